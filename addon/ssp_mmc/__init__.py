@@ -1,0 +1,3 @@
+"""SSP-MMC: the review interval that costs the least study time."""
+
+__version__ = "1.0.0"

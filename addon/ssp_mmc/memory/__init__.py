@@ -1,0 +1,1 @@
+"""Memory models, review histories and what they say about a learner."""

@@ -1,0 +1,80 @@
+"""Picks the answers that count towards each card's memory, by Anki's rules."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, run_starts
+from .revlog import DAY_SECONDS, LEARN, Revlog, age_in_days, value_at
+
+
+@dataclass(frozen=True)
+class Histories:
+    # One entry an answer, sorted by card and then by time.
+    card: Array
+    time_ms: Array
+    age: Array  # days before today
+    elapsed: Array  # days since the card's previous answer
+    grade: Array
+    taken_ms: Array  # 0 where unknown
+    # One entry a card.
+    length: Array
+    truncated: Array  # the first answer is not the card's first sight
+    seed_interval: Array  # what that answer's row says
+    seed_factor: Array
+
+    @cached_property
+    def start(self) -> Array:
+        return np.cumsum(self.length) - self.length
+
+    @cached_property
+    def is_first(self) -> Array:
+        return run_starts(self.card)
+
+    @cached_property
+    def is_first_sight(self) -> Array:
+        return self.is_first & ~self.truncated[self.card]
+
+    @property
+    def is_review(self) -> Array:
+        """A day's first answer to a card that was seen on an earlier day."""
+        return self.elapsed > 0
+
+    def last(self, column: Array) -> Array:
+        """For each card, a column's value at its last answer, or 0."""
+        return value_at(column, np.where(self.length > 0, self.start + self.length - 1, -1))
+
+
+def find_histories(log: Revlog, day_cutoff: int, ignore_before_ms: int = 0) -> Histories:
+    row = np.arange(len(log.card), dtype=np.int32)
+    usable = log.is_answer & (row > log.last_row(log.is_reset)[log.card])
+
+    learning = usable & (log.kind == LEARN)
+    before_last_step = row < log.last_row(learning)[log.card]
+    interruption = log.last_row(before_last_step & ~learning & ~log.is_preview)
+    first_step = log.first_row(learning & (row > interruption[log.card]))
+    is_only_row = first_step == log.last_row(row >= 0)
+    is_recent = value_at(log.time_ms, first_step) >= ignore_before_ms
+    complete = (first_step >= 0) & (is_recent | is_only_row)
+
+    is_own = log.time_ms > ignore_before_ms
+    spans_a_day = (log.interval >= 1) | (log.interval <= -DAY_SECONDS)
+    seed = log.first_row(usable & is_own & spans_a_day & (row >= first_step[log.card]))
+    start = np.where(complete, first_step, seed)
+
+    kept = np.flatnonzero(usable & (row >= np.where(start < 0, len(row), start)[log.card]))
+    card, time_ms = log.card[kept], log.time_ms[kept]
+    age = age_in_days(time_ms, day_cutoff).astype(np.int32)
+    return Histories(
+        card=card,
+        time_ms=time_ms,
+        age=age,
+        elapsed=np.where(run_starts(card), 0, np.roll(age, 1) - age),
+        grade=log.grade[kept],
+        taken_ms=np.where(is_own[kept], log.taken_ms[kept], 0),
+        length=np.bincount(card, minlength=log.card_count),
+        truncated=~complete,
+        seed_interval=np.maximum(value_at(log.interval, start), 1),
+        seed_factor=value_at(log.factor, start),
+    )
