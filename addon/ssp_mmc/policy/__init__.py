@@ -1,0 +1,1 @@
+"""Goals, the solver and the policy matrix."""

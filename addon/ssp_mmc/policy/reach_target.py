@@ -1,0 +1,45 @@
+"""The goal of the SSP-MMC paper."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import UserError
+from ..memory.arrays import Array, Numbers
+from ..memory.learner import Learner
+from ..memory.model import MAX_STABILITY
+from ..translation import _
+from .goal import LOWEST_STABILITY, Goal
+
+
+@dataclass(frozen=True)
+class ReachTarget(Goal):
+    """The least time until a card's stability reaches the target."""
+
+    target: float
+    resting_retention: float = 0.9
+
+    _PATIENCE = 100_000  # reviews; keeps J finite where stability levels off below the target
+    _MOST_REVIEWS = 1000
+
+    def stability_grid(self) -> Array:
+        # J drops to 0 at the target, so there is a node on each side of it.
+        below = np.geomspace(LOWEST_STABILITY, self.target * (1 - 1e-9), 120)
+        return np.append(below, np.geomspace(self.target, 2 * MAX_STABILITY, 12))
+
+    def survival(self, days: Numbers) -> Numbers:
+        return 1 - 1 / self._PATIENCE
+
+    def is_finished(self, stability: Array) -> Array:
+        return stability >= self.target
+
+    def is_hopeless(self, learner: Learner, cost: Array) -> Array:
+        return cost > self._MOST_REVIEWS * learner.expected_seconds(self.resting_retention)
+
+    def check(self, learner: Learner, new_card_cost: float) -> None:
+        if self.is_hopeless(learner, np.array(new_card_cost)):
+            message = _(
+                "The target stability of {days:g} days is unreachable: with these memory "
+                "parameters a card would need over {reviews:,} reviews. Choose a lower target."
+            )
+            raise UserError(message.format(days=self.target, reviews=self._MOST_REVIEWS))

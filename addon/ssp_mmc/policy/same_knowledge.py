@@ -1,0 +1,40 @@
+"""The default goal: the same knowledge in less time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..memory.arrays import Array, Numbers
+from ..memory.learner import Learner
+from ..memory.model import MAX_STABILITY, MemoryModel
+from .goal import LOWEST_STABILITY, Goal
+
+
+@dataclass(frozen=True)
+class SameKnowledge(Goal):
+    """Forgetting has a price, in seconds per forgotten card-day."""
+
+    horizon_days: float = 1500.0
+
+    def stability_grid(self) -> Array:
+        return np.geomspace(LOWEST_STABILITY, MAX_STABILITY, 64)
+
+    def survival(self, days: Numbers) -> Numbers:
+        return np.exp(-days / self.horizon_days)
+
+    def prices(self, learner: Learner) -> Array:
+        return learner.success_cost * np.geomspace(0.002, 200, 12)
+
+    def waiting(self, model: MemoryModel, days: Numbers, stability: Numbers) -> Numbers:
+        # Gauss-Legendre in the square root of time, as the curve bends most at its start.
+        return days * sum(
+            weight
+            * root
+            * (1 - model.recall(days * root**2, stability))
+            * self.survival(days * root**2)
+            for root, weight in _QUADRATURE
+        )
+
+
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
+_QUADRATURE = tuple(zip((_NODES + 1) / 2, _WEIGHTS, strict=True))
