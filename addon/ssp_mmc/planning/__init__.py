@@ -1,0 +1,1 @@
+"""Calibration, and the way from memory states to due dates."""

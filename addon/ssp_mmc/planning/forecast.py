@@ -1,0 +1,60 @@
+"""What changes for the user if a policy takes over from Anki's scheduler."""
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from ..simulation.deck import Deck
+from ..simulation.outcome import Outcome
+from ..simulation.simulator import simulate
+from .calibration import SAMPLE, new_cards_that_fit
+from .tuning import Tuning
+
+_CLEAR_SAVING = 0.015  # about twice the simulation error
+_SAME_KNOWLEDGE = 0.003
+
+
+class Verdict(Enum):
+    SAVES = auto()
+    NO_BETTER = auto()
+    UNMATCHED = auto()  # the retention floor or ceiling is in the way
+    TRADES = auto()  # the user asked for another amount of knowledge
+
+
+@dataclass(frozen=True)
+class Forecast:
+    tuning: Tuning
+    now: Outcome
+    after: Outcome
+    new_per_day: float
+    fitting_new_per_day: int | None  # under a daily budget
+
+    @property
+    def time_saved(self) -> float:
+        return 1 - self.after.score.minutes / max(self.now.score.minutes, 1e-9)
+
+    @property
+    def knowledge_gained(self) -> float:
+        return self.after.score.knowledge / self.now.score.knowledge - 1
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.tuning.chosen.reached:
+            return Verdict.UNMATCHED
+        if abs(self.knowledge_gained) > _SAME_KNOWLEDGE:
+            return Verdict.TRADES
+        return Verdict.SAVES if self.time_saved > _CLEAR_SAVING else Verdict.NO_BETTER
+
+
+def forecast(tuning: Tuning, deck: Deck, sample: int = SAMPLE) -> Forecast:
+    problem, budget = tuning.problem, tuning.problem.settings.minutes_per_day
+    world, fitting = problem.world(deck, sample=sample), None
+    if budget:
+        world, as_today = (
+            replace(world, days=problem.budget_days),
+            replace(tuning.scheduler, price=tuning.matched.price),
+        )
+        fitting = new_cards_that_fit(world, as_today, budget)
+    now = simulate(world, problem.baseline.scheduler(problem.learner))
+    return Forecast(
+        tuning, now, simulate(world, tuning.scheduler), deck.new_per_day * deck.scale, fitting
+    )

@@ -1,0 +1,168 @@
+"""From a learner and their settings to the calibrated policy that schedules their cards."""
+
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..memory.arrays import Array, Numbers
+from ..memory.fsrs import Fsrs
+from ..memory.learner import FirstSight, Learner
+from ..memory.model import State
+from ..memory.pace import AnswerTimes, PaceSpread
+from ..policy.goal import Goal
+from ..policy.matrix import PolicyMatrix
+from ..policy.reach_target import ReachTarget
+from ..policy.same_knowledge import SameKnowledge
+from ..policy.solver import Bounds, solve, solve_among
+from ..simulation.anki_sm2 import AnkiSm2, Sm2Options
+from ..simulation.by_memory import FixedRetention, SspMmc
+from ..simulation.deck import Deck
+from ..simulation.scenarios import FIVE_YEARS
+from ..simulation.scheduler import Scheduler
+from ..simulation.simulator import World
+from .calibration import SAMPLE, Calibration, match_knowledge, match_minutes
+from .settings import Settings
+
+_BALANCE_RANGE = 8.0  # each end of the control multiplies or divides the price by this
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The scheduler that Anki itself uses for a preset."""
+
+    is_fsrs: bool = True
+    retention: float = 0.9
+    options: Sm2Options = Sm2Options()
+
+    def scheduler(self, learner: Learner) -> Scheduler:
+        if self.is_fsrs:
+            return FixedRetention(learner.model, self.retention)
+        return AnkiSm2(self.options)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Everything that a policy matrix depends on."""
+
+    measured: Learner
+    settings: Settings = Settings()
+    baseline: Baseline = Baseline()
+    days: int = FIVE_YEARS  # over which knowledge is matched
+    budget_days: int = 365  # over which a daily budget must hold
+
+    @cached_property
+    def learner(self) -> Learner:
+        return self.measured.with_costs(self.settings.success_cost, self.settings.failure_cost)
+
+    @property
+    def goal(self) -> Goal:
+        return self.mastery if self.settings.goal == "target" else SameKnowledge()
+
+    @property
+    def mastery(self) -> ReachTarget:
+        return ReachTarget(self.settings.target_stability, self.baseline.retention)
+
+    @property
+    def bounds(self) -> Bounds:
+        floor, ceiling = self.settings.retention_floor, self.settings.retention_ceiling
+        return Bounds(floor, ceiling, self.baseline.options.max_interval)
+
+    def world(self, deck: Deck, days: int | None = None, sample: int = SAMPLE) -> World:
+        deck = deck.resampled(sample)
+        return World(self.learner, deck, days or self.days, max_interval=self.bounds.max_interval)
+
+    def scheduler(self, matrix: PolicyMatrix, price: float) -> SspMmc:
+        spread = self.learner.spread if self.settings.per_card_cost else PaceSpread()
+        retire_at = self.settings.target_stability if self.settings.retire_mastered else np.inf
+        return SspMmc(matrix, price, spread, retire_at)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    problem: Problem
+    matrix: PolicyMatrix
+    matched: Calibration  # to the baseline's knowledge
+    chosen: Calibration  # after the user's control or budget
+    times: AnswerTimes = AnswerTimes()
+
+    @property
+    def learner(self) -> Learner:
+        return self.problem.learner
+
+    @cached_property
+    def scheduler(self) -> SspMmc:
+        return self.problem.scheduler(self.matrix, self.chosen.price)
+
+    def interval(self, state: State, price: Numbers | None = None) -> Array:
+        """Whole days, before fuzz. Without a price, for a card of the usual pace and priority."""
+        days = self.scheduler.days(state, self.chosen.price if price is None else price)
+        return self.problem.bounds.whole_days(days)
+
+    def cost_of_review_after(self, state: State, days: Numbers, price: Numbers) -> Array:
+        """The solver's objective for one chosen interval, with the policy followed from then on."""
+        learner, goal = self.learner, self.problem.goal
+        recall = learner.model.recall(days, state.stability)
+        ahead = sum(
+            b.chance * self.matrix.cost(b.state, price) for b in learner.branches(state, recall)
+        )
+        answering = goal.survival(days) * (learner.expected_seconds(recall) + ahead)
+        return price * goal.waiting(learner.model, days, state.stability) + answering
+
+    def seconds_to_mastery(self, state: State) -> Array:
+        """For a card of the usual pace under this policy; infinite where it would never get there."""
+        seconds = self._mastery.cost(state)
+        return np.where(self.problem.mastery.is_hopeless(self.learner, seconds), np.inf, seconds)
+
+    @cached_property
+    def _mastery(self) -> PolicyMatrix:
+        goal = self.problem.mastery
+        axes = np.meshgrid(self.matrix.difficulties, goal.stability_grid(), indexing="ij")
+        return solve_among(self.learner, goal, self.interval(State(*axes))[..., None], np.ones(1))
+
+    def to_json(self) -> dict[str, Any]:
+        parts = {"matched": self.matched, "chosen": self.chosen, "times": self.times}
+        return {
+            "learner": asdict(self.problem.measured),
+            **{name: asdict(part) for name, part in parts.items()},  # type: ignore[call-overload]
+            "matrix": self.matrix.to_json(),
+        }
+
+    @staticmethod
+    def from_json(stored: dict[str, Any], settings: Settings, baseline: Baseline) -> "Tuning":
+        parts = _with_tuples(stored["learner"])
+        parts["model"] = Fsrs(**_with_tuples(parts["model"]))
+        parts["first_sights"] = tuple(FirstSight(*sight) for sight in parts["first_sights"])
+        parts["spread"] = PaceSpread(**parts["spread"])
+        return Tuning(
+            Problem(Learner(**parts), settings, baseline),
+            PolicyMatrix.from_json(stored["matrix"]),
+            Calibration(**stored["matched"]),
+            Calibration(**stored["chosen"]),
+            AnswerTimes(**_with_tuples(stored["times"])),
+        )
+
+
+def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
+    return {name: tuple(part) if isinstance(part, list) else part for name, part in stored.items()}
+
+
+def tune(
+    problem: Problem, deck: Deck, times: AnswerTimes = AnswerTimes(), sample: int = SAMPLE
+) -> Tuning:
+    settings, matrix = problem.settings, solve(problem.learner, problem.goal, problem.bounds)
+    if len(matrix.prices) == 1:
+        return Tuning(problem, matrix, Calibration(1.0, True), Calibration(1.0, True), times)
+    # Priorities and retiring come on top of the match: they must not tax the other cards.
+    alike = problem.world(replace(deck, weight=np.ones(deck.studied)), sample=sample)
+    ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
+    matched = match_knowledge(alike, ours, problem.baseline.scheduler(problem.learner))
+    if settings.minutes_per_day:
+        ahead = problem.world(deck, problem.budget_days, sample)
+        chosen = match_minutes(
+            ahead, problem.scheduler(matrix, matched.price), settings.minutes_per_day
+        )
+    else:
+        chosen = replace(matched, price=matched.price * _BALANCE_RANGE**settings.balance)
+    return Tuning(problem, matrix, matched, chosen, times)
