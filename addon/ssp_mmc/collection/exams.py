@@ -1,0 +1,91 @@
+"""Plans for the cards of an exam, before its date and after it."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+from anki.consts import CARD_TYPE_NEW
+
+from ..errors import UserError
+from ..memory.arrays import Array, select
+from ..planning.exam import plan_exam, require_future
+from ..planning.plan import Plan
+from ..planning.settings import Exam
+from ..simulation.deck import Deck
+from ..simulation.simulator import Limits, World
+from ..translation import _
+from .draft import Draft
+from .study import Study
+from .tables import find_cards
+
+
+def _exam_world(draft: Draft, exam: Exam) -> tuple[Array, World]:
+    """The snapshot's rows that are in study for the exam, and their world.
+
+    Each card has its own preset's state; the preset with the most answers speaks for the future.
+    """
+    study, snapshot = draft.study, draft.snapshot
+    if not draft.groups:
+        raise UserError(_("That search finds no cards in a preset that uses SSP-MMC."))
+    rows, decks, new_cards, spent = [], [], 0, 0.0
+    for group in draft.groups:
+        times, chosen, histories = (
+            study.tuning(group.preset).times,
+            snapshot.chosen[group.rows],
+            group.histories,
+        )
+        studied, deck = study.deck(group, times)
+        rows.append(group.rows[studied & chosen])
+        decks.append(select(deck, chosen[studied]))
+        new_cards += int(
+            (chosen & (group.cards.type == CARD_TYPE_NEW) & ~group.cards.is_suspended).sum()
+        )
+        # The day's new cards have their time set aside anyway.
+        is_older = chosen & (np.bincount(histories.card, histories.age, len(chosen)) > 0)
+        spent += (
+            times.seconds(histories.taken_ms[(histories.age == 0) & is_older[histories.card]]).sum()
+            / 60
+        )
+    preset = max(
+        draft.groups, key=lambda group: (1 + group.cards.reps[snapshot.chosen[group.rows]]).sum()
+    ).preset
+    arrays = [
+        field.name
+        for field in fields(Deck)
+        if isinstance(getattr(decks[0], field.name), np.ndarray)
+    ]
+    deck = Deck(
+        **{name: np.concatenate([getattr(part, name) for part in decks]) for name in arrays},
+        new_cards=new_cards,
+        new_per_day=preset.new_per_day,
+    )
+    if not deck.size:
+        raise UserError(_("That search finds no cards to study."))
+    limits = Limits(exam.minutes_per_day, preset.reviews_per_day, new_first=True, spent_today=spent)
+    days = exam.days_from(study.clock.date)
+    return np.concatenate(rows), World(study.tuning(preset).learner, deck, days, limits)
+
+
+def plan_for_exam(study: Study, exam: Exam, *, override_manual: bool = False) -> Plan:
+    require_future(exam.days_from(study.clock.date))
+    draft = Draft(study, find_cards(study.col, exam.search), override_manual=override_manual)
+    draft.skip_exam_cards(before=exam.date)
+    rows, world = _exam_world(draft, exam)
+    planned = plan_exam(world)
+    day = np.full(len(draft.movable), -1)
+    day[rows] = planned.first_review
+    day, diary = day[draft.rows], draft.diary
+    movable = diary.bookings.movable
+    is_overdue_already = (day == 0) & (diary.due < 0)
+    cards = np.flatnonzero(movable & (day >= 0) & ~is_overdue_already)
+    diary.move(cards, day[cards])
+    draft.restrict(movable & (day < 0))
+    diary.follow_policy(first_day=world.days + 1, keep_due=False)
+    return replace(draft.plan(_("Plan for an exam")), exams={exam: planned})
+
+
+def plan_after_exam(study: Study, exam: Exam) -> Plan:
+    """Back to the usual goal. Whatever is due by now is spread out as well."""
+    draft = Draft(study, find_cards(study.col, exam.search))
+    draft.skip_exam_cards()
+    draft.diary.follow_policy(keep_due=False)
+    return draft.plan(_("Return from an exam"))

@@ -1,0 +1,49 @@
+"""Our folder beside the collection, for what stays on this computer."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any
+
+_MARKS_VERSION = 1
+
+
+def folder_of(collection: str | Path) -> Path:
+    return Path(collection).with_suffix(".ssp-mmc")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".partial", delete=False) as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    os.replace(file.name, path)
+
+
+def read_cache(path: Path, version: int) -> dict[str, Any]:
+    """Empty if the file is missing, damaged or of another version: it can be made again."""
+    try:
+        stored = json.loads(path.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return stored if isinstance(stored, dict) and stored.get("version") == version else {}
+
+
+def write_cache(path: Path, version: int, content: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps({**content, "version": version}).encode())
+
+
+class Marks:
+    """How far the add-on's upkeep has got."""
+
+    def __init__(self, folder: Path) -> None:
+        self._path = folder / "marks.json"
+
+    def get(self, name: str) -> int | None:
+        return read_cache(self._path, _MARKS_VERSION).get(name)
+
+    def set(self, name: str, value: int) -> None:
+        if (marks := read_cache(self._path, _MARKS_VERSION)).get(name) != value:
+            write_cache(self._path, _MARKS_VERSION, {**marks, name: value})

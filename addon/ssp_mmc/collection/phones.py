@@ -1,0 +1,119 @@
+"""The custom scheduling script that carries the policy to AnkiDroid and AnkiMobile."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from anki.collection import Collection
+
+from ..errors import UserError
+from ..memory.arrays import Array
+from ..memory.model import MAX_STABILITY, State
+from ..planning.tuning import Tuning
+from ..translation import _
+from .study import Study
+
+SCRIPT_KEY = "cardStateCustomizer"
+MOST_BYTES = 24_000
+_HEADER = "// Kept up to date by the SSP-MMC add-on, which leaves it alone once it is edited. v1 "
+_FIRST_CHARACTER, _LEVELS = 40, 86
+
+
+def is_ours(script: str) -> bool:
+    header, _newline, body = script.partition("\n")
+    return header == _HEADER + _checksum(body)
+
+
+def check_phones_possible(col: Collection) -> None:
+    if not col.get_config("fsrs", False):
+        raise UserError(_("Phones need Anki's FSRS switched on, in the deck options."))
+    if (script := col.get_config(SCRIPT_KEY, "")).strip() and not is_ours(script):
+        raise UserError(
+            _(
+                "Another custom scheduling script is installed, and Anki allows only one. It was left as it is."
+            )
+        )
+
+
+def refresh_script(study: Study) -> bool:
+    """Installs, updates or removes our script as the presets ask. True if it changed."""
+    col, present = study.col, study.col.get_config(SCRIPT_KEY, "")
+    presets = [p for p in study.presets if p.settings.enabled and p.settings.on_phones]
+    if presets:
+        check_phones_possible(col)
+    elif not is_ours(present):
+        return False
+    table_of = {deck: place for place, preset in enumerate(presets) for deck in preset.deck_ids}
+    names = {
+        deck.name: table_of.get(deck.id)
+        for deck in col.decks.all_names_and_ids(include_filtered=False)
+    }
+    script = build_script(names, [study.tuning(preset) for preset in presets]) if presets else ""
+    if script != present:
+        col.set_config(SCRIPT_KEY, script)
+    return script != present
+
+
+def build_script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) -> str:
+    decks = [
+        (name, table)
+        for name, table in table_of_deck.items()
+        if table != table_of_deck.get(name.rpartition("::")[0])
+    ]
+    policy = json.dumps(
+        {"decks": decks, "tables": list(map(_table, tunings))}, separators=(",", ":")
+    )
+    # Clients paste the script into a page, where "</script>" in a deck's name would end it.
+    policy = policy.replace("<", "\\u003c")
+    body = f"const policy = {policy};\n" + Path(__file__).with_name("phone_script.js").read_text(
+        "utf-8"
+    )
+    if len(body) > MOST_BYTES:
+        raise UserError(
+            _("The phone script would be too large to sync well. Use it on fewer presets.")
+        )
+    return f"{_HEADER}{_checksum(body)}\n{body}"
+
+
+def _table(tuning: Tuning) -> dict[str, Any]:
+    """One character a cell, for the logarithm of interval / stability."""
+    difficulties, stabilities = (
+        tuning.matrix.difficulties,
+        _even_stabilities(tuning.matrix.stabilities),
+    )
+    days = tuning.matrix.interval(
+        State(*np.meshgrid(difficulties, stabilities, indexing="ij")), tuning.chosen.price
+    )
+    first = max(int((days < 1.001).all(axis=0).argmin()) - 1, 0)
+    ratio = np.log(days / stabilities)[:, first:]
+    unit = max(np.ptp(ratio), 1e-6) / _LEVELS
+    levels = np.rint((ratio - ratio.min()) / unit).astype(np.uint8) + _FIRST_CHARACTER
+    numbers = {
+        "first": stabilities[first],
+        "step": np.log(stabilities[1] / stabilities[0]),
+        "low": ratio.min(),
+        "unit": unit,
+        "retire": min(tuning.scheduler.retire_at, 1e9),
+    }
+    return {
+        **{name: float(f"{value:.6g}") for name, value in numbers.items()},
+        "rows": ratio.shape[0],
+        "columns": ratio.shape[1],
+        "most": tuning.problem.bounds.max_interval,
+        "cells": levels.tobytes().decode(),
+    }
+
+
+def _even_stabilities(nodes: Array) -> Array:
+    """The matrix's own nodes, continued in equal steps to the largest stability."""
+    step = np.log(nodes[1] / nodes[0])
+    return nodes[0] * np.exp(
+        step * np.arange(np.ceil(np.log(MAX_STABILITY / nodes[0]) / step - 1e-6) + 1)
+    )
+
+
+def _checksum(body: str) -> str:
+    # Saving the deck options may change the white space around the script.
+    return hashlib.sha256("".join(body.split()).encode()).hexdigest()[:12]

@@ -1,0 +1,48 @@
+"""Every private name of Anki's that we rely on. Each may be gone in a later Anki."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from anki.collection import Collection
+from anki.hooks import wrap
+
+from ..errors import UserError
+from ..translation import _
+
+
+def get_cards(col: Collection, card_ids: Sequence[int]) -> list[Any]:
+    """Anki's own card messages, so that fields we do not know survive an update."""
+    return list(map(_reach(col, "_backend", "get_card"), card_ids))
+
+
+def update_cards(col: Collection, cards: Sequence[Any]) -> None:
+    _reach(col, "_backend", "update_cards")(cards=cards, skip_undo_entry=False)
+
+
+def fit_to_search(col: Collection, **request: Any) -> tuple[float, ...]:
+    fit = _reach(col, "_backend", "compute_fsrs_params")
+    return tuple(fit(current_params=[], health_check=False, **request).params)
+
+
+def fit_to_items(col: Collection, items: Sequence[Any]) -> tuple[float, ...]:
+    return tuple(_reach(col, "_backend", "compute_fsrs_params_from_items")(items).params)
+
+
+def scheduling_states(reviewer: Any) -> Any | None:
+    """The states that the answer buttons lead to; None between two cards."""
+    info = _reach(reviewer, "_v3")
+    return info and _reach(info, "states")
+
+
+def before_answer_buttons(reviewer_class: Any, action: Callable[[Any], None]) -> None:
+    """No public hook runs after a custom scheduling script and before the labels are made."""
+    reviewer_class._answerButtons = wrap(_reach(reviewer_class, "_answerButtons"), action, "before")
+
+
+def _reach(owner: Any, *names: str) -> Any:
+    for name in names:
+        if not hasattr(owner, name):
+            message = _("This version of Anki no longer has “{name}”. Update the add-on.")
+            raise UserError(message.format(name=name))
+        owner = getattr(owner, name)
+    return owner

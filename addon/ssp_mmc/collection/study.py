@@ -1,0 +1,212 @@
+"""A collection together with the learners and policies of its presets."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from anki.collection import Collection
+from anki.consts import CARD_TYPE_NEW
+from anki.utils import ids2str, int_version
+
+from .. import __version__
+from ..memory.arrays import Array, select
+from ..memory.fsrs import Fsrs
+from ..memory.habits import measure_learner
+from ..memory.learner import Learner
+from ..memory.pace import AnswerTimes, measure_answer_times
+from ..planning.settings import Priority, Settings
+from ..planning.tuning import Problem, Tuning, tune
+from ..simulation.deck import Deck
+from ..simulation.scenarios import FIVE_YEARS, REFERENCE_DECK
+from .clock import Clock
+from .fitting import fit_parameters
+from .folder import folder_of, read_cache, write_cache
+from .presets import Preset, Presets, fsrs_model
+from .snapshot import Group, Snapshot, take_snapshot
+from .tables import HOME_DECK, find_cards
+
+_CACHE_VERSION = 1
+_FEW_CARDS = 100
+_PACE_DAYS = 180
+_MANY_IDS = 5000
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What a preset's history says."""
+
+    learner: Learner
+    times: AnswerTimes
+    deck: Deck  # its cards in study, and new ones at the recent pace for five years
+    card_ids: Array  # of the cards in study
+    answers: int
+
+    @property
+    def is_thin(self) -> bool:
+        return self.deck.studied < _FEW_CARDS
+
+    @property
+    def typical_deck(self) -> Deck:
+        return REFERENCE_DECK if self.is_thin else self.deck
+
+
+def has_grown(answers_then: int, answers_now: int) -> bool:
+    return abs(answers_now - answers_then) > max(answers_then // 10, 100)
+
+
+class Study:
+    """Made for one task: it reads what it needs once and does not follow later changes."""
+
+    def __init__(
+        self,
+        col: Collection,
+        adjust: Callable[[Preset], Settings] | None = None,
+        *,
+        folder: Path | None = None,
+        accept_stale: bool = False,
+    ) -> None:
+        self.col, self.folder = col, folder or folder_of(col.path)
+        self.clock, self.presets = Clock.of(col), Presets(col, adjust)
+        self._accept_stale = accept_stale
+        self._models: dict[str, Fsrs] = {}
+        self._measurements: dict[str, Measurement] = {}
+        self._tunings: dict[str, Tuning] = {}
+        self._unsaved: dict[Path, dict[str, Any]] = {}
+
+    @cached_property
+    def whole(self) -> Snapshot:
+        return take_snapshot(self.col, self.clock, self.presets)
+
+    def find(self, search: str | None) -> Array | None:
+        """Card ids, or None for the whole collection."""
+        return find_cards(self.col, search) if search and search.strip() else None
+
+    def snapshot(self, card_ids: Array | None) -> Snapshot:
+        if card_ids is None:
+            return self.whole
+        if len(card_ids) > _MANY_IDS:
+            return replace(self.whole, chosen=np.isin(self.whole.cards.id, card_ids))
+        return take_snapshot(self.col, self.clock, self.presets, card_ids)
+
+    def busiest_preset(self, card_ids: Array | None = None) -> Preset:
+        assert self.col.db
+        among = "" if card_ids is None else f"where id in {ids2str(card_ids.tolist())}"
+        rows = self.col.db.all(f"select {HOME_DECK}, sum(1 + reps) from cards {among} group by 1")
+        decks, weights = np.array(rows, np.int64).reshape(-1, 2).T
+        return self.presets[np.bincount(self.presets.numbers(decks), weights, 1).argmax()]
+
+    def model(self, preset: Preset) -> Fsrs:
+        if preset.key not in self._models:
+            if preset.parameters is not None:
+                model = fsrs_model(preset.parameters)
+            elif stored := self.stored_tuning(preset):
+                model = fsrs_model(stored.learner.model.w)  # type: ignore[attr-defined]
+            else:
+                model = fit_parameters(self.col, self.whole.group_of(preset))
+            self._models[preset.key] = model
+        return self._models[preset.key]
+
+    def measure(self, preset: Preset) -> Measurement:
+        if preset.key not in self._measurements:
+            self._measurements[preset.key] = self._measure(self.whole.group_of(preset))
+        return self._measurements[preset.key]
+
+    def tuning(self, preset: Preset) -> Tuning:
+        if (tuning := self.stored_tuning(preset)) is None:
+            measured = self.measure(preset)
+            problem = Problem(measured.learner, preset.settings, preset.baseline)
+            tuning = self._tunings[preset.key] = tune(
+                problem, measured.typical_deck, measured.times
+            )
+            stamp = {"inputs": _fingerprint(preset), "answers": self.answer_count(preset)}
+            self._unsaved[self._cache_path(preset)] = {**stamp, **tuning.to_json()}
+        return tuning
+
+    def stored_tuning(self, preset: Preset) -> Tuning | None:
+        """Keeping a policy until the history has grown is what keeps dates steady from day to day."""
+        if preset.key not in self._tunings:
+            stored = read_cache(self._cache_path(preset), _CACHE_VERSION)
+            if stored.get("inputs") != _fingerprint(preset):
+                return None
+            if not self._accept_stale and has_grown(stored["answers"], self.answer_count(preset)):
+                return None
+            tuning = Tuning.from_json(stored, preset.settings, preset.baseline)
+            if preset.parameters is not None and tuning.learner.model != fsrs_model(
+                preset.parameters
+            ):
+                return None
+            self._tunings[preset.key] = tuning
+        return self._tunings[preset.key]
+
+    def remember(self) -> None:
+        """Stores the policies solved so far. A preview never calls this."""
+        while self._unsaved:
+            path, content = self._unsaved.popitem()
+            write_cache(path, _CACHE_VERSION, content)
+
+    def answer_count(self, preset: Preset) -> int:
+        assert self.col.db
+        decks = ids2str(preset.deck_ids)
+        return int(
+            self.col.db.scalar(f"select total(reps) from cards where {HOME_DECK} in {decks}")
+        )
+
+    def matches(self, search: str, card_ids: Array) -> Array:
+        if 0 < len(card_ids) <= _MANY_IDS and search.strip():
+            search = f"cid:{','.join(map(str, card_ids.tolist()))} ({search})"
+        return np.isin(card_ids, find_cards(self.col, search))
+
+    def weights(self, priorities: tuple[Priority, ...], card_ids: Array) -> Array:
+        weights = np.ones(len(card_ids))
+        for priority in reversed(priorities):
+            weights[self.matches(priority.search, card_ids)] = priority.weight
+        return weights
+
+    def deck(self, group: Group, times: AnswerTimes) -> tuple[Array, Deck]:
+        """Which of the group's cards are in study, and those cards as the simulator takes them."""
+        state, cards = group.state(self.model(group.preset)), group.cards
+        studied = (group.histories.length > 0) & ~cards.is_suspended & (cards.type != CARD_TYPE_NEW)
+        weights = self.weights(group.preset.settings.priorities, cards.id)
+        deck = Deck(
+            *state,
+            -group.last_day,
+            group.sm2_interval,
+            group.ease,
+            *times.evidence(group.histories),
+            weights,
+        )
+        return studied, select(deck, studied)
+
+    def _measure(self, group: Group) -> Measurement:
+        histories = group.histories
+        times = measure_answer_times(histories)
+        studied, deck = self.deck(group, times)
+        span = int(np.clip(histories.age.max(initial=0) + 1, 14, _PACE_DAYS))
+        pace = float((histories.age[histories.is_first_sight] < span).sum() / span)
+        learner = measure_learner(histories, self.model(group.preset), times)
+        return Measurement(
+            learner,
+            times,
+            deck.with_new(pace, FIVE_YEARS),
+            group.cards.id[studied],
+            len(histories.card),
+        )
+
+    def _cache_path(self, preset: Preset) -> Path:
+        return self.folder / "policies" / f"{preset.key}.json"
+
+
+def _fingerprint(preset: Preset) -> str:
+    memory = preset.historical_retention, preset.ignore_before_ms
+    inputs = (
+        __version__,
+        int_version(),
+        preset.settings.shaping().to_json(),
+        preset.baseline,
+        memory,
+    )
+    return hashlib.sha256(repr(inputs).encode()).hexdigest()

@@ -1,0 +1,146 @@
+"""Reads the cards and revlog tables into arrays.
+
+Each query is short, because Anki's window waits whenever it needs the collection meanwhile. Every
+statement starts with `select`: any other clears Anki's undo history.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from anki.collection import Collection
+from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_LRN, QUEUE_TYPE_SUSPENDED
+from anki.errors import SearchError
+from anki.utils import ids2str
+
+from ..errors import UserError
+from ..memory.arrays import Array
+from ..memory.revlog import Revlog
+from ..translation import _
+
+MOST_CARDS, MOST_REVIEWS = 2_000_000, 20_000_000
+_ROWS_A_QUERY = 30_000
+_IDS_A_QUERY = 1000
+_FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
+_LATEST_DAY = 1_000_000  # a larger `due` is in seconds
+DUE = "iif(odid, odue, due)"
+HOME_DECK = "iif(odid, odid, did)"
+
+
+@dataclass(frozen=True)
+class CardRows:
+    """Sorted by id. A card in a filtered deck shows its home deck and its date there."""
+
+    id: Array
+    note: Array
+    deck: Array
+    type: Array
+    queue: Array
+    due: Array
+    interval: Array
+    factor: Array
+    reps: Array
+    lapses: Array
+
+    @property
+    def is_suspended(self) -> Array:
+        return self.queue == QUEUE_TYPE_SUSPENDED
+
+    @property
+    def is_review(self) -> Array:
+        return (
+            (self.type == CARD_TYPE_REV) & (self.queue != QUEUE_TYPE_LRN) & (self.due < _LATEST_DAY)
+        )
+
+
+def find_cards(col: Collection, search: str) -> Array:
+    try:
+        return np.sort(np.array(col.find_cards(search), np.int64))
+    except SearchError as error:
+        raise UserError(" ".join(str(error).split())) from error
+
+
+def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool = False) -> CardRows:
+    columns = ["id", "nid", HOME_DECK, "type", "queue", DUE, "ivl", "factor", "reps", "lapses"]
+    if card_ids is None:
+        filters = _whole_table(col, "cards", MOST_CARDS)
+    elif with_siblings:
+        filters = _among("nid in (select nid from cards where id in {})", card_ids)
+    else:
+        filters = _among("id in {}", card_ids)
+    parts = _joined([_query(col, "cards", columns, where) for where in filters], len(columns))
+    rows = np.unique(parts[0], return_index=True)[1]
+    return CardRows(*(part[rows] for part in parts))
+
+
+def read_revlog(col: Collection, card_ids: Array) -> Revlog:
+    """`card_ids` is sorted, and a card's number in the log is its place there."""
+    is_scan = len(card_ids) > _FEW_CARDS
+    filters = (
+        _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else _among("cid in {}", card_ids)
+    )
+    # The three smallest columns travel as one, since each costs a conversion to text and back.
+    columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
+    chunks = []
+    for where in filters:
+        card_id, time_ms, interval, taken, packed = _query(col, "revlog", columns, where)
+        distinct, which = np.unique(card_id, return_inverse=True)
+        card = np.minimum(card_ids.searchsorted(distinct), len(card_ids) - 1)[which]
+        grade, kind = (packed & 7).astype(np.int8), (packed >> 3 & 7).astype(np.int8)
+        small = (part.astype(np.int32) for part in (interval, packed >> 6, taken))
+        known = card_ids[card] == card_id  # deleted cards leave their rows behind
+        chunks.append(
+            [part[known] for part in (card.astype(np.int32), time_ms, grade, kind, *small)]
+        )
+    parts = _joined(chunks, 7)
+    order = _by_card_and_time(parts[0], parts[1])
+    return Revlog(len(card_ids), *(part[order] for part in parts))
+
+
+def read_due_days(col: Collection) -> Array:
+    """The day number of every review card that counts as load."""
+    where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {_LATEST_DAY}"
+    return _query(col, "cards", [DUE], where)[0]
+
+
+def _by_card_and_time(card: Array, time_ms: Array) -> Array:
+    by_time = np.argsort(time_ms, kind="stable")  # a scan is in this order already
+    keys = (card[by_time].astype(np.int64) << 32) | np.arange(len(card))
+    return by_time[np.sort(keys) & 0xFFFFFFFF]
+
+
+def _query(col: Collection, table: str, columns: Sequence[str], where: str) -> list[Array]:
+    assert col.db
+    # Some clients have stored fractions in these columns.
+    lists = ", ".join(f"group_concat(cast({column} as integer))" for column in columns)
+    texts = col.db.first(f"select {lists} from {table} where {where}") or []
+    return [np.fromstring(text or "", np.int64, sep=",") for text in texts]
+
+
+def _joined(chunks: list[list[Array]], width: int) -> list[Array]:
+    if not chunks:
+        return [np.zeros(0, np.int64)] * width
+    return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
+
+
+def _among(condition: str, ids: Array) -> Iterator[str]:
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        yield condition.format(ids2str(ids[start : start + _IDS_A_QUERY].tolist()))
+
+
+def _whole_table(col: Collection, table: str, most: int) -> Iterator[str]:
+    assert col.db
+    if col.db.scalar(f"select count() from {table}") > most:
+        message = _(
+            "This collection is beyond the limit of {cards:,} cards and {reviews:,} reviews."
+        )
+        raise UserError(message.format(cards=MOST_CARDS, reviews=MOST_REVIEWS))
+    start = col.db.scalar(f"select min(id) from {table}")
+    while start is not None:
+        end = col.db.scalar(
+            f"select id from {table} where id >= ? order by id limit 1 offset ?",
+            start,
+            _ROWS_A_QUERY,
+        )
+        yield f"id >= {start}" + ("" if end is None else f" and id < {end}")
+        start = end
