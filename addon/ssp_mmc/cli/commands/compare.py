@@ -1,0 +1,96 @@
+from argparse import Namespace
+from dataclasses import replace
+from datetime import date
+from math import inf
+
+from ...errors import UserError, require_between
+from ...planning.tuning import tune
+from ...report.comparison import (
+    PAPER_SETTINGS,
+    Comparison,
+    compare,
+    compare_as_in_paper,
+    compare_for_exam,
+)
+from ...report.comparison_view import comparison_section
+from ...report.page import Section, as_document, as_text
+from ...report.policy_view import policy_section
+from ...simulation.scenarios import FIVE_YEARS, paper_world
+from ...simulation.simulator import Limits, World
+from ..inputs import Subject, exam_from, has_exam, settings_from, subject_from
+from ..output import tell
+
+MOST_CARDS, MOST_DAYS = 2_000_000, 7300
+
+
+def run(args: Namespace) -> None:
+    if args.scenario:
+        if has_exam(args) or args.match or args.preset or args.priority:
+            raise UserError("--scenario takes no exam, --match, --preset or --priority.")
+        unbudgeted = Namespace(**vars(args) | {"minutes_per_day": None})
+        comparison = compare_as_in_paper(
+            _flagged(args, paper_world()), settings_from(unbudgeted, PAPER_SETTINGS)
+        )
+        more: list[Section] = []
+    else:
+        with subject_from(args) as subject:
+            comparison, more = _compare(args, subject)
+    section = comparison_section(comparison, with_charts=bool(args.html))
+    if args.html:
+        args.html.write_text(as_document("SSP-MMC", [section, *more]), "utf-8")
+    tell(args, comparison.to_json(), as_text([section]))
+
+
+def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Section]]:
+    problem, study, preset = subject.problem, subject.study, subject.preset
+    usual = World(
+        problem.learner, subject.deck, FIVE_YEARS, max_interval=problem.bounds.max_interval
+    )
+    if has_exam(args):
+        today = study.clock.date if study else date.today()
+        days = exam_from(args, today).days_from(today)
+        if args.days not in (None, days):
+            raise UserError("With an exam, the simulation ends on its date: leave --days out.")
+        world = _flagged(args, replace(usual, days=days))
+        return compare_for_exam(problem, world), []
+    world = _flagged(args, usual)
+    if (args.cards, args.days, args.new_per_day, problem.settings.minutes_per_day) == (None,) * 4:
+        tuning = subject.tuning()
+    else:
+        tuning = tune(
+            replace(problem, days=world.days, budget_days=world.days), world.deck, subject.times
+        )
+    more = [policy_section(tuning, world.deck)] if args.html else []
+    if args.html and study and preset:
+        from ...report.memory_view import memory_sections  # loads Anki
+
+        more += memory_sections(study, preset)
+    return compare(tuning, world), more
+
+
+def _flagged(args: Namespace, world: World) -> World:
+    for flag, low, high in (
+        ("cards", 1, MOST_CARDS),
+        ("days", 1, MOST_DAYS),
+        ("new_per_day", 0, MOST_CARDS),
+        ("reviews_per_day", 1, MOST_CARDS),
+        ("minutes_per_day", 1, 1440),
+        ("seed", 0, 2**32),
+    ):
+        if getattr(args, flag) is not None:
+            require_between(f"--{flag.replace('_', '-')}", getattr(args, flag), low, high)
+    deck, days = world.deck, args.days or world.days
+    per_day = deck.new_per_day if args.new_per_day is None else args.new_per_day
+    if args.cards:
+        kept = replace(deck, new_cards=0).resampled(min(args.cards, deck.studied))
+        deck = replace(kept, new_cards=args.cards - kept.studied, new_per_day=per_day, scale=1)
+    elif deck.studied:
+        deck = deck.with_new(per_day, days)
+    elif per_day != deck.new_per_day or days != world.days or has_exam(args):
+        deck = replace(
+            deck, new_cards=min(deck.new_cards, round(per_day * days)), new_per_day=per_day
+        )
+    if not deck.studied and not deck.new_cards * deck.new_per_day:
+        raise UserError("There are no cards to simulate: --new-per-day is 0 and none is in study.")
+    limits = Limits(args.minutes_per_day or world.limits.minutes, args.reviews_per_day or inf)
+    return replace(world, deck=deck, days=days, limits=limits, seed=args.seed)

@@ -1,0 +1,52 @@
+"""Reads a learner from one JSON object."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError, require_between
+from ..memory.fsrs import Fsrs, complete_parameters
+from ..memory.learner import Learner, graded_learner
+from ..planning.settings import MOST_SECONDS
+
+_MOST_BYTES = 2**20
+
+
+def read_learner(path: Path) -> Learner:
+    if path.stat().st_size > _MOST_BYTES:
+        raise UserError(f"{path} is beyond the limit of 1 MB for a learner.")
+    try:
+        row = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise UserError(f"{path} must hold one JSON object, for one learner: {error}") from error
+
+    def numbers(key: str, counts: tuple[int, ...], low: float, high: float) -> list[Any]:
+        values = row.get(key) if isinstance(row, dict) else None
+        if not isinstance(values, list) or len(values) not in counts:
+            raise UserError(
+                f"{path}: “{key}” must be a list of {' or '.join(map(str, counts))} numbers."
+            )
+        for value in values:
+            require_between(f"{path}: each of “{key}”", value, low, high)
+        if not any(values):
+            raise UserError(f"{path}: “{key}” must not be all zeros.")
+        return values
+
+    return graded_learner(
+        Fsrs(complete_parameters(numbers("parameters", (21, 19, 17), 0, 1000))),
+        first_shares=numbers("first_rating_prob", (4,), 0, 100),
+        first_seconds=_costs(
+            numbers("learn_costs", (4,), 0, MOST_SECONDS), row["first_rating_prob"], path
+        ),
+        pass_shares=numbers("review_rating_prob", (3,), 0, 100),
+        review_seconds=_costs(
+            numbers("review_costs", (4,), 0, MOST_SECONDS), [1, *row["review_rating_prob"]], path
+        ),
+    )
+
+
+def _costs(seconds: list[float], shares: list[float], path: Path) -> list[float]:
+    """A button that the learner never presses may have no measured cost."""
+    if any(share > 0 and cost == 0 for cost, share in zip(seconds, shares, strict=True)):
+        raise UserError(f"{path}: a grade that the learner gives cannot have a cost of 0.")
+    return seconds

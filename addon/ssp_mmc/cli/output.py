@@ -1,0 +1,44 @@
+"""Where a command's results go."""
+
+import csv
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from ..errors import UserError
+
+_PRECIOUS = (".anki2", ".anki21", ".colpkg", ".apkg")
+
+
+def check_output(args: Namespace) -> None:
+    for path in filter(None, (getattr(args, "output", None), getattr(args, "html", None))):
+        inputs = filter(None, (args.collection, getattr(args, "learner", None)))
+        if path.suffix.lower() in _PRECIOUS or path.resolve() in map(Path.resolve, inputs):
+            raise UserError(f"{path} is an input or a collection, and will not be overwritten.")
+        if not path.parent.is_dir():
+            raise UserError(f"The folder {path.parent} does not exist.")
+    if args.json and getattr(args, "output", True) is None:
+        raise UserError("--json needs --output for the table.")
+
+
+def tell(args: Namespace, data: dict[str, Any], text: str) -> None:
+    print(json.dumps(data, allow_nan=False) if args.json else text)
+
+
+def write_table(
+    args: Namespace, columns: Sequence[str], rows: Iterable[Sequence[Any]], **facts: Any
+) -> None:
+    with (
+        args.output.open("w", newline="", encoding="utf-8")
+        if args.output
+        else nullcontext(sys.stdout) as file
+    ):
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows(rows)
+    if args.output:
+        tell(args, {"output": str(args.output), **facts}, f"Wrote {args.output}")

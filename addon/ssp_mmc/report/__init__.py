@@ -1,0 +1,1 @@
+"""Figures and charts, for the window and the command line alike."""

@@ -1,0 +1,61 @@
+"""Plotly figures, as plain data. Theme and size are added in page.js."""
+
+from typing import Any
+
+import numpy as np
+
+from ..memory.arrays import Numbers
+
+BLUE, ORANGE, GREEN, GREY = "#2b7de9", "#e8890c", "#19a07b", "#8b919a"
+PALETTE = (BLUE, ORANGE, GREEN, "#b565d8", "#e0526b", GREY)
+
+Trace = dict[str, Any]
+Figure = dict[str, Any]
+
+
+def figure(
+    title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> Figure:
+    return {"title": title, "data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
+
+
+def axis(
+    title: str, *, log: bool = False, percent: bool = False, zero: bool = False
+) -> dict[str, Any]:
+    options: dict[str, Any] = {
+        "title": {"text": title},
+        "hoverformat": ".1%" if percent else ",.4~r",
+    }
+    if log:
+        options |= {"type": "log", "dtick": 1, "tickformat": ",~r"}
+    if percent:
+        options["tickformat"] = ".0%"
+    if zero:
+        options["rangemode"] = "tozero"
+    return options
+
+
+def line(name: str, x: Numbers, y: Numbers, colour: str, dash: str = "solid", **more: Any) -> Trace:
+    return _trace(name, x, y, mode="lines", line={"color": colour, "width": 2, "dash": dash}) | more
+
+
+def dots(name: str, x: Numbers, y: Numbers, colour: str, size: Numbers = 8, **more: Any) -> Trace:
+    return _trace(name, x, y, mode="markers", marker={"color": colour, "size": listed(size)}) | more
+
+
+def bars(name: str, x: Numbers, y: Numbers, colour: str) -> Trace:
+    return _trace(name, x, y, type="bar", marker={"color": colour})
+
+
+def listed(values: Numbers) -> Any:
+    return np.round(np.asarray(values, float), 4).tolist()
+
+
+def smoothed(daily: Numbers, points: int = 60) -> tuple[Numbers, Numbers]:
+    """Days and means over equal stretches, as one day's figure is mostly noise."""
+    stretches = np.array_split(np.arange(len(daily)), min(points, len(daily)))
+    return [days.mean() + 1 for days in stretches], [daily[days].mean() for days in stretches]
+
+
+def _trace(name: str, x: Numbers, y: Numbers, **more: Any) -> Trace:
+    return {"name": name, "x": listed(x), "y": listed(y), **more}

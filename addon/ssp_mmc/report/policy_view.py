@@ -1,0 +1,65 @@
+"""The policy matrix, as a table and as a heat map."""
+
+import numpy as np
+
+from ..memory.arrays import Array
+from ..memory.model import MAX_STABILITY, MIN_STABILITY, State
+from ..planning.tuning import Tuning
+from ..simulation.deck import Deck
+from ..translation import _
+from .charts import axis, dots, figure, listed
+from .page import Section
+
+_MOST_DOTS = 1500
+
+
+def policy_grid(tuning: Tuning) -> tuple[Array, Array, Array]:
+    """Difficulty, stability and whole days on a full grid, for a card of the usual pace."""
+    nodes = tuning.matrix.difficulties
+    difficulties = np.union1d(nodes, (nodes[1:] + nodes[:-1]) / 2)
+    stabilities = np.geomspace(MIN_STABILITY, MAX_STABILITY, 400)
+    difficulty, stability = np.meshgrid(difficulties, stabilities, indexing="ij")
+    return difficulty, stability, tuning.interval(State(difficulty, stability))
+
+
+def policy_section(tuning: Tuning, deck: Deck) -> Section:
+    difficulty, stability, days = (part[:, 140:380:3] for part in policy_grid(tuning))
+    settings = tuning.problem.settings
+    heat_map = {
+        "type": "heatmap",
+        "x": listed(stability[0]),
+        "y": listed(difficulty[:, 0]),
+        "z": listed(tuning.learner.model.recall(days, stability)),
+        "customdata": listed(days),
+        "zmin": settings.retention_floor,
+        "zmax": settings.retention_ceiling,
+        "colorscale": [[0, "#f2a541"], [0.45, "#f5ecd0"], [0.75, "#8ec5e8"], [1, "#2b7de9"]],
+        "colorbar": {
+            "tickformat": ".0%",
+            "thickness": 12,
+            "title": {"text": _("Review when recall falls to"), "side": "right"},
+        },
+        "hovertemplate": _("Wait %{customdata} days, until recall is %{z:.0%}") + "<extra></extra>",
+    }
+    shown = deck.resampled(min(deck.size, _MOST_DOTS * deck.size // max(deck.studied, 1)))
+    own = dots(
+        _("Your cards"),
+        shown.stability,
+        shown.difficulty,
+        "rgba(20,20,20,.55)",
+        3.5,
+        hoverinfo="skip",
+        showlegend=True,
+    )
+    text = _(
+        "The colour is how far a card may fade before it comes back. Further right, a memory lasts "
+        "longer; higher up, the card is harder for you. Point at a cell to see its interval."
+    )
+    note = _(
+        "For a card that takes your usual time. Slower cards wait longer, and quicker ones come back sooner."
+    )
+    x = axis(_("Stability (days)"), log=True) | {"range": listed(np.log10(stability[0, [0, -1]]))}
+    chart = figure(
+        _("The policy matrix"), [heat_map, own], x, axis(_("Difficulty")) | {"range": [0.9, 10.1]}
+    )
+    return Section(_("When each card comes back"), [text], charts=[chart], notes=[note])

@@ -1,0 +1,40 @@
+"""Numbers as people read them."""
+
+import math
+
+from ..translation import _, ngettext
+
+
+def number(value: float) -> str:
+    return f"{value:,.1f}" if abs(value) < 100 else f"{value:,.0f}"
+
+
+def days(value: float) -> str:
+    shown = f"{value:.2g}" if value < 10 else f"{value:,.0f}"
+    return ngettext("{count} day", "{count} days", 1 if shown == "1" else 2).format(count=shown)
+
+
+def cards(count: int) -> str:
+    return ngettext("{count} card", "{count} cards", count).format(count=f"{count:,}")
+
+
+def study_time(seconds: float) -> str:
+    if not math.isfinite(seconds):
+        return _("out of reach")
+    if seconds < 90:
+        return _("{count} s").format(count=round(seconds))
+    return _("{count} min").format(count=number(seconds / 60))
+
+
+def change(before: str, after: str) -> str:
+    return f"{before} → {after}"
+
+
+def grade_name(grade: int) -> str:
+    return (_("Again"), _("Hard"), _("Good"), _("Easy"))[grade - 1]
+
+
+def goal_name(goal: str) -> str:
+    return {"knowledge": _("Same knowledge, less time"), "target": _("Reach the target stability")}[
+        goal
+    ]
