@@ -2,21 +2,20 @@
 
 import time
 from dataclasses import dataclass, field
-from math import ceil
-from typing import Any
 
 import numpy as np
 from anki.consts import CARD_TYPE_LRN, CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
 from ..memory.arrays import Array
-from ..memory.model import GRADES, State
-from ..memory.pace import Evidence
-from ..memory.revlog import DAY_SECONDS, LEARN, REVIEW, Revlog
+from ..memory.model import GRADES, MAX_INTERVAL
+from ..memory.revlog import LEARN, REVIEW, Revlog
 from ..planning.bundled import bundled_tuning
 from ..planning.buttons import button_days
 from ..planning.exam import days_to_next_review
+from ..planning.placement import fuzz_window
 from ..planning.settings import Exam
 from ..planning.tuning import Tuning
+from .appraisal import Appraisal, appraise
 from .clock import Clock
 from .draft import cards_a_day
 from .presets import fsrs_model
@@ -46,26 +45,10 @@ class Answering:
         tunings = {key: tuning for key, tuning in found.items() if tuning}
         return Answering(study, tunings, cards_a_day(study))
 
-    def set_intervals(self, card_id: int, states: Any) -> None:
-        """Changes the buttons of Anki's `SchedulingStates` that lead to a review."""
-        buttons = dict(
-            zip(
-                GRADES.tolist(),
-                map(_normal, (states.again, states.hard, states.good, states.easy)),
-                strict=True,
-            )
-        )
-        steps = {
-            grade: _step_days(state)
-            for grade, state in buttons.items()
-            if not state.HasField("review")
-        }
-        if len(steps) < len(buttons):
-            for grade, days in self.intervals(card_id, steps).items():
-                buttons[grade].review.scheduled_days = days
-
     def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int]:
         """Days by grade; empty where Anki's own intervals stay."""
+        if len(step_days) == len(GRADES):
+            return {}
         study, ids = self.study, np.array([card_id])
         card = read_cards(study.col, ids)
         preset = study.presets.of_deck(int(card.deck[0]))
@@ -78,24 +61,16 @@ class Answering:
         )
         if not answered.histories.length.all():
             return {}
-        model = tuning.learner.model if preset.parameters is None else fsrs_model(preset.parameters)
-        state = answered.state(model)  # type: ignore[arg-type]
-        evidence = Evidence(*(part[0] for part in tuning.times.evidence(answered.histories)))
-        weight, pace = (
-            study.weights(preset.settings.priorities, ids)[0],
-            tuning.learner.spread.expected_pace(evidence),
-        )
-        ideal = tuning.interval(
-            state, np.full(len(GRADES), tuning.scheduler.card_price(evidence, weight))
-        )
-        ideal, fixed = self._for_exam(ids, clock, tuning, state, ideal, weight / pace)
+        model = fsrs_model(tuning.parameters if preset.parameters is None else preset.parameters)
+        after = appraise(answered, model, tuning, study.weights(preset.settings.priorities, ids))
+        ideal, fixed = self._for_exam(ids, clock, after)
         return button_days(
             ideal,
             step_days,
             max_interval=preset.baseline.options.max_interval,
             load=self.cards_due[clock.today - study.clock.today :],
             week=preset.week(clock.date.weekday()),
-            seconds=pace,
+            seconds=after.pace[0],
             seed=card_id + int(card.reps[0]),
             sibling_days=self._sibling_days(card_id, int(card.note[0])) - clock.today,
             fixed=fixed,
@@ -106,18 +81,16 @@ class Answering:
         if 0 <= (day := due - self.study.clock.today) < len(self.cards_due):
             self.cards_due[day] += 1
 
-    def _for_exam(
-        self, ids: Array, clock: Clock, tuning: Tuning, state: State, ideal: Array, worth: float
-    ) -> tuple[Array, Array | None]:
-        for exam in sorted(self.exam_cutoffs, key=lambda exam: exam.date):
-            if (left := exam.days_from(clock.date)) > 0 and self.study.matches(exam.search, ids)[0]:
-                day = days_to_next_review(
-                    tuning.learner, self.exam_cutoffs[exam][-left:], state, worth
-                )
-                return np.where(day > 0, day, np.maximum(ideal, left + 1)), (day > 0) | (
-                    ideal < 1.2 * left + 3
-                )
-        return ideal, None
+    def _for_exam(self, ids: Array, clock: Clock, after: Appraisal) -> tuple[Array, Array]:
+        """Each grade's interval, and whether fuzz must leave it alone."""
+        for exam in self.study.presets.exams:
+            cutoffs, left = self.exam_cutoffs.get(exam), exam.days_from(clock.date)
+            if cutoffs is not None and left > 0 and self.study.matches(exam.search, ids)[0]:
+                worth = after.weight[0] / after.pace[0]
+                day = days_to_next_review(after.tuning.learner, cutoffs[-left:], after.state, worth)
+                ideal = np.where(day > 0, day, np.maximum(after.interval, left + 1))
+                return ideal, fuzz_window(ideal, 1, MAX_INTERVAL)[0] <= left
+        return after.interval, np.zeros(len(GRADES), bool)
 
     def _sibling_days(self, card_id: int, note_id: int) -> Array:
         assert self.study.col.db
@@ -150,14 +123,3 @@ def _with_each_grade(log: Revlog, kind: int) -> Revlog:
         column[:, :-1], column[:, -1] = getattr(log, name), value
         columns[name] = column.ravel()
     return Revlog(len(GRADES), np.repeat(np.arange(len(GRADES)), len(log.card) + 1), **columns)
-
-
-def _normal(state: Any) -> Any:
-    return (
-        state.filtered.rescheduling.original_state if state.HasField("filtered") else state.normal
-    )
-
-
-def _step_days(state: Any) -> int:
-    step = state.relearning.learning if state.HasField("relearning") else state.learning
-    return ceil(step.scheduled_secs / DAY_SECONDS)

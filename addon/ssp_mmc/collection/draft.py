@@ -1,5 +1,6 @@
 """A plan in the making: which cards may move, what they want, and where they are put."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from ..memory.model import State
 from ..planning.diary import Bookings, Diary
 from ..planning.placement import daily_load
 from ..planning.plan import FORECAST_DAYS, Moves, Plan, Skip
+from ..planning.settings import Exam
 from .repair import as_repaired, find_repairs
 from .snapshot import Group
 from .study import Study
@@ -39,7 +41,7 @@ class Draft:
         cards, size = self.snapshot.cards, len(self.movable)
         self.rows = np.flatnonzero(cards.is_review & ~cards.is_suspended)
 
-        self.state, self.price = State.unknown(size), np.ones(size)
+        self.state, self.price, self.pace = State.unknown(size), np.ones(size), np.ones(size)
         self.ideal, self.seconds = np.ones(size), np.full(size, USUAL_SECONDS)
         self.last, self.max_interval = np.zeros((2, size), int)
         self._usual_load = 0.0
@@ -68,12 +70,11 @@ class Draft:
             self.skipped[reason] = self.skipped.get(reason, 0) + count
             self.movable &= ~where
 
-    def skip_exam_cards(self, before: str = "9999") -> None:
-        """Leaves cards to the exams that are still to come and lie before this ISO date."""
-        for preset in self.study.presets:
-            for exam in preset.settings.exams:
-                if exam.days_from(self.study.clock.date) >= 0 and exam.date < before:
-                    self.skip(Skip.EXAM, self.study.matches(exam.search, self.snapshot.cards.id))
+    def skip_exam_cards(self, among: Iterable[Exam] | None = None) -> None:
+        """Leaves cards to these exams, or to all stored ones, unless they are over."""
+        for exam in self.study.presets.exams if among is None else among:
+            if exam.days_from(self.study.clock.date) >= 0:
+                self.skip(Skip.EXAM, self.study.matches(exam.search, self.snapshot.cards.id))
 
     @cached_property
     def diary(self) -> Diary:
@@ -105,8 +106,7 @@ class Draft:
                 cost = tuning.cost_of_review_after(
                     self.state.at(at), days[own] - self.last[at], self.price[at]
                 )
-                pace = self.seconds[at] / tuning.learner.success_cost
-                total[own] = pace * cost / tuning.problem.goal.survival(-self.last[at])
+                total[own] = self.pace[at] * cost / tuning.problem.goal.survival(-self.last[at])
         return total
 
     def plan(self, title: str) -> Plan:
@@ -134,23 +134,15 @@ class Draft:
         return cards_a_day(self.study)
 
     def _appraise(self, group: Group) -> None:
-        study, preset, rows = self.study, group.preset, group.rows
-        tuning, model = study.tuning(preset), study.model(preset)
-        state, evidence = group.state(model), tuning.times.evidence(group.histories)
-        price = tuning.scheduler.card_price(
-            evidence, study.weights(preset.settings.priorities, group.cards.id)
-        )
-        self.state.put(rows, state)
-        self.price[rows], self.last[rows] = price, group.last_day
+        rows, preset, found = group.rows, group.preset, self.study.appraise(group)
+        self.state.put(rows, found.state)
+        self.price[rows], self.pace[rows], self.last[rows] = found.price, found.pace, group.last_day
+        self.ideal[rows] = np.nan_to_num(found.interval, nan=1)
+        self.seconds[rows] = np.nan_to_num(found.review_seconds, nan=USUAL_SECONDS)
         self.max_interval[rows] = preset.baseline.options.max_interval
-        self.week[rows] = preset.week(study.clock.date.weekday())
+        self.week[rows] = preset.week(self.study.clock.date.weekday())
         recent = group.histories.taken_ms[group.histories.age < _RECENT_DAYS]
-        self._usual_load += tuning.times.seconds(recent).sum() / _RECENT_DAYS
-        known = group.histories.length > 0
-        ideal = self.ideal[rows[known]] = tuning.interval(state.at(known), price[known])
-        recall = model.recall(np.maximum(ideal, -group.last_day[known]), state.stability[known])
-        pace = tuning.learner.spread.expected_pace(evidence)[known]
-        self.seconds[rows[known]] = tuning.learner.expected_seconds(recall) * pace
+        self._usual_load += found.tuning.times.seconds(recent).sum() / _RECENT_DAYS
 
 
 def cards_a_day(study: Study) -> Array:

@@ -45,9 +45,7 @@ def _exam_world(draft: Draft, exam: Exam) -> tuple[Array, World]:
             times.seconds(histories.taken_ms[(histories.age == 0) & is_older[histories.card]]).sum()
             / 60
         )
-    preset = max(
-        draft.groups, key=lambda group: (1 + group.cards.reps[snapshot.chosen[group.rows]]).sum()
-    ).preset
+    preset = study.busiest_preset(study.find(exam.search), switched_on=True)
     arrays = [
         field.name
         for field in fields(Deck)
@@ -68,7 +66,9 @@ def _exam_world(draft: Draft, exam: Exam) -> tuple[Array, World]:
 def plan_for_exam(study: Study, exam: Exam, *, override_manual: bool = False) -> Plan:
     require_future(exam.days_from(study.clock.date))
     draft = Draft(study, find_cards(study.col, exam.search), override_manual=override_manual)
-    draft.skip_exam_cards(before=exam.date)
+    draft.skip_exam_cards(
+        e for e in study.presets.exams if e.date < exam.date and e.search != exam.search
+    )
     rows, world = _exam_world(draft, exam)
     planned = plan_exam(world)
     day = np.full(len(draft.movable), -1)
@@ -86,6 +86,6 @@ def plan_for_exam(study: Study, exam: Exam, *, override_manual: bool = False) ->
 def plan_after_exam(study: Study, exam: Exam) -> Plan:
     """Back to the usual goal. Whatever is due by now is spread out as well."""
     draft = Draft(study, find_cards(study.col, exam.search))
-    draft.skip_exam_cards()
+    draft.skip_exam_cards(other for other in study.presets.exams if other != exam)
     draft.diary.follow_policy(keep_due=False)
-    return draft.plan(_("Return from an exam"))
+    return replace(draft.plan(_("Return from an exam")), ends_exams=(exam,))

@@ -1,59 +1,33 @@
 """The custom scheduling script that carries the policy to AnkiDroid and AnkiMobile."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from anki.collection import Collection
 
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.model import MAX_STABILITY, State
 from ..planning.tuning import Tuning
 from ..translation import _
+from .script_slot import install_script, remove_script
 from .study import Study
 
-SCRIPT_KEY = "cardStateCustomizer"
 MOST_BYTES = 24_000
-_HEADER = "// Kept up to date by the SSP-MMC add-on, which leaves it alone once it is edited. v1 "
 _FIRST_CHARACTER, _LEVELS = 40, 86
 
 
-def is_ours(script: str) -> bool:
-    header, _newline, body = script.partition("\n")
-    return header == _HEADER + _checksum(body)
-
-
-def check_phones_possible(col: Collection) -> None:
-    if not col.get_config("fsrs", False):
-        raise UserError(_("Phones need Anki's FSRS switched on, in the deck options."))
-    if (script := col.get_config(SCRIPT_KEY, "")).strip() and not is_ours(script):
-        raise UserError(
-            _(
-                "Another custom scheduling script is installed, and Anki allows only one. It was left as it is."
-            )
-        )
-
-
-def refresh_script(study: Study) -> bool:
-    """Installs, updates or removes our script as the presets ask. True if it changed."""
-    col, present = study.col, study.col.get_config(SCRIPT_KEY, "")
+def refresh_script(study: Study) -> None:
+    """Installs, updates or removes our script, as the presets ask."""
     presets = [p for p in study.presets if p.settings.enabled and p.settings.on_phones]
-    if presets:
-        check_phones_possible(col)
-    elif not is_ours(present):
-        return False
+    if not presets:
+        remove_script(study.col)
+        return
     table_of = {deck: place for place, preset in enumerate(presets) for deck in preset.deck_ids}
-    names = {
-        deck.name: table_of.get(deck.id)
-        for deck in col.decks.all_names_and_ids(include_filtered=False)
-    }
-    script = build_script(names, [study.tuning(preset) for preset in presets]) if presets else ""
-    if script != present:
-        col.set_config(SCRIPT_KEY, script)
-    return script != present
+    decks = study.col.decks.all_names_and_ids(include_filtered=False)
+    names = {deck.name: table_of.get(deck.id) for deck in decks}
+    install_script(study.col, build_script(names, [study.tuning(preset) for preset in presets]))
 
 
 def build_script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) -> str:
@@ -74,7 +48,7 @@ def build_script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) ->
         raise UserError(
             _("The phone script would be too large to sync well. Use it on fewer presets.")
         )
-    return f"{_HEADER}{_checksum(body)}\n{body}"
+    return body
 
 
 def _table(tuning: Tuning) -> dict[str, Any]:
@@ -112,8 +86,3 @@ def _even_stabilities(nodes: Array) -> Array:
     return nodes[0] * np.exp(
         step * np.arange(np.ceil(np.log(MAX_STABILITY / nodes[0]) / step - 1e-6) + 1)
     )
-
-
-def _checksum(body: str) -> str:
-    # Saving the deck options may change the white space around the script.
-    return hashlib.sha256("".join(body.split()).encode()).hexdigest()[:12]

@@ -13,7 +13,7 @@ from anki.utils import int_version
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.fsrs import Fsrs, complete_parameters
-from ..planning.settings import FORMAT_VERSION, Settings
+from ..planning.settings import FORMAT_VERSION, Exam, Settings
 from ..planning.tuning import Baseline
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
@@ -78,6 +78,12 @@ class Presets(list[Preset]):
             self.append(replace(preset, settings=adjust(preset)) if adjust else preset)
         self._number = {deck: n for n, preset in enumerate(self) for deck in preset.deck_ids}
 
+    @property
+    def exams(self) -> list[Exam]:
+        """Those of the presets that are switched on, soonest first."""
+        found = {exam for p in self if p.settings.enabled for exam in p.settings.exams}
+        return sorted(found, key=lambda exam: (exam.date, exam.search))
+
     def numbers(self, deck_ids: Array) -> Array:
         """The place in this list of each home deck's preset; a lost deck gets the first."""
         decks, which = np.unique(deck_ids, return_inverse=True)
@@ -99,6 +105,15 @@ def edit_settings(col: Collection, preset_id: int, change: Callable[[Settings], 
     if (changed := change(settings)) != settings or fault:
         config[SETTINGS_KEY] = changed.to_json()
         col.decks.update_config(config)
+
+
+def forget_exams(col: Collection, exams: tuple[Exam, ...]) -> None:
+    def without(now: Settings) -> Settings:
+        return replace(now, exams=tuple(exam for exam in now.exams if exam not in exams))
+
+    for preset in Presets(col):
+        if preset.settings.exams:
+            edit_settings(col, preset.id, without)
 
 
 def _settings(config: dict[str, Any]) -> tuple[Settings, str | None]:

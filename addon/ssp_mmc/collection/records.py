@@ -1,15 +1,17 @@
 """Rollback records: the dates that cards had before each of our bulk writes."""
 
 import io
+import json
 import time
 import zipfile
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import UserError
 from ..planning.plan import Moves, Plan
+from ..planning.settings import Exam
 from ..translation import _
 from .folder import write_atomically
 
@@ -48,6 +50,10 @@ class Record:
         title, count = self._read("title", "count")
         return str(title), int(count)
 
+    def exams(self) -> tuple[Exam, ...]:
+        """Those that the plan was for."""
+        return tuple(Exam(**exam) for exam in json.loads(str(self._read("exams")[0])))
+
     def moves(self, created: int) -> Moves:
         """`created` is the collection's creation time, from which its day numbers count."""
         then, *columns = self._read("created", *(field.name for field in fields(Moves)))
@@ -85,6 +91,7 @@ def write_record(folder: Path, plan: Plan, created: int, *, automatic: bool) -> 
         "created": created,
         "title": plan.title,
         "count": len(plan.moves),
+        "exams": json.dumps(list(map(asdict, plan.exams))),
     }
     np.savez(content, **header, **vars(plan.moves))
     path = folder / "rollback" / f"{time_ms}-{'automatic' if automatic else 'asked'}.npz"

@@ -41,5 +41,6 @@ def plan_rollback(study: Study, record: Record) -> Plan:
         kept=int((untouched & ~differs).sum()),
         skipped={reason: count for reason, count in skipped.items() if count},
         due_before=cards_a_day(study)[:FORECAST_DAYS],
+        ends_exams=record.exams(),
         undoes=record.name,
     )

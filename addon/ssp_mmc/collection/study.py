@@ -22,6 +22,7 @@ from ..planning.settings import Priority, Settings
 from ..planning.tuning import Problem, Tuning, tune
 from ..simulation.deck import Deck
 from ..simulation.scenarios import FIVE_YEARS, REFERENCE_DECK
+from .appraisal import Appraisal, appraise
 from .clock import Clock
 from .fitting import fit_parameters
 from .folder import folder_of, read_cache, write_cache
@@ -92,19 +93,21 @@ class Study:
             return replace(self.whole, chosen=np.isin(self.whole.cards.id, card_ids))
         return take_snapshot(self.col, self.clock, self.presets, card_ids)
 
-    def busiest_preset(self, card_ids: Array | None = None) -> Preset:
+    def busiest_preset(self, card_ids: Array | None = None, *, switched_on: bool = False) -> Preset:
         assert self.col.db
         among = "" if card_ids is None else f"where id in {ids2str(card_ids.tolist())}"
         rows = self.col.db.all(f"select {HOME_DECK}, sum(1 + reps) from cards {among} group by 1")
         decks, weights = np.array(rows, np.int64).reshape(-1, 2).T
-        return self.presets[np.bincount(self.presets.numbers(decks), weights, 1).argmax()]
+        answers = np.bincount(self.presets.numbers(decks), weights, len(self.presets))
+        counts = [preset.settings.enabled or not switched_on for preset in self.presets]
+        return self.presets[(answers * counts).argmax()]
 
     def model(self, preset: Preset) -> Fsrs:
         if preset.key not in self._models:
             if preset.parameters is not None:
                 model = fsrs_model(preset.parameters)
             elif stored := self.stored_tuning(preset):
-                model = fsrs_model(stored.learner.model.w)  # type: ignore[attr-defined]
+                model = fsrs_model(stored.parameters)
             else:
                 model = fit_parameters(self.col, self.whole.group_of(preset))
             self._models[preset.key] = model
@@ -142,6 +145,11 @@ class Study:
             self._tunings[preset.key] = tuning
         return self._tunings[preset.key]
 
+    def forget_cards(self) -> None:
+        """Keeps the policies only, for a study that is to live long."""
+        self.__dict__.pop("whole", None)
+        self._measurements.clear()
+
     def remember(self) -> None:
         """Stores the policies solved so far. A preview never calls this."""
         while self._unsaved:
@@ -165,6 +173,11 @@ class Study:
         for priority in reversed(priorities):
             weights[self.matches(priority.search, card_ids)] = priority.weight
         return weights
+
+    def appraise(self, group: Group) -> Appraisal:
+        preset = group.preset
+        weights = self.weights(preset.settings.priorities, group.cards.id)
+        return appraise(group, self.model(preset), self.tuning(preset), weights)
 
     def deck(self, group: Group, times: AnswerTimes) -> tuple[Array, Deck]:
         """Which of the group's cards are in study, and those cards as the simulator takes them."""

@@ -1,54 +1,43 @@
 """What keeps a collection on the policy without being asked: after a sync, and on each new day."""
 
-from collections.abc import Collection as Container
+from collections.abc import Container
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from anki.collection import Collection
+from anki.utils import int_time
 
 from ..memory.arrays import Array
-from ..memory.revlog import MANUAL, RESCHEDULED
-from ..planning.exam import ExamPlan
+from ..memory.revlog import RESCHEDULED
+from ..planning.plan import Plan
 from ..planning.settings import Exam
 from ..translation import _
 from .draft import Draft
 from .exams import plan_after_exam, plan_for_exam
 from .fitting import fit_parameters
-from .folder import Marks, folder_of
-from .presets import Preset, edit_settings
+from .folder import Marks
+from .presets import edit_settings
 from .study import Study, has_grown
+from .sync_marks import answers_synced_since_mark, mark_caught_up
 from .tables import read_cards
 from .writing import Applied, apply_plan
 
-
-def before_sync(col: Collection) -> set[int]:
-    """Notes where the log stands. Returns the rows that are about to be sent, not received."""
-    assert col.db
-    marks = Marks(folder_of(col.path))
-    if marks.get("usn") is None:
-        marks.set("usn", _next_usn(col))
-    return set(col.db.list("select id from revlog where usn = -1"))
+_CLOCK_SLACK_MS = 3_600_000  # a bulk write gives its rows ids a little in the future
 
 
 def after_sync(study: Study, sent: Container[int] = ()) -> Applied:
     """Repairs cards that lost an answer, and gives our interval to those answered elsewhere.
 
-    The mark moves only once that is done, so a sync on closing is caught up at the next one.
+    The mark moves only once that is done, so a sync on closing is caught up after the next one.
     """
-    col, marks = study.col, Marks(study.folder)
-    assert col.db
-    mark = marks.get("usn")
-    where = f"usn >= ? and ease > 0 and type < {MANUAL}"
-    rows = col.db.all(
-        f"select id, cid from revlog where {where}", _next_usn(col) if mark is None else mark
-    )
+    rows = answers_synced_since_mark(study.col)
     draft = Draft(
         study, np.unique(np.array([card for _row, card in rows], np.int64)), just_synced=True
     )
     foreign = [card for row, card in rows if row not in sent] + [r.card_id for r in draft.repairs]
     draft.movable &= np.isin(draft.snapshot.cards.id, foreign)
     applied = _follow(draft, _("Update cards answered elsewhere"))
-    marks.set("usn", _next_usn(col))
+    mark_caught_up(study.col)
     return applied
 
 
@@ -57,33 +46,10 @@ def after_grading(study: Study, card_ids: Array) -> Applied:
     return _follow(Draft(study, card_ids), _("Update graded cards"))
 
 
-def keep_exams_current(study: Study) -> dict[Exam, ExamPlan]:
-    """Plans each coming exam from today's states, and ends those that are over."""
-    plans: dict[Exam, ExamPlan] = {}
-    for exam, preset in stored_exams(study).items():
-        days = exam.days_from(study.clock.date)
-        if days > 0:
-            plan = plan_for_exam(Study(study.col, accept_stale=True), exam)
-            apply_plan(study.col, plan, automatic=True)
-            plans |= plan.exams
-        elif days < 0:
-            end_exam(study.col, preset, exam, automatic=True)
-    return plans
-
-
-def stored_exams(study: Study) -> dict[Exam, Preset]:
-    """Soonest first."""
-    found = {exam: p for p in study.presets if p.settings.enabled for exam in p.settings.exams}
-    return dict(sorted(found.items(), key=lambda item: item[0].date))
-
-
-def end_exam(col: Collection, preset: Preset, exam: Exam, *, automatic: bool = False) -> Applied:
-    edit_settings(
-        col, preset.id, lambda now: replace(now, exams=tuple(e for e in now.exams if e != exam))
-    )
-    return apply_plan(
-        col, plan_after_exam(Study(col, accept_stale=True), exam), automatic=automatic
-    )
+def plan_exam_today(study: Study, exam: Exam) -> Plan | None:
+    """From today's states while the exam is ahead; its end once it is over; None on the day."""
+    days = exam.days_from(study.clock.date)
+    return None if days == 0 else (plan_for_exam if days > 0 else plan_after_exam)(study, exam)
 
 
 def refit(study: Study) -> bool:
@@ -98,7 +64,7 @@ def refit(study: Study) -> bool:
                 edit_settings(
                     study.col,
                     preset.id,
-                    lambda now: replace(now, fitted_parameters=fitted, fitted_answers=answers),
+                    partial(replace, fitted_parameters=fitted, fitted_answers=answers),
                 )
                 changed = True
     return changed
@@ -110,12 +76,12 @@ def cards_rescheduled_by_anki(study: Study) -> int:
     assert col.db
     enabled = [p.settings.enabled_at_ms for p in study.presets if p.settings.enabled]
     since = max(marks.get("checked_ms") or 0, min(enabled, default=0))
-    rows = col.db.all(f"select id, cid from revlog where id > ? and type = {RESCHEDULED}", since)
-    if not rows:
-        return 0
-    time_ms, card_ids = np.array(rows).T
-    marks.set("checked_ms", int(time_ms.max()))
-    numbers = study.presets.numbers(read_cards(col, np.unique(card_ids)).deck)
+    newest = col.db.scalar("select max(id) from revlog") or 0
+    card_ids = col.db.list(
+        f"select distinct cid from revlog where id > ? and type = {RESCHEDULED}", since
+    )
+    marks.set("checked_ms", min(newest, int_time(1000) + _CLOCK_SLACK_MS))
+    numbers = study.presets.numbers(read_cards(col, np.array(card_ids, np.int64)).deck)
     return int(np.array([preset.settings.enabled for preset in study.presets])[numbers].sum())
 
 
@@ -123,8 +89,3 @@ def _follow(draft: Draft, title: str) -> Applied:
     draft.skip_exam_cards()
     draft.diary.follow_policy()
     return apply_plan(draft.study.col, draft.plan(title), automatic=True)
-
-
-def _next_usn(col: Collection) -> int:
-    assert col.db
-    return int(col.db.scalar("select usn from col"))

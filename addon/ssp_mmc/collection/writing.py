@@ -14,6 +14,7 @@ from ..memory.arrays import select
 from ..planning.plan import Moves, Plan, Repair
 from ..translation import _
 from .folder import folder_of
+from .presets import forget_exams
 from .private import get_cards, update_cards
 from .records import list_records, prune_records, write_record
 
@@ -36,6 +37,8 @@ def apply_plan(
     if plan.today != col.sched.today:
         raise UserError(_("A new day has begun since the preview. Preview again."))
     folder, record, applied = folder_of(col.path), None, Applied(OpChanges(), 0, 0)
+    if plan.ends_exams:  # first, since saving a preset clears the undo history
+        forget_exams(col, plan.ends_exams)
     if not plan.is_empty:
         if not automatic:
             _back_up_if_due(col, folder)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..memory.arrays import Array
+from ..memory.arrays import Array, clamp
 from ..memory.model import AGAIN, EASY, GOOD, HARD
 from .placement import Wishes, choose_days, fuzz_window
 
@@ -17,7 +17,7 @@ def button_days(
     seconds: float,
     seed: int,
     sibling_days: Array,
-    fixed: Array | None = None,
+    fixed: Array,
 ) -> dict[int, int]:
     """Days by grade, rising with the grade.
 
@@ -26,9 +26,8 @@ def button_days(
     """
     least = max([1, *step_days.values()])
     earliest, latest = fuzz_window(ideal, least, max_interval)
-    if fixed is not None:
-        exact = np.minimum(np.maximum(ideal, least), max_interval).astype(int)
-        earliest, latest = np.where(fixed, exact, earliest), np.where(fixed, exact, latest)
+    exact = clamp(ideal, least, max_interval).astype(int)
+    earliest, latest = np.where(fixed, exact, earliest), np.where(fixed, exact, latest)
     each = np.ones(len(ideal), int)
     wishes = Wishes(ideal, earliest, latest, seconds * each, np.outer(each, week), seed * each)
     days = dict(enumerate(choose_days(wishes, load, np.outer(each, sibling_days)).tolist(), AGAIN))

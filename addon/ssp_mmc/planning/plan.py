@@ -87,6 +87,7 @@ class Plan:
     due_before: Array  # cards on each of the coming days, in the whole collection
     repairs: tuple[Repair, ...] = ()
     exams: dict[Exam, ExamPlan] = field(default_factory=dict)
+    ends_exams: tuple[Exam, ...] = ()
     undoes: str | None = None  # the rollback record that this plan restores
 
     @property

@@ -91,6 +91,12 @@ class Tuning:
     def learner(self) -> Learner:
         return self.problem.learner
 
+    @property
+    def parameters(self) -> tuple[float, ...]:
+        """Real cards always follow FSRS."""
+        assert isinstance(self.learner.model, Fsrs)
+        return self.learner.model.w
+
     @cached_property
     def scheduler(self) -> SspMmc:
         return self.problem.scheduler(self.matrix, self.chosen.price)

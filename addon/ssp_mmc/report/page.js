@@ -1,8 +1,9 @@
 "use strict";
 window.sspMmc = {
-  show(html) {
+  show(html, chartHeight) {
     const report = document.getElementById("report");
     report.querySelectorAll("[data-figure]").forEach((box) => Plotly.purge(box));
+    report.style.setProperty("--chart-height", `${chartHeight}px`);
     report.innerHTML = html;
     this.draw();
   },

@@ -1,0 +1,5 @@
+"""What Anki loads."""
+
+from .ssp_mmc.gui.startup import start
+
+start()

@@ -1,0 +1,1 @@
+"""Hooks, dialogs and background work inside Anki."""

@@ -1,0 +1,22 @@
+"""This add-on as Anki sees it."""
+
+from pathlib import Path
+
+from aqt import mw
+
+PACKAGE = __name__.split(".")[0]  # Anki names the folder
+FOLDER = Path(__file__).parents[2]
+_STATE_LINE = "show_state_in_reviewer"
+
+
+def web_path(file: str) -> str:
+    return f"/_addons/{PACKAGE}/ssp_mmc/report/{file}"
+
+
+def shows_state_line() -> bool:
+    return bool((mw.addonManager.getConfig(PACKAGE) or {}).get(_STATE_LINE))
+
+
+def set_shows_state_line(shown: bool) -> None:
+    config = mw.addonManager.getConfig(PACKAGE) or {}
+    mw.addonManager.writeConfig(PACKAGE, {**config, _STATE_LINE: shown})

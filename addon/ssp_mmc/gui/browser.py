@@ -1,0 +1,66 @@
+"""Browser columns. Rows are drawn at once, and their cells follow from the background."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakSet
+
+from anki.collection import BrowserColumns
+from aqt import mw
+from aqt.qt import sip
+
+from ..labels import state_labels
+from .loading import with_session
+
+KEYS = ("sspMmcDifficulty", "sspMmcStability", "sspMmcRetrievability", "sspMmcMastery")
+
+_cells: dict[int, list[str]] = {}
+_wanted: set[int] = set()
+_browsers: WeakSet[Any] = WeakSet()
+
+
+def add_columns(columns: dict[str, Any]) -> None:
+    for key, (name, explanation) in zip(KEYS, state_labels().items(), strict=True):
+        label = f"{name} (SSP-MMC)"
+        columns[key] = BrowserColumns.Column(
+            key=key,
+            cards_mode_label=label,
+            notes_mode_label=label,
+            cards_mode_tooltip=explanation,
+            alignment=BrowserColumns.ALIGNMENT_CENTER,
+        )
+
+
+def on_open(browser: Any) -> None:
+    _browsers.add(browser)
+    forget_cells()
+
+
+def forget_cells() -> None:
+    _cells.clear()
+
+
+def fill_row(item_id: int, is_note: bool, row: Any, columns: Sequence[str]) -> None:
+    places = {place: KEYS.index(key) for place, key in enumerate(columns) if key in KEYS}
+    if is_note or not places:
+        return
+    if item_id not in _cells:
+        if not _wanted:
+            mw.progress.single_shot(0, _fetch)
+        _wanted.add(item_id)
+    for place, which in places.items():
+        row.cells[place].text = _cells[item_id][which] if item_id in _cells else "…"
+
+
+def _fetch() -> None:
+    card_ids = list(_wanted)
+    _wanted.clear()
+
+    def show(views: dict[int, Any]) -> None:
+        _cells.update(
+            {card: views[card].cells() if card in views else [""] * len(KEYS) for card in card_ids}
+        )
+        for browser in _browsers:
+            if not sip.isdeleted(browser) and browser.isVisible():
+                browser.table.redraw_cells()
+
+    with_session(lambda session: session.view_cards(card_ids, show))

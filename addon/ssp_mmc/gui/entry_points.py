@@ -1,0 +1,73 @@
+"""The ways into our window."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from aqt import mw
+from aqt.qt import QHBoxLayout, QMenu, QPushButton, qconnect
+
+from ..collection import SETTINGS_KEY
+from ..translation import _
+from .addon import PACKAGE
+from .loading import with_session
+from .messages import describe, warn
+
+_NAME = "SSP-MMC"
+
+
+def add_menu() -> None:
+    mw.form.menuTools.addAction(f"{_NAME}…", _open_from_menu)
+    mw.addonManager.setConfigAction(PACKAGE, _open_from_menu)
+
+
+def extend_gear_menu(menu: QMenu, deck_id: int) -> None:
+    menu.addAction(f"{_NAME}…", lambda: open_window(deck_id=deck_id))
+
+
+def extend_deck_options(dialog: Any) -> None:
+    def close_then_open() -> None:
+        # Saving the deck options would overwrite what our window stored meanwhile.
+        deck_id = int(dialog.web.url().path().rpartition("/")[2])
+        qconnect(dialog.finished, lambda _code: open_window(deck_id=deck_id))
+        dialog.close()
+
+    button, row = QPushButton(_("SSP-MMC settings…")), QHBoxLayout()
+    button.setAutoDefault(False)
+    qconnect(button.clicked, close_then_open)
+    row.setContentsMargins(10, 0, 10, 6)
+    row.addStretch()
+    row.addWidget(button)
+    dialog.layout().addLayout(row)
+
+
+def extend_browser_menu(browser: Any) -> None:
+    browser.form.menu_Cards.addAction(
+        _("Reschedule with SSP-MMC…"), lambda: open_window(card_ids=browser.selected_cards())
+    )
+
+
+def open_window(deck_id: int | None = None, card_ids: Sequence[int] | None = None) -> None:
+    def show(session: Any) -> None:
+        from .window import Window
+
+        Window.open(session).focus_on(deck_id, card_ids)
+
+    with_session(show, "window", _explain)
+
+
+def open_first_run() -> None:
+    def show(session: Any) -> None:
+        from .first_run import FirstRun
+
+        FirstRun.open(session)
+
+    with_session(show, "first_run", _explain)
+
+
+def _open_from_menu() -> None:
+    is_new = not any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
+    (open_first_run if is_new else open_window)()
+
+
+def _explain(error: Exception) -> None:
+    warn(describe(error))

@@ -1,0 +1,48 @@
+"""Notices other schedulers that overwrite our dates."""
+
+from functools import partial
+
+from aqt import mw
+
+from ..collection.study import Study
+from ..collection.upkeep import cards_rescheduled_by_anki
+from ..report import wording
+from ..translation import _
+from .messages import tell_once
+
+_HELPER_OPTIONS = (
+    "auto_reschedule_after_sync",
+    "auto_disperse_after_sync",
+    "auto_disperse_when_review",
+)
+
+
+def warn_of_interference(study: Study) -> None:
+    if not any(preset.settings.enabled for preset in study.presets):
+        return
+    if count := cards_rescheduled_by_anki(study):
+        message = _(
+            "Anki has replaced our dates on {cards}. In the deck options, leave “Reschedule cards "
+            "on change” off, then reschedule again from Tools > SSP-MMC."
+        )
+        mw.taskman.run_on_main(partial(tell_once, message.format(cards=wording.cards(count))))
+    if _is_helper_automatic():
+        message = _(
+            "FSRS Helper overwrites our dates. In Tools > FSRS Helper, switch off automatic "
+            "rescheduling after sync and automatic dispersing of siblings."
+        )
+        mw.taskman.run_on_main(partial(tell_once, message))
+
+
+def _is_helper_automatic() -> bool:
+    """It logs nothing and its folder's name varies, so it is known by its options."""
+    manager = mw.addonManager
+    configs = (
+        manager.getConfig(addon) for addon in manager.allAddons() if manager.isEnabled(addon)
+    )
+    return any(
+        config.get(name)
+        for config in configs
+        if isinstance(config, dict)
+        for name in _HELPER_OPTIONS
+    )

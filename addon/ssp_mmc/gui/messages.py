@@ -1,0 +1,40 @@
+"""Messages to the user. They are plain text, and never block Anki."""
+
+import logging
+from collections.abc import Callable
+
+from aqt import mw
+from aqt.qt import Qt, QWidget
+from aqt.utils import ask_user, show_warning
+
+from ..errors import UserError
+from ..translation import _
+from .addon import PACKAGE
+
+_told: set[str] = set()
+
+
+def describe(error: BaseException) -> str:
+    if isinstance(error, UserError | OSError):
+        return str(error)
+    logging.getLogger(f"addon.{PACKAGE}").error("unexpected error", exc_info=error)
+    return _("Something went wrong: {error}").format(error=f"{type(error).__name__}: {error}")
+
+
+def warn(text: str, parent: QWidget | None = None) -> None:
+    show_warning(text, parent=parent or mw, title="SSP-MMC", textFormat=Qt.TextFormat.PlainText)
+
+
+def tell_once(text: str, topic: str | None = None) -> None:
+    """Once for each topic until Anki restarts."""
+    if (topic or text) not in _told:
+        _told.add(topic or text)
+        warn(f"SSP-MMC: {text}")
+
+
+def report_failure(error: BaseException) -> None:
+    tell_once(describe(error), topic=None if isinstance(error, UserError) else "unexpected")
+
+
+def ask(parent: QWidget, question: str, then: Callable[[bool], None]) -> None:
+    ask_user(question, then, parent=parent, title="SSP-MMC", textFormat=Qt.TextFormat.PlainText)

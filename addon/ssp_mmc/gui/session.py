@@ -1,0 +1,187 @@
+"""Keeps the open profile's policies, exams and phone script current."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from anki.collection import Collection, OpChanges
+from anki.utils import int_time
+from aqt import mw
+from aqt.utils import tr
+
+from ..collection import upkeep
+from ..collection.answering import Answering
+from ..collection.phones import refresh_script
+from ..collection.presets import Presets
+from ..collection.study import Study
+from ..collection.writing import apply_plan
+from ..errors import UserError
+from ..memory.arrays import Array
+from ..planning.plan import Plan
+from ..planning.settings import Exam
+from ..report.card_view import CardView, card_views
+from . import tasks
+from .interference import warn_of_interference
+from .loading import current
+from .messages import report_failure, tell_once
+
+
+class Session:
+    def __init__(self) -> None:
+        self.answering: Answering | None = None
+        self.exam_cutoffs: dict[Exam, Array] = {}
+        self.dialogs: dict[type, Any] = {}
+        self.synced_at = 0.0
+        self._viewing: Study | None = None
+        self._refresh_number = 0
+        self._last_operation_ms = int_time(1000)
+
+    def close(self) -> None:
+        for dialog in list(self.dialogs.values()):
+            dialog.done(0)
+
+    def refresh(self, then: Callable[[], None] = lambda: None) -> None:
+        """Gives the reviewer what is ready at once, and then what had to be solved."""
+        self._refresh_number += 1
+        self._viewing, number, col = None, self._refresh_number, mw.col
+
+        def ready_made() -> Answering:
+            return Answering.ready_made(Study(col, accept_stale=True))
+
+        def solved() -> Answering:
+            study = Study(col)
+            for preset in study.presets:
+                if preset.fault:
+                    mw.taskman.run_on_main(partial(tell_once, preset.fault))
+                if preset.settings.enabled:
+                    _reporting(partial(study.tuning, preset))
+            study.remember()
+            _reporting(partial(refresh_script, study))
+            warn_of_interference(study)
+            return ready_made()
+
+        def newest_only(work: Callable[[], Answering]) -> Answering | None:
+            return work() if number == self._refresh_number else None
+
+        def adopt(answering: Answering | None) -> None:
+            if answering and number == self._refresh_number:
+                answering.exam_cutoffs, self.answering = self.exam_cutoffs, answering
+
+        def finish(answering: Answering | None) -> None:
+            adopt(answering)
+            then()
+
+        def go_on(answering: Answering | None) -> None:
+            adopt(answering)
+            tasks.compute(partial(newest_only, solved), finish, _unless_syncing)
+
+        tasks.compute(partial(newest_only, ready_made), go_on, _unless_syncing)
+
+    def keep_up(self) -> None:
+        """The day's upkeep. It writes, so it runs only when no sync is about to."""
+        col = mw.col
+        tasks.compute(
+            lambda: upkeep.refit(Study(col)),
+            lambda _refitted: self.refresh(self._plan_exams),
+            _unless_syncing,
+        )
+
+    def after_sync(self) -> None:
+        self.synced_at, sent = time.time(), set(current.sent_rows)
+
+        def catch_up(col: Collection) -> OpChanges:
+            study = Study(col, accept_stale=True)
+            changes = upkeep.after_sync(study, sent).changes
+            study.remember()
+            return changes
+
+        def go_on() -> None:
+            current.sent_rows -= sent
+            self.keep_up()
+
+        tasks.change(mw, catch_up, go_on)
+
+    def settings_changed(self) -> None:
+        self.answering = None  # Anki's intervals are better than those of discarded settings
+        self.refresh(self._plan_exams)
+
+    def note_exams(self, plan: Plan) -> None:
+        self.exam_cutoffs |= {exam: found.cutoffs for exam, found in plan.exams.items()}
+
+    def on_operation(self, changes: Any, initiator: object) -> None:
+        since_ms, self._last_operation_ms = self._last_operation_ms, int_time(1000)
+        if not (
+            changes.card or changes.deck or changes.deck_config or changes.config or changes.tag
+        ):
+            return
+        if initiator is not mw.reviewer:
+            if changes.card and mw.col.undo_status().undo == tr.actions_grade_now():
+                tasks.change(mw, partial(_follow_grading, since_ms=since_ms))
+            self.refresh()
+        for dialog in list(self.dialogs.values()):
+            dialog.on_collection_changed()
+
+    def view_cards(self, card_ids: list[int], then: Callable[[dict[int, CardView]], None]) -> None:
+        col = mw.col
+
+        def view() -> dict[int, CardView]:
+            study = self._viewing = self._viewing or Study(col, accept_stale=True)
+            views = card_views(study, card_ids)
+            study.remember()
+            study.forget_cards()
+            return views
+
+        tasks.compute(view, then, _unless_syncing)
+
+    def _plan_exams(self, exams: list[Exam] | None = None) -> None:
+        """One after the other, as each plan sees the load of those before it."""
+        col = mw.col
+        if exams is None:
+            exams = Presets(col).exams
+        if not exams:
+            return
+        rest = partial(self._plan_exams, exams[1:])
+
+        def write(plan: Plan | None) -> None:
+            if plan:
+                self.note_exams(plan)
+                tasks.change(mw, lambda col: apply_plan(col, plan, automatic=True).changes, rest)
+            else:
+                rest()
+
+        tasks.compute(
+            lambda: _reporting(
+                lambda: upkeep.plan_exam_today(Study(col, accept_stale=True), exams[0])
+            ),
+            write,
+            _unless_syncing,
+        )
+
+
+def _follow_grading(col: Collection, since_ms: int) -> OpChanges:
+    assert col.db
+    status = col.undo_status()
+    graded = col.db.list(
+        "select distinct cid from revlog where id >= ? and ease > 0 and usn = -1", since_ms
+    )
+    applied = upkeep.after_grading(Study(col, accept_stale=True), np.array(graded, np.int64))
+    if applied.moved and status.undo == tr.actions_grade_now():
+        col.merge_undo_entries(status.last_step)
+    return applied.changes
+
+
+def _reporting(work: Callable[[], Any]) -> Any:
+    """One preset's or exam's problem must not stop the others."""
+    try:
+        return work()
+    except UserError as error:
+        mw.taskman.run_on_main(partial(report_failure, error))
+        return None
+
+
+def _unless_syncing(error: Exception) -> None:
+    # A full sync closes the collection under a running task; the work is redone after it.
+    if not current.is_syncing:
+        report_failure(error)

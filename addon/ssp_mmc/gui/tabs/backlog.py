@@ -1,0 +1,98 @@
+"""Postpone, advance, flatten and take a break."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+from aqt import mw
+
+from ...collection.clock import Clock
+from ...collection.rescheduling import plan_relief
+from ...collection.study import Study
+from ...planning import relief
+from ...planning.plan import Plan
+from ...translation import _
+from ..widgets import choice, day_picker, form, heading, hint, number, on_edit
+from .scope import Scope
+from .tab import PlanTab
+
+if TYPE_CHECKING:
+    from ..window import Window
+
+
+class BacklogTab(PlanTab):
+    def __init__(self, owner: "Window") -> None:
+        super().__init__(owner)
+        today = Clock.of(mw.col).date
+        self.scope = Scope()
+        self.tool = choice(
+            {
+                _("Postpone"): "postpone",
+                _("Advance"): "advance",
+                _("Flatten"): "flatten",
+                _("Take a break"): "break",
+            }
+        )
+        self.tool.setAccessibleName(_("Tool"))
+        self.explanation = hint("")
+        self.count = number(1, relief.MOST_CARDS, 50)
+        self.days = number(1, relief.LONGEST_DELAY, 7, _("days"))
+        self.limit = number(1, relief.MOST_CARDS, 100)
+        self.first, self.last = (day_picker(today + timedelta(days)) for days in (7, 13))
+        self.rows = form(self)
+        for widget in (
+            heading(_("Cards")),
+            self.scope,
+            heading(_("Tool")),
+            self.tool,
+            self.explanation,
+        ):
+            self.rows.addRow(widget)
+        self.rows.addRow(_("Number of cards"), self.count)
+        self.rows.addRow(_("Spread over"), self.days)
+        self.rows.addRow(_("Reviews a day"), self.limit)
+        self.rows.addRow(_("First day off"), self.first)
+        self.rows.addRow(_("Last day off"), self.last)
+        self.reload()
+        on_edit(self, self.update_page)
+
+    def reload(self) -> None:
+        self.scope.offer(self.owner.deck_id, self.owner.selection)
+
+    def planner(self) -> Callable[[Study], Plan]:
+        today, count = Clock.of(mw.col).date, int(self.count.value())
+        first, last = (
+            (picker.date().toPyDate() - today).days for picker in (self.first, self.last)
+        )
+        tool, inputs, explanation = {
+            "postpone": (
+                partial(relief.postpone, count=count, days=int(self.days.value())),
+                (self.count, self.days),
+                _("Puts off those of today's cards that lose least by waiting."),
+            ),
+            "advance": (
+                partial(relief.advance, count=count),
+                (self.count,),
+                _("Brings to today those future cards that lose least by coming early."),
+            ),
+            "flatten": (
+                partial(relief.flatten, limit=int(self.limit.value())),
+                (self.limit,),
+                _(
+                    "Keeps every day within a limit. The cards that lose least wait for a day with room."
+                ),
+            ),
+            "break": (
+                partial(relief.take_break, first=first, last=last),
+                (self.first, self.last),
+                _(
+                    "Moves each card to before or after the break, whichever loses less. Run it again just before you leave."
+                ),
+            ),
+        }[self.tool.currentData()]
+        self.explanation.setText(explanation)
+        for widget in (self.count, self.days, self.limit, self.first, self.last):
+            self.rows.setRowVisible(widget, widget in inputs)
+        search, title = self.scope.search(), self.tool.currentText()
+        return lambda study: plan_relief(study, study.find(search), title, tool)

@@ -1,0 +1,149 @@
+"""The controls for one preset's settings."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
+
+from ...memory.learner import Learner
+from ...planning.settings import GOALS, MOST_MINUTES, MOST_SECONDS, Settings
+from ...report import wording
+from ...translation import _
+from ..widgets import choice, form, heading, hint, number, on_edit, quietly
+from .priorities import Priorities
+
+_NOTCHES = 10
+
+
+class SettingsForm:
+    def __init__(self, panel: QWidget, changed: Callable[[], None]) -> None:
+        self._panel = panel
+        self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
+        self.goal = choice({wording.goal_name(goal): goal for goal in GOALS})
+        self.balance = QSlider(Qt.Orientation.Horizontal)
+        self.balance.setRange(-_NOTCHES, _NOTCHES)
+        self.balance.setPageStep(2)
+        self.balance.setAccessibleName(_("Less time or more knowledge"))
+        self.budget = number(0, MOST_MINUTES, unit=_("min"))
+        self.budget.setSpecialValueText(_("None"))
+        self.target = number(1, 36500, unit=_("days"))
+        self.retire = QCheckBox(_("Retire cards at the target"))
+        self.measured = QCheckBox(_("Use the times measured from my reviews"))
+        self.success, self.failure = (
+            number(0.1, MOST_SECONDS, 10, _("s"), 1) for _cost in range(2)
+        )
+        self.per_card = QCheckBox(_("Let slow cards wait longer"))
+        self.floor, self.ceiling = (
+            number(30, 98, unit="%", decimals=1),
+            number(30, 99.5, unit="%", decimals=1),
+        )
+        self.priorities = Priorities(changed)
+        self.phones = QCheckBox(_("Show these intervals on phones too"))
+        self.state_line = QCheckBox(_("Show the card's state in the reviewer"))
+        self._lay_out()
+        on_edit(panel, changed)
+
+    def show(self, settings: Settings) -> None:
+        with quietly(*self._panel.findChildren(QWidget)):
+            self.enabled.setChecked(settings.enabled)
+            self.goal.setCurrentIndex(GOALS.index(settings.goal))
+            self.balance.setValue(round(settings.balance * _NOTCHES))
+            self.budget.setValue(settings.minutes_per_day or 0)
+            self.target.setValue(settings.target_stability)
+            self.retire.setChecked(settings.retire_mastered)
+            self.measured.setChecked(settings.success_cost is settings.failure_cost is None)
+            self.success.setValue(settings.success_cost or self.success.value())
+            self.failure.setValue(settings.failure_cost or self.failure.value())
+            self.per_card.setChecked(settings.per_card_cost)
+            self.floor.setValue(100 * settings.retention_floor)
+            self.ceiling.setValue(100 * settings.retention_ceiling)
+            self.priorities.set_value(settings.priorities)
+            self.phones.setChecked(settings.on_phones)
+        self.enable_what_applies()
+
+    def show_measured(self, learner: Learner) -> None:
+        if self.measured.isChecked():
+            with quietly(self.success, self.failure):
+                self.success.setValue(learner.success_cost)
+                self.failure.setValue(learner.failure_cost)
+
+    def read(self, stored: Settings) -> Settings:
+        """Raises if the controls contradict each other."""
+        is_measured, is_priced = self.measured.isChecked(), self.goal.currentData() == "knowledge"
+        return replace(
+            stored,
+            enabled=self.enabled.isChecked(),
+            goal=self.goal.currentData(),
+            balance=self.balance.value() / _NOTCHES,
+            minutes_per_day=(is_priced and self.budget.value()) or None,
+            target_stability=self.target.value(),
+            retire_mastered=self.retire.isChecked(),
+            success_cost=None if is_measured else self.success.value(),
+            failure_cost=None if is_measured else self.failure.value(),
+            per_card_cost=self.per_card.isChecked(),
+            retention_floor=round(self.floor.value() / 100, 3),
+            retention_ceiling=round(self.ceiling.value() / 100, 3),
+            priorities=self.priorities.value(),
+            on_phones=self.phones.isChecked(),
+        )
+
+    def enable_what_applies(self) -> None:
+        is_priced = self.goal.currentData() == "knowledge"
+        for widget in (self.budget, self.per_card, self.priorities):
+            widget.setEnabled(is_priced)
+        self.balance.setEnabled(is_priced and not self.budget.value())
+        for cost in (self.success, self.failure):
+            cost.setEnabled(not self.measured.isChecked())
+
+    def _lay_out(self) -> None:
+        ends = QHBoxLayout()
+        for words, side in (
+            (_("Less time"), Qt.AlignmentFlag.AlignLeft),
+            (_("As now"), Qt.AlignmentFlag.AlignHCenter),
+            (_("More knowledge"), Qt.AlignmentFlag.AlignRight),
+        ):
+            label = hint(words)
+            label.setAlignment(side)
+            ends.addWidget(label, 1)
+        layout = form(self._panel)
+        for row in (
+            [self.enabled],
+            [_("Goal"), self.goal],
+            [self.balance],
+            [ends],
+            [_("Daily budget"), self.budget],
+            [hint(_("A budget takes the place of the slider."))],
+            [_("Target stability"), self.target],
+            [hint(_("A card is mastered once it stays above 90% recall for this long."))],
+            [self.retire],
+            [heading(_("What a review costs"))],
+            [self.measured],
+            [_("Success cost"), self.success],
+            [_("Failure cost"), self.failure],
+            [hint(_("Seconds for a pass, and for a lapse with its relearning."))],
+            [self.per_card],
+            [heading(_("Priorities"))],
+            [
+                hint(
+                    _(
+                        "Cards that match a search matter this many times as much. The first match counts."
+                    )
+                )
+            ],
+            [self.priorities],
+            [heading(_("Limits"))],
+            [_("Retention floor"), self.floor],
+            [_("Retention ceiling"), self.ceiling],
+            [hint(_("Every card comes back while its chance of recall is between these."))],
+            [heading(_("Elsewhere"))],
+            [self.phones],
+            [
+                hint(
+                    _(
+                        "Installs a custom scheduling script, which needs Anki's FSRS on. Per-card times, priorities, exams and load balancing wait for the next sync on this computer."
+                    )
+                )
+            ],
+            [self.state_line],
+        ):
+            layout.addRow(*row)

@@ -1,0 +1,46 @@
+"""Shows report sections, with the code that draws the command line's report."""
+
+import json
+from typing import TYPE_CHECKING
+
+from aqt import gui_hooks
+from aqt.qt import QDialog, qconnect
+from aqt.webview import AnkiWebView
+
+from .addon import web_path
+
+if TYPE_CHECKING:
+    from ..report.page import Section
+
+
+class WebPage(AnkiWebView):
+    def __init__(self, dialog: QDialog, chart_height: int = 270) -> None:
+        super().__init__(dialog, title="SSP-MMC")
+        self.is_open, self.chart_height = True, chart_height
+        self.sections: list[Section] = []
+        self.stdHtml(
+            '<main id="report" class="ssp-mmc"></main>',
+            head="<style>body { margin: 6px 4px; font-size: 14px; }</style>",
+            css=[web_path("page.css")],
+            js=[web_path("plotly.min.js"), web_path("page.js")],
+            context=self,
+        )
+        gui_hooks.theme_did_change.append(self._redraw)
+        qconnect(dialog.finished, self._release)
+
+    def show_sections(self, sections: list["Section"], chart_height: int | None = None) -> None:
+        from ..report.page import as_html  # needs numpy
+
+        self.sections = sections
+        self.eval(
+            f"sspMmc.show({json.dumps(as_html(sections))}, {chart_height or self.chart_height})"
+        )
+
+    def _redraw(self) -> None:
+        self.eval("setTimeout(() => sspMmc.draw(), 50)")
+
+    def _release(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            gui_hooks.theme_did_change.remove(self._redraw)
+            self.cleanup()

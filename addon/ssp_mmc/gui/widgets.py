@@ -1,0 +1,121 @@
+"""Small Qt parts with our defaults."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+
+from aqt.qt import (
+    QAbstractSpinBox,
+    QCheckBox,
+    QComboBox,
+    QDate,
+    QDateEdit,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    Qt,
+    QWidget,
+    qconnect,
+)
+
+
+def text(words: str) -> QLabel:
+    label = QLabel(words)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(True)
+    return label
+
+
+def hint(words: str) -> QLabel:
+    label = text(words)
+    label.setStyleSheet("font-size: 11px; color: palette(placeholder-text)")
+    return label
+
+
+def heading(words: str) -> QLabel:
+    label = text(words)
+    label.setStyleSheet("font-weight: bold; margin-top: 8px")
+    return label
+
+
+def button(label: str, action: Callable[[], object]) -> QPushButton:
+    made = QPushButton(label)
+    made.setAutoDefault(False)
+    qconnect(made.clicked, lambda _checked: action())
+    return made
+
+
+def number(
+    low: float, high: float, value: float = 0, unit: str = "", decimals: int = 0
+) -> QDoubleSpinBox:
+    box = QDoubleSpinBox()
+    box.setDecimals(decimals)
+    box.setRange(low, high)
+    box.setValue(value)
+    box.setSuffix(unit and f" {unit}")
+    box.setKeyboardTracking(False)
+    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    return box
+
+
+def choice(options: dict[str, object]) -> QComboBox:
+    box = QComboBox()
+    # A long deck name must not widen the window.
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(12)
+    box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    for label, value in options.items():
+        box.addItem(label, value)
+    return box
+
+
+def day_picker(value: date) -> QDateEdit:
+    picker = QDateEdit(QDate(value.year, value.month, value.day))
+    picker.setCalendarPopup(True)
+    picker.setDisplayFormat("yyyy-MM-dd")
+    picker.setKeyboardTracking(False)
+    return picker
+
+
+def form(owner: QWidget) -> QFormLayout:
+    layout = QFormLayout(owner)
+    layout.setContentsMargins(0, 4, 8, 4)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+@contextmanager
+def quietly(*widgets: QWidget) -> Iterator[None]:
+    """For filling controls without it counting as an edit."""
+    for widget in widgets:
+        widget.blockSignals(True)
+    try:
+        yield
+    finally:
+        for widget in widgets:
+            widget.blockSignals(False)
+
+
+def on_edit(owner: QWidget, action: Callable[[], None]) -> None:
+    """Calls `action` when any input inside `owner` changes."""
+    for widget in owner.findChildren(QWidget):
+        is_part = (
+            isinstance(widget.parent(), QAbstractSpinBox) or widget.window() is not owner.window()
+        )
+        for kind, signal in _SIGNALS:
+            if isinstance(widget, kind) and not is_part:
+                qconnect(getattr(widget, signal), lambda *_values: action())
+
+
+_SIGNALS = (
+    (QDoubleSpinBox, "valueChanged"),
+    (QSlider, "valueChanged"),
+    (QCheckBox, "toggled"),
+    (QComboBox, "currentIndexChanged"),
+    (QDateEdit, "dateChanged"),
+    (QLineEdit, "editingFinished"),
+)

@@ -1,0 +1,192 @@
+"""The window under Tools > SSP-MMC."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from aqt import mw
+from aqt.qt import (
+    QEvent,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QStackedWidget,
+    Qt,
+    QTabBar,
+    QVBoxLayout,
+    qconnect,
+)
+from aqt.utils import getSaveFile, tooltip
+
+from ..collection.presets import Preset, Presets
+from ..collection.study import Study
+from ..report.page import as_document
+from ..translation import _
+from .dialog import Dialog
+from .messages import ask
+from .session import Session
+from .tabs.backlog import BacklogTab
+from .tabs.exam import ExamTab
+from .tabs.history import HistoryTab
+from .tabs.reports import CompareTab, MemoryTab, PolicyTab
+from .tabs.reschedule import RescheduleTab
+from .tabs.settings import SettingsTab
+from .tabs.tab import Tab
+from .widgets import button, choice
+
+_PANEL_WIDTH = 350
+
+
+class Window(Dialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, (1040, 650))
+        self.presets = Presets(mw.col)
+        self.selection: Sequence[int] = ()
+        self.deck_id: int | None = None
+        self._study: Study | None = None
+        self._built: dict[type[Tab], Tab] = {}
+        self._is_stale = False
+        self._kinds: dict[type[Tab], str] = {
+            SettingsTab: _("Settings"),
+            PolicyTab: _("Policy"),
+            CompareTab: _("Compare"),
+            MemoryTab: _("Memory"),
+            RescheduleTab: _("Reschedule"),
+            BacklogTab: _("Backlog"),
+            ExamTab: _("Exam"),
+            HistoryTab: _("Roll back"),
+        }
+        self.tab_bar, self._panels = QTabBar(), QStackedWidget()
+        self.tab_bar.setDrawBase(False)
+        self.tab_bar.setExpanding(False)
+        for title in self._kinds.values():
+            self.tab_bar.addTab(title)
+        self.preset_box, self._preset_label = choice({}), QLabel(_("Preset"))
+        self._preset_label.setBuddy(self.preset_box)
+        self._list_presets(self.presets.of_deck(mw.col.decks.selected()))
+        self._panels.setFixedWidth(_PANEL_WIDTH)
+        self._lay_out()
+        qconnect(self.tab_bar.currentChanged, lambda _place: self.show_tab())
+        qconnect(
+            self.preset_box.activated, lambda _place: self._unless_unsaved(self._switch_preset)
+        )
+
+    @property
+    def study(self) -> Study:
+        """For the background thread."""
+        study = self._study = self._study or Study(mw.col)
+        return study
+
+    @property
+    def tab(self) -> Tab:
+        kind = list(self._kinds)[self.tab_bar.currentIndex()]
+        if kind not in self._built:
+            tab = self._built[kind] = kind(self)
+            tab.scroller = QScrollArea()
+            tab.scroller.setWidgetResizable(True)
+            tab.scroller.setFrameShape(QFrame.Shape.NoFrame)
+            tab.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            tab.scroller.setWidget(tab)
+            self._panels.addWidget(tab.scroller)
+            for action in tab.actions_row:
+                self.footer.insertWidget(self.footer.count() - 1, action)
+        return self._built[kind]
+
+    def focus_on(self, deck_id: int | None, card_ids: Sequence[int] | None) -> None:
+        self.deck_id, self.selection = deck_id, card_ids or ()
+        if deck_id and not self._has_unsaved():
+            self._list_presets(self.presets.of_deck(deck_id))
+        for tab in self._built.values():
+            tab.reload()
+        self.select(RescheduleTab if card_ids else SettingsTab)
+
+    def select(self, kind: type[Tab]) -> None:
+        place = list(self._kinds).index(kind)
+        if place == self.tab_bar.currentIndex():
+            self.show_tab()
+        self.tab_bar.setCurrentIndex(place)
+
+    def show_tab(self) -> None:
+        if self._is_stale:
+            self._is_stale, self._study, self.presets = False, None, Presets(mw.col)
+            self._list_presets(self.preset)
+            for built in self._built.values():
+                built.reload()
+        tab = self.tab
+        self._panels.setCurrentWidget(tab.scroller)
+        self._panels.setVisible(tab.layout() is not None)
+        for widget in (self.preset_box, self._preset_label):
+            widget.setVisible(tab.is_for_preset)
+        for other in self._built.values():
+            for action in other.actions_row:
+                action.setVisible(other is tab)
+        if "page" in vars(self):
+            self.page.show_sections([])
+        tab.update_page()
+
+    def on_collection_changed(self) -> None:
+        """While the user works elsewhere in Anki, the page waits for their return."""
+        self._is_stale = True
+        if self.isActiveWindow() or mw.state != "review":
+            self.show_tab()
+
+    def changeEvent(self, event: QEvent | None) -> None:  # Qt's name
+        super().changeEvent(event)
+        if (
+            event
+            and event.type() == QEvent.Type.ActivationChange
+            and self.isActiveWindow()
+            and self._is_stale
+        ):
+            self.show_tab()
+
+    def export_page(self) -> None:
+        if path := getSaveFile(self, _("Export"), "sspMmcReport", "HTML", ".html", "ssp-mmc.html"):
+            document = as_document("SSP-MMC", self.page.sections)
+            self.run(
+                lambda _step: Path(path).write_text(document, "utf-8"),
+                lambda _size: tooltip(_("Saved."), parent=self),
+            )
+
+    def reject(self) -> None:
+        self._unless_unsaved(super().reject)
+
+    def _has_unsaved(self) -> bool:
+        return any(tab.has_unsaved for tab in self._built.values())
+
+    def _unless_unsaved(self, action: Callable[[], None]) -> None:
+        if self._has_unsaved():
+            ask(
+                self,
+                _("Discard the settings that you have not saved?"),
+                lambda yes: action() if yes else self._list_presets(self.preset),
+            )
+        else:
+            action()
+
+    def _switch_preset(self) -> None:
+        self.preset = self.presets[self.preset_box.currentIndex()]
+        for tab in self._built.values():
+            tab.discard()
+        self.show_tab()
+
+    def _list_presets(self, wanted: Preset) -> None:
+        alike = [p for p in self.presets if p.key == wanted.key] + [
+            p for p in self.presets if p.id == wanted.id
+        ]
+        self.preset = (alike or self.presets)[0]
+        self.preset_box.clear()
+        self.preset_box.addItems([preset.name for preset in self.presets])
+        self.preset_box.setCurrentIndex(self.presets.index(self.preset))
+
+    def _lay_out(self) -> None:
+        top, middle, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top.addWidget(self.tab_bar, 4)
+        top.addWidget(self._preset_label)
+        top.addWidget(self.preset_box, 1)
+        middle.addWidget(self._panels)
+        middle.addLayout(self.page_area, 1)
+        self.footer.addWidget(button(_("Close"), self.reject))
+        layout.addLayout(top)
+        layout.addLayout(middle, 1)
+        layout.addLayout(self.footer)

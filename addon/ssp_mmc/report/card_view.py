@@ -1,0 +1,107 @@
+"""One card's memory state, and why it got its interval."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..collection.appraisal import Appraisal
+from ..collection.study import Study
+from ..labels import state_labels
+from ..translation import _
+from . import wording
+from .charts import BLUE, GREEN, ORANGE, axis, dots, figure, line
+from .page import Section, Tile
+
+_NOTABLE = 1.15
+
+
+@dataclass(frozen=True)
+class CardView:
+    appraisal: Appraisal
+    row: int
+    due_after: int | None  # days from the last answer, for a review card
+
+    def cells(self) -> list[str]:
+        """Difficulty, stability, retrievability and time to mastery."""
+        found, row = self.appraisal, self.row
+        difficulty, stability = found.state.at(row)
+        to_go = found.seconds_to_mastery[row]
+        mastery = wording.study_time(to_go) if to_go else _("mastered")
+        return [f"{difficulty:.1f}", wording.days(stability), f"{found.recall[row]:.0%}", mastery]
+
+    def line(self) -> str:
+        return "  ·  ".join(
+            f"{name} {cell}" for name, cell in zip(state_labels(), self.cells(), strict=True)
+        )
+
+    def section(self) -> Section:
+        found, row = self.appraisal, self.row
+        model, stability, ideal = (
+            found.tuning.learner.model,
+            found.state.stability[row],
+            found.interval[row],
+        )
+        marks = {_("Today"): (found.elapsed[row], ORANGE), _("Best time"): (ideal, BLUE)}
+        if self.due_after is not None:
+            marks[_("Due")] = (max(self.due_after, 0), GREEN)
+        days = np.linspace(0, 1.3 * max(day for day, _colour in marks.values()), 60)
+        traces = [
+            line(_("Chance of recall"), days, model.recall(days, stability), BLUE, showlegend=False)
+        ]
+        traces += [
+            dots(name, [day], [model.recall(day, stability)], colour, 10)
+            for name, (day, colour) in marks.items()
+        ]
+        chart = figure(
+            _("Forgetting curve"),
+            traces,
+            axis(_("Days since the last review")),
+            axis(_("Recall"), percent=True),
+        )
+        tiles = list(map(Tile, state_labels(), self.cells(), state_labels().values()))
+        return Section("SSP-MMC", [" ".join(self._reasons())], tiles, charts=[chart])
+
+    def _reasons(self) -> Iterator[str]:
+        found, row = self.appraisal, self.row
+        settings, stability = found.tuning.problem.settings, found.state.stability[row]
+        recall = found.tuning.learner.model.recall(found.interval[row], stability)
+        yield _("The best wait is {days}, when recall has fallen to {recall:.0%}.").format(
+            days=wording.days(found.interval[row]), recall=recall
+        )
+        is_mastered = stability >= settings.target_stability
+        if is_mastered and settings.retire_mastered:
+            yield _("The card is mastered, and you chose to retire such cards.")
+        elif settings.goal == "target":
+            yield (
+                _("The card is mastered, so it is kept at the preset's retention.")
+                if is_mastered
+                else _("That reaches the target stability in the least time.")
+            )
+        else:
+            yield _(
+                "Sooner would cost more time than it keeps knowledge; later would lose more than it saves."
+            )
+            if settings.per_card_cost and not 1 / _NOTABLE < found.pace[row] < _NOTABLE:
+                yield _(
+                    "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick ones less."
+                ).format(pace=found.pace[row])
+            if found.weight[row] != 1:
+                yield _("Its priority is {weight:g}.").format(weight=found.weight[row])
+        if not settings.enabled:
+            yield _("SSP-MMC is off for this card's preset, so Anki sets its dates.")
+
+
+def card_views(study: Study, card_ids: list[int]) -> dict[int, CardView]:
+    """For those of the cards that have a memory state."""
+    snapshot, views = study.snapshot(np.unique(card_ids)), {}
+    for group in snapshot.groups:
+        if (shown := snapshot.chosen[group.rows] & (group.histories.length > 0)).any():
+            found, cards = study.appraise(group), group.cards
+            found.seconds_to_mastery  # noqa: B018 - solved here, off the main thread
+            due_after, is_review = cards.due - study.clock.today - group.last_day, cards.is_review
+            for row in np.flatnonzero(shown).tolist():
+                views[int(cards.id[row])] = CardView(
+                    found, row, int(due_after[row]) if is_review[row] else None
+                )
+    return views

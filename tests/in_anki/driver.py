@@ -1,0 +1,204 @@
+"""Starts real Anki without a screen and plays one scene in it.
+
+    python driver.py BASE MODULE.SCENE ARGUMENTS_AS_JSON
+
+It runs in Anki's own environment, which has neither numpy nor pytest.
+"""
+
+import faulthandler
+import fcntl
+import importlib
+import json
+import os
+import socket
+import struct
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import aqt
+from anki.utils import int_version
+from aqt.profiles import ProfileManager
+from aqt.qt import QApplication, QEventLoop, QMessageBox, QTimer
+
+PACKAGE = "ssp_mmc_scheduler"
+PROFILE = "User 1"
+
+
+class Anki:
+    def __init__(self):
+        self.mw = aqt.mw
+        self.messages = []  # the text of each message box; all are answered at once
+        self.errors = []
+        self.reply = QMessageBox.StandardButton.Yes
+        self.longest_block = 0.0
+        self._tick = time.perf_counter()
+        self._timer = QTimer()
+        self._timer.timeout.connect(self._watch)
+        self._timer.start(5)
+        sys.excepthook = lambda *error: self.errors.append(
+            "".join(traceback.format_exception(*error))
+        )
+
+    @property
+    def col(self):
+        return self.mw.col
+
+    @property
+    def session(self):
+        return self.module("gui.loading").current.session
+
+    def module(self, name):
+        return importlib.import_module(f"{PACKAGE}.ssp_mmc.{name}")
+
+    def pause(self, milliseconds):
+        loop = QEventLoop()
+        QTimer.singleShot(milliseconds, loop.quit)
+        loop.exec()
+
+    def until(self, condition, seconds=60):
+        end = time.time() + seconds
+        while not (found := condition()):
+            assert not self.errors, self.errors[0]
+            assert time.time() < end, f"timed out; messages: {self.messages}"
+            self.pause(2)
+        return found
+
+    def settle(self):
+        """Waits until neither Anki nor the add-on has work under way."""
+        tasks = sys.modules.get(f"{PACKAGE}.ssp_mmc.gui.tasks")
+        for _ in range(2):
+            self.until(lambda: not self.mw.progress.busy() and not (tasks and tasks.running))
+            self.pause(20)
+
+    def js(self, web, code):
+        results = []
+        web.evalWithCallback(code, results.append)
+        return self.until(lambda: results)[0]
+
+    def shown(self, class_name):
+        def find():
+            widgets = QApplication.topLevelWidgets()
+            return next(
+                (w for w in widgets if type(w).__name__ == class_name and w.isVisible()), None
+            )
+
+        return self.until(find)
+
+    def page_text(self, page):
+        """Waits for the report, charts included."""
+        self.settle()
+        drawn = (
+            "[...document.querySelectorAll('[data-figure]')].every(box => box.querySelector('svg'))"
+        )
+        return self.until(
+            lambda: self.js(page, f"{drawn} && document.getElementById('report').innerText")
+        )
+
+    def click_menu(self, menu, text):
+        next(action for action in menu.actions() if text in action.text()).trigger()
+
+    def open_window(self):
+        self.module("gui.entry_points").open_window()
+        window = self.shown("Window")
+        self.settle()
+        return window
+
+    def tab(self, window, name):
+        window.select(getattr(self.module("gui.window"), name))
+        self.settle()
+        return window.tab
+
+    def switch_on(self):
+        window = self.open_window()
+        window.tab.form.enabled.setChecked(True)
+        window.tab.save_button.click()
+        self.settle()
+        return window
+
+    def review(self):
+        self.mw.moveToState("overview")
+        self.until(lambda: self.js(self.mw.web, "document.readyState") == "complete")
+        self.mw.moveToState("review")
+        self.question()
+
+    def question(self):
+        reviewer = self.mw.reviewer
+        self.until(lambda: reviewer.state == "question" and reviewer._states_mutated)
+        self.js(reviewer.bottom.web, "1")
+        self.settle()
+        return reviewer.card
+
+    def dates(self):
+        return self.col.db.all("select id, due, ivl from cards order by id")
+
+    def _watch(self):
+        now = time.perf_counter()
+        self.longest_block, self._tick = max(self.longest_block, now - self._tick), now
+        for box in QApplication.topLevelWidgets():
+            if isinstance(box, QMessageBox) and box.isVisible():
+                self.messages.append(box.text())
+                (box.button(self.reply) or box.buttons()[0]).click()
+
+
+def make_profile(base, language="en_US", night=False, welcomed=True):
+    manager = ProfileManager(base)
+    manager.setupMeta()
+    manager.meta.update(
+        defaultLang=language,
+        firstRun=False,
+        check_for_updates=False,
+        check_for_addon_updates=False,
+        last_addon_update_check=int(time.time()),
+        last_run_version=int_version(),
+        theme=2 if night else 1,
+    )
+    manager.create(PROFILE)
+    manager.load(PROFILE)
+    manager.profile.update(autoSync=False, syncMedia=False, sspMmcWelcomed=welcomed)
+    manager.save()
+    manager.db.close()
+
+
+def raise_loopback():
+    set_flags, up_and_running = 0x8914, 0x49
+    with socket.socket() as handle:
+        fcntl.ioctl(handle, set_flags, struct.pack("16sH14x", b"lo", up_and_running))
+
+
+def main(base, scene, arguments):
+    faulthandler.dump_traceback_later(600, exit=True)
+    arguments = json.loads(arguments)
+    if arguments.pop("isolated"):
+        raise_loopback()
+    make_profile(Path(base), **arguments.pop("profile", {}))
+    module, name = scene.split(".")
+    scenes = importlib.import_module(module)
+    getattr(scenes, f"before_{name}", lambda: None)()
+    aqt.AnkiApp.KEY = f"ssp-mmc-{os.getpid()}"
+    app = aqt._run(["anki", "-b", base, "-p", PROFILE], exec=False)
+    anki = Anki()
+    anki.until(lambda: anki.col and anki.mw.state == "deckBrowser")
+    anki.js(anki.mw.web, "1")
+    anki.js(anki.mw.bottomWeb, "1")
+    anki.settle()
+    result = getattr(scenes, name)(anki, **arguments)
+    anki.settle()
+    assert not anki.errors, anki.errors[0]
+    assert not anki.messages, anki.messages
+    Path(base, "result.json").write_text(json.dumps(result))
+    if anki.col:
+        anki.col.close()
+    return app
+
+
+if __name__ == "__main__":
+    code = 0
+    try:
+        main(*sys.argv[1:])
+    except BaseException:
+        traceback.print_exc(file=sys.__stderr__)
+        code = 1
+    sys.__stdout__.flush()
+    os._exit(code)  # Qt's web engine can crash while it shuts down
