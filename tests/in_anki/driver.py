@@ -100,7 +100,8 @@ class Anki:
         next(action for action in menu.actions() if text in action.text()).trigger()
 
     def open_window(self):
-        self.module("gui.entry_points").open_window()
+        if not (self.session and self.session.dialogs):
+            self.module("gui.entry_points").open_window()
         window = self.shown("Window")
         self.settle()
         return window

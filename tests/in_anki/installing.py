@@ -3,6 +3,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from aqt import gui_hooks
+
 from driver import PACKAGE
 
 
@@ -21,6 +22,13 @@ def idle(anki):
     anki.review()
     assert anki.session is None
     assert anki.dates() == before
+
+
+def switch_on_then_update(anki, addon):
+    anki.open_window().tab.form.phones.setChecked(True)
+    anki.switch_on()
+    install(anki, addon)
+    return anki.col.get_config("cardStateCustomizer")
 
 
 def still_on(anki):

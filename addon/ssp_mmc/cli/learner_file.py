@@ -19,7 +19,10 @@ def read_learner(path: Path) -> Learner:
         row = json.loads(path.read_bytes())
     except ValueError as error:
         raise UserError(f"{path} must hold one JSON object, for one learner: {error}") from error
+    return parse_learner(row, path)
 
+
+def parse_learner(row: Any, path: Path | str) -> Learner:
     def numbers(key: str, counts: tuple[int, ...], low: float, high: float) -> list[Any]:
         values = row.get(key) if isinstance(row, dict) else None
         if not isinstance(values, list) or len(values) not in counts:
@@ -45,7 +48,7 @@ def read_learner(path: Path) -> Learner:
     )
 
 
-def _costs(seconds: list[float], shares: list[float], path: Path) -> list[float]:
+def _costs(seconds: list[float], shares: list[float], path: Path | str) -> list[float]:
     """A button that the learner never presses may have no measured cost."""
     if any(share > 0 and cost == 0 for cost, share in zip(seconds, shares, strict=True)):
         raise UserError(f"{path}: a grade that the learner gives cannot have a cost of 0.")

@@ -11,26 +11,24 @@ from ..memory.arrays import Array
 from ..memory.model import MAX_STABILITY, State
 from ..planning.tuning import Tuning
 from ..translation import _
-from .script_slot import install_script, remove_script
 from .study import Study
 
 MOST_BYTES = 24_000
 _FIRST_CHARACTER, _LEVELS = 40, 86
 
 
-def refresh_script(study: Study) -> None:
-    """Installs, updates or removes our script, as the presets ask."""
+def wanted_script(study: Study) -> str:
+    """Empty if no preset asks for one."""
     presets = [p for p in study.presets if p.settings.enabled and p.settings.on_phones]
     if not presets:
-        remove_script(study.col)
-        return
+        return ""
     table_of = {deck: place for place, preset in enumerate(presets) for deck in preset.deck_ids}
     decks = study.col.decks.all_names_and_ids(include_filtered=False)
     names = {deck.name: table_of.get(deck.id) for deck in decks}
-    install_script(study.col, build_script(names, [study.tuning(preset) for preset in presets]))
+    return _script(names, [study.tuning(preset) for preset in presets])
 
 
-def build_script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) -> str:
+def _script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) -> str:
     decks = [
         (name, table)
         for name, table in table_of_deck.items()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from anki.cards_pb2 import Card, CardId
 from anki.collection import Collection
 from anki.hooks import wrap
 
@@ -12,7 +13,8 @@ from ..translation import _
 
 def get_cards(col: Collection, card_ids: Sequence[int]) -> list[Any]:
     """Anki's own card messages, so that fields we do not know survive an update."""
-    return list(map(_reach(col, "_backend", "get_card"), card_ids))
+    fetch = _reach(col, "_backend", "get_card_raw")
+    return [Card.FromString(fetch(CardId(cid=card).SerializeToString())) for card in card_ids]
 
 
 def update_cards(col: Collection, cards: Sequence[Any]) -> None:

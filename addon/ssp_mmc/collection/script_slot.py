@@ -22,14 +22,14 @@ def check_phones_possible(col: Collection) -> None:
         )
 
 
-def install_script(col: Collection, body: str) -> None:
-    check_phones_possible(col)
-    if (script := f"{_HEADER}{_checksum(body)}\n{body}") != col.get_config(_KEY, ""):
-        col.set_config(_KEY, script)
-
-
-def remove_script(col: Collection) -> None:
-    if _is_ours(col.get_config(_KEY, "")):
+def set_script(col: Collection, body: str) -> None:
+    """Installs or updates our script, or removes it if `body` is empty."""
+    present = col.get_config(_KEY, "")
+    if body:
+        check_phones_possible(col)
+        if (script := f"{_HEADER}{_checksum(body)}\n{body}") != present:
+            col.set_config(_KEY, script)
+    elif _is_ours(present):
         col.set_config(_KEY, "")
 
 

@@ -4,7 +4,8 @@ Each query is short, because Anki's window waits whenever it needs the collectio
 statement starts with `select`: any other clears Anki's undo history.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -68,7 +69,7 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
         filters = _among("nid in (select nid from cards where id in {})", card_ids)
     else:
         filters = _among("id in {}", card_ids)
-    parts = _joined([_query(col, "cards", columns, where) for where in filters], len(columns))
+    parts = _joined(list(_queries(col, "cards", columns, filters)), len(columns))
     rows = np.unique(parts[0], return_index=True)[1]
     return CardRows(*(part[rows] for part in parts))
 
@@ -82,8 +83,7 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
     # The three smallest columns travel as one, since each costs a conversion to text and back.
     columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
     chunks = []
-    for where in filters:
-        card_id, time_ms, interval, taken, packed = _query(col, "revlog", columns, where)
+    for card_id, time_ms, interval, taken, packed in _queries(col, "revlog", columns, filters):
         distinct, which = np.unique(card_id, return_inverse=True)
         card = np.minimum(card_ids.searchsorted(distinct), len(card_ids) - 1)[which]
         grade, kind = (packed & 7).astype(np.int8), (packed >> 3 & 7).astype(np.int8)
@@ -100,7 +100,15 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
 def read_due_days(col: Collection) -> Array:
     """The day number of every review card that counts as load."""
     where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {_LATEST_DAY}"
-    return _query(col, "cards", [DUE], where)[0]
+    return _column(col, DUE, [where])
+
+
+def existing_ids(col: Collection, card_ids: Array) -> Array:
+    return _column(col, "id", [f"id in {ids2str(card_ids.tolist())}"])
+
+
+def _column(col: Collection, column: str, filters: list[str]) -> Array:
+    return _joined(list(_queries(col, "cards", [column], filters)), 1)[0]
 
 
 def _by_card_and_time(card: Array, time_ms: Array) -> Array:
@@ -109,12 +117,17 @@ def _by_card_and_time(card: Array, time_ms: Array) -> Array:
     return by_time[np.sort(keys) & 0xFFFFFFFF]
 
 
-def _query(col: Collection, table: str, columns: Sequence[str], where: str) -> list[Array]:
+def _queries(
+    col: Collection, table: str, columns: Sequence[str], filters: Iterable[str]
+) -> Iterator[list[Array]]:
+    """The database answers the next query while the caller works on this one."""
     assert col.db
-    # Some clients have stored fractions in these columns.
-    lists = ", ".join(f"group_concat(cast({column} as integer))" for column in columns)
-    texts = col.db.first(f"select {lists} from {table} where {where}") or []
-    return [np.fromstring(text or "", np.int64, sep=",") for text in texts]
+    # `| 0` makes a whole number: some clients have stored fractions in these columns.
+    lists = ", ".join(f"group_concat(({column}) | 0)" for column in columns)
+    statements = [f"select {lists} from {table} where {where}" for where in filters]
+    with ThreadPoolExecutor(1) as database:
+        for texts in (database.map if len(statements) > 1 else map)(col.db.first, statements):
+            yield [np.fromstring(text or "", np.int64, sep=",") for text in texts or ()]
 
 
 def _joined(chunks: list[list[Array]], width: int) -> list[Array]:

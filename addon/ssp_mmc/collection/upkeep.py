@@ -1,6 +1,6 @@
 """What keeps a collection on the policy without being asked: after a sync, and on each new day."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import partial
 
@@ -10,13 +10,12 @@ from anki.utils import int_time
 from ..memory.arrays import Array
 from ..memory.revlog import RESCHEDULED
 from ..planning.plan import Plan
-from ..planning.settings import Exam
+from ..planning.settings import Exam, Settings
 from ..translation import _
 from .draft import Draft
 from .exams import plan_after_exam, plan_for_exam
 from .fitting import fit_parameters
 from .folder import Marks
-from .presets import edit_settings
 from .study import Study, has_grown
 from .sync_marks import answers_synced_since_mark, mark_caught_up
 from .tables import read_cards
@@ -52,22 +51,19 @@ def plan_exam_today(study: Study, exam: Exam) -> Plan | None:
     return None if days == 0 else (plan_for_exam if days > 0 else plan_after_exam)(study, exam)
 
 
-def refit(study: Study) -> bool:
-    """With Anki's FSRS off, fits the presets whose history has grown. True if any was."""
-    changed = False
+def refits(study: Study) -> dict[int, Callable[[Settings], Settings]]:
+    """With Anki's FSRS off, new parameters for the presets whose history has grown."""
+    changes: dict[int, Callable[[Settings], Settings]] = {}
     for preset in study.presets:
         settings = preset.settings
         if settings.enabled and not preset.baseline.is_fsrs:
             answers = study.answer_count(preset)
             if not settings.fitted_parameters or has_grown(settings.fitted_answers, answers):
                 fitted = fit_parameters(study.col, study.whole.group_of(preset)).w
-                edit_settings(
-                    study.col,
-                    preset.id,
-                    partial(replace, fitted_parameters=fitted, fitted_answers=answers),
+                changes[preset.id] = partial(
+                    replace, fitted_parameters=fitted, fitted_answers=answers
                 )
-                changed = True
-    return changed
+    return changes
 
 
 def cards_rescheduled_by_anki(study: Study) -> int:

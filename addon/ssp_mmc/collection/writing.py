@@ -5,9 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from anki.collection import Collection, OpChanges
 from anki.consts import CARD_TYPE_REV
-from anki.utils import ids2str
 
 from ..errors import UserError
 from ..memory.arrays import select
@@ -17,8 +17,9 @@ from .folder import folder_of
 from .presets import forget_exams
 from .private import get_cards, update_cards
 from .records import list_records, prune_records, write_record
+from .tables import existing_ids
 
-_CARDS_A_WRITE = 2000
+_CARDS_A_WRITE = 4000
 _BACKUP_AGE_MS = 24 * 3600 * 1000
 
 Progress = Callable[[int, int], None]  # raises to cancel
@@ -33,23 +34,21 @@ class Applied(NamedTuple):
 def apply_plan(
     col: Collection, plan: Plan, *, automatic: bool = False, progress: Progress | None = None
 ) -> Applied:
-    """All or nothing, short of the process dying; the record, written first, covers that."""
+    """All or nothing. The rollback record, and any backup, are on disk before a card is."""
+    assert col.db
     if plan.today != col.sched.today:
         raise UserError(_("A new day has begun since the preview. Preview again."))
-    folder, record, applied = folder_of(col.path), None, Applied(OpChanges(), 0, 0)
+    folder, results = folder_of(col.path), [Applied(OpChanges(), 0, 0)]
     if plan.ends_exams:  # first, since saving a preset clears the undo history
         forget_exams(col, plan.ends_exams)
     if not plan.is_empty:
         if not automatic:
-            _back_up_if_due(col, folder)
-        if len(plan.moves) and not plan.undoes:
-            record = write_record(folder, plan, col.crt, automatic=automatic)
-        step = col.add_custom_undo_entry(f"SSP-MMC: {plan.title}")
+            _start_backup_if_due(col, folder)
+        is_recorded = len(plan.moves) > 0 and not plan.undoes
+        record = write_record(folder, plan, col.crt, automatic=automatic) if is_recorded else None
         try:
-            applied = _write(col, plan, step, progress)
+            col.db.transact(lambda: results.append(_write_as_one_step(col, plan, progress)))
         except BaseException:
-            col.merge_undo_entries(step)
-            col.undo()
             if record:
                 record.path.unlink()
             raise
@@ -57,53 +56,69 @@ def apply_plan(
     for undone in list_records(folder):
         if undone.name == plan.undoes:
             undone.mark_undone()
-    return applied
+    return results[-1]
 
 
-def _back_up_if_due(col: Collection, folder: Path) -> None:
+def _start_backup_if_due(col: Collection, folder: Path) -> None:
     asked = [record.time_ms for record in list_records(folder) if not record.is_automatic]
     if time.time() * 1000 - max(asked, default=0) > _BACKUP_AGE_MS:
         backups = Path(col.path).with_name("backups")
         backups.mkdir(exist_ok=True)
-        col.create_backup(backup_folder=str(backups), force=True, wait_for_completion=True)
+        # Anki copies the collection at once, and compresses it while we write.
+        col.create_backup(backup_folder=str(backups), force=True, wait_for_completion=False)
+
+
+def _write_as_one_step(col: Collection, plan: Plan, progress: Progress | None) -> Applied:
+    step = col.add_custom_undo_entry(f"SSP-MMC: {plan.title}")
+    try:
+        return _write(col, plan, step, progress)
+    except BaseException:
+        # The database rolls back by itself. This keeps Undo and Redo from offering half a plan.
+        col.merge_undo_entries(step)
+        col.undo()
+        col.add_custom_undo_entry(_("Cancelled"))
+        raise
 
 
 def _write(col: Collection, plan: Plan, step: int, progress: Progress | None) -> Applied:
-    repairs = {repair.card_id: repair for repair in plan.repairs}
-    mended = [
-        card for card in _existing(col, list(repairs)) if card.reps == repairs[card.id].found_reps
-    ]
-    update_cards(col, [_repaired(col, card, repairs[card.id]) for card in mended])
+    repaired = _repaired_cards(col, plan.repairs)
+    update_cards(col, repaired)
     changes, moved = col.merge_undo_entries(step), 0
     for start in range(0, len(plan.moves), _CARDS_A_WRITE):
         if progress:
             progress(start, len(plan.moves))
-        cards = _moved(col, select(plan.moves, slice(start, start + _CARDS_A_WRITE)))
+        cards = _moved_cards(col, select(plan.moves, slice(start, start + _CARDS_A_WRITE)))
         update_cards(col, cards)
         # Anki keeps only 30 undo steps, so they are merged as they come.
         changes, moved = col.merge_undo_entries(step), moved + len(cards)
-    return Applied(changes, moved, len(mended))
+    col.await_backup_completion()
+    return Applied(changes, moved, len(repaired))
 
 
-def _existing(col: Collection, card_ids: list[int]) -> list[Any]:
-    assert col.db
-    return get_cards(col, col.db.list(f"select id from cards where id in {ids2str(card_ids)}"))
-
-
-def _moved(col: Collection, moves: Moves) -> list[Any]:
-    columns = moves.reps, moves.old_due, moves.new_due, moves.new_interval
-    planned = dict(
-        zip(moves.card_id.tolist(), zip(*(c.tolist() for c in columns), strict=True), strict=True)
-    )
+def _moved_cards(col: Collection, moves: Moves) -> list[Any]:
+    """Without those that were answered, moved or deleted after the plan was made."""
+    moves = select(moves, np.isin(moves.card_id, existing_ids(col, moves.card_id)))
+    columns = (c.tolist() for c in (moves.reps, moves.old_due, moves.new_due, moves.new_interval))
     cards = []
-    for card in _existing(col, list(planned)):
-        reps, old_due, due, interval = planned[card.id]
-        field = _due_field(card)
-        if card.reps == reps and card.ctype == CARD_TYPE_REV and getattr(card, field) == old_due:
+    for card, reps, old_due, due, interval in zip(
+        get_cards(col, moves.card_id.tolist()), *columns, strict=True
+    ):
+        field = "original_due" if card.original_deck_id else "due"
+        if card.reps == reps and getattr(card, field) == old_due and card.ctype == CARD_TYPE_REV:
             setattr(card, field, due)
             card.interval = interval
             cards.append(card)
     return cards
+
+
+def _repaired_cards(col: Collection, repairs: tuple[Repair, ...]) -> list[Any]:
+    wanted = {repair.card_id: repair for repair in repairs}
+    cards = get_cards(col, existing_ids(col, np.array(list(wanted), np.int64)).tolist())
+    return [
+        _repaired(col, card, wanted[card.id])
+        for card in cards
+        if card.reps == wanted[card.id].found_reps
+    ]
 
 
 def _repaired(col: Collection, card: Any, repair: Repair) -> Any:
@@ -125,7 +140,3 @@ def _repaired(col: Collection, card: Any, repair: Repair) -> Any:
             state.difficulty,
         )
     return card
-
-
-def _due_field(card: Any) -> str:
-    return "original_due" if card.original_deck_id else "due"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 from weakref import WeakSet
 
-from anki.collection import BrowserColumns
+from anki.collection import BrowserColumns, OpChanges
 from aqt import mw
 from aqt.qt import sip
 
@@ -20,12 +20,13 @@ _browsers: WeakSet[Any] = WeakSet()
 
 def add_columns(columns: dict[str, Any]) -> None:
     for key, (name, explanation) in zip(KEYS, state_labels().items(), strict=True):
-        label = f"{name} (SSP-MMC)"
+        # The star tells ours from Anki's columns of the same names, and still fits the header.
+        label = f"{name}*"
         columns[key] = BrowserColumns.Column(
             key=key,
             cards_mode_label=label,
             notes_mode_label=label,
-            cards_mode_tooltip=explanation,
+            cards_mode_tooltip=f"SSP-MMC: {explanation}",
             alignment=BrowserColumns.ALIGNMENT_CENTER,
         )
 
@@ -61,6 +62,6 @@ def _fetch() -> None:
         )
         for browser in _browsers:
             if not sip.isdeleted(browser) and browser.isVisible():
-                browser.table.redraw_cells()
+                browser.table.op_executed(OpChanges(browser_table=True), None, True)
 
     with_session(lambda session: session.view_cards(card_ids, show))

@@ -8,18 +8,18 @@ from aqt.webview import AnkiWebView, AnkiWebViewKind
 from .loading import with_session
 from .web_page import WebPage
 
-_HEIGHT = 390
+_HEIGHT = 440
 
 
 def extend(web: AnkiWebView) -> None:
     dialog: Any = web.parent()
     if web.kind != AnkiWebViewKind.BROWSER_CARD_INFO or dialog is None or dialog.findChild(WebPage):
         return
-    panel = WebPage(dialog, chart_height=170)
+    panel = WebPage(dialog, chart_height=180)
     panel.setMaximumHeight(_HEIGHT)
     panel.hide()
-    dialog.layout().insertWidget(1, panel, 1)
-    dialog.layout().setStretch(0, 1)
+    dialog.layout().insertWidget(1, panel, 3)
+    dialog.layout().setStretch(0, 2)
 
     def follow() -> None:
         shown = web.url()

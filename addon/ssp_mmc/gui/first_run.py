@@ -58,7 +58,7 @@ class FirstRun(Dialog):
         measured = study.measure(preset)
         step()
         section = forecast_section(
-            forecast(study.tuning(preset), measured.typical_deck), is_own=not measured.is_thin
+            forecast(study.tuning(preset), measured.typical_deck), preset, measured
         )
         study.remember()
         if len(study.presets) > 1:
@@ -70,7 +70,7 @@ class FirstRun(Dialog):
         return [section]
 
     def _show(self, sections: list[Section]) -> None:
-        self.page.show_sections(sections, 230)
+        self.page.show_sections(sections, 260)
         self.go.setEnabled(True)
         self.go.setFocus()
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from anki.collection import Collection, OpChanges
@@ -13,8 +13,9 @@ from aqt.utils import tr
 
 from ..collection import upkeep
 from ..collection.answering import Answering
-from ..collection.phones import refresh_script
-from ..collection.presets import Presets
+from ..collection.phones import wanted_script
+from ..collection.presets import Presets, edit_settings
+from ..collection.script_slot import set_script
 from ..collection.study import Study
 from ..collection.writing import apply_plan
 from ..errors import UserError
@@ -27,6 +28,8 @@ from .interference import warn_of_interference
 from .loading import current
 from .messages import report_failure, tell_once
 
+Result = TypeVar("Result")
+
 
 class Session:
     def __init__(self) -> None:
@@ -35,6 +38,7 @@ class Session:
         self.dialogs: dict[type, Any] = {}
         self.synced_at = 0.0
         self._viewing: Study | None = None
+        self._may_write = False
         self._refresh_number = 0
         self._last_operation_ms = int_time(1000)
 
@@ -47,46 +51,45 @@ class Session:
         self._refresh_number += 1
         self._viewing, number, col = None, self._refresh_number, mw.col
 
+        def stage(work: Callable[[], Result], use: Callable[[Result], None]) -> None:
+            """A newer refresh makes the rest of this one needless."""
+
+            def go_on(result: Any) -> None:
+                use(result) if number == self._refresh_number else then()
+
+            tasks.compute(lambda: number == self._refresh_number and work(), go_on, _unless_syncing)
+
+        def adopt(answering: Answering) -> None:
+            answering.exam_cutoffs, self.answering = self.exam_cutoffs, answering
+
+        def begin(answering: Answering) -> None:
+            adopt(answering)
+            stage(lambda: (_solve_all(Study(col)), ready_made()), finish)
+
+        def finish(result: tuple[str | None, Answering]) -> None:
+            script, answering = result
+            adopt(answering)
+            if script is not None and self._may_write:
+                tasks.store(partial(set_script, col, script))
+            then()
+
         def ready_made() -> Answering:
             return Answering.ready_made(Study(col, accept_stale=True))
 
-        def solved() -> Answering:
-            study = Study(col)
-            for preset in study.presets:
-                if preset.fault:
-                    mw.taskman.run_on_main(partial(tell_once, preset.fault))
-                if preset.settings.enabled:
-                    _reporting(partial(study.tuning, preset))
-            study.remember()
-            _reporting(partial(refresh_script, study))
-            warn_of_interference(study)
-            return ready_made()
-
-        def newest_only(work: Callable[[], Answering]) -> Answering | None:
-            return work() if number == self._refresh_number else None
-
-        def adopt(answering: Answering | None) -> None:
-            if answering and number == self._refresh_number:
-                answering.exam_cutoffs, self.answering = self.exam_cutoffs, answering
-
-        def finish(answering: Answering | None) -> None:
-            adopt(answering)
-            then()
-
-        def go_on(answering: Answering | None) -> None:
-            adopt(answering)
-            tasks.compute(partial(newest_only, solved), finish, _unless_syncing)
-
-        tasks.compute(partial(newest_only, ready_made), go_on, _unless_syncing)
+        stage(ready_made, begin)
 
     def keep_up(self) -> None:
         """The day's upkeep. It writes, so it runs only when no sync is about to."""
-        col = mw.col
-        tasks.compute(
-            lambda: upkeep.refit(Study(col)),
-            lambda _refitted: self.refresh(self._plan_exams),
-            _unless_syncing,
-        )
+        col, self._may_write = mw.col, True
+
+        def save(changes: dict[int, Any]) -> None:
+            tasks.store(
+                lambda: [edit_settings(col, *change) for change in changes.items()],
+                lambda _saved: self.refresh(self._plan_exams),
+            )
+
+        self.refresh()
+        tasks.compute(lambda: upkeep.refits(Study(col)), save, _unless_syncing)
 
     def after_sync(self) -> None:
         self.synced_at, sent = time.time(), set(current.sent_rows)
@@ -105,6 +108,7 @@ class Session:
 
     def settings_changed(self) -> None:
         self.answering = None  # Anki's intervals are better than those of discarded settings
+        self._may_write = True
         self.refresh(self._plan_exams)
 
     def note_exams(self, plan: Plan) -> None:
@@ -160,6 +164,18 @@ class Session:
         )
 
 
+def _solve_all(study: Study) -> str | None:
+    """Returns the phone script for the policies, or None if it cannot be made."""
+    for preset in study.presets:
+        if preset.fault:
+            mw.taskman.run_on_main(partial(tell_once, preset.fault))
+        if preset.settings.enabled:
+            _reporting(partial(study.tuning, preset))
+    study.remember()
+    warn_of_interference(study)
+    return _reporting(partial(wanted_script, study))
+
+
 def _follow_grading(col: Collection, since_ms: int) -> OpChanges:
     assert col.db
     status = col.undo_status()
@@ -172,7 +188,7 @@ def _follow_grading(col: Collection, since_ms: int) -> OpChanges:
     return applied.changes
 
 
-def _reporting(work: Callable[[], Any]) -> Any:
+def _reporting(work: Callable[[], Result]) -> Result | None:
     """One preset's or exam's problem must not stop the others."""
     try:
         return work()

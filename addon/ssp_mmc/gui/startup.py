@@ -10,7 +10,7 @@ import anki.lang
 from aqt import gui_hooks, mw
 
 from ..collection import SETTINGS_KEY
-from ..collection.script_slot import remove_script
+from ..collection.script_slot import set_script
 from ..collection.sync_marks import before_sync
 from ..translation import set_language
 from . import browser, card_info, entry_points, reviewer, tasks
@@ -114,5 +114,5 @@ def _on_operation(changes: Any, initiator: object) -> None:
 
 def _on_delete(_dialog: object, addons: list[str]) -> None:
     if PACKAGE in addons:
-        remove_script(mw.col)
+        set_script(mw.col, "")
         shutil.rmtree(Path(mw.pm.base, LIBRARIES), ignore_errors=True)

@@ -34,19 +34,47 @@ def compute(
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
     """For reading. It keeps out of Anki's queue of operations, so that answers never wait for it."""
-    profile, finish = _profile_number, _finisher()
 
     def locked() -> Result:
         with _computing:
-            if profile != _profile_number:
-                raise CancelledError
-            return work()
+            return checked()
+
+    checked = _unless_abandoned(work)
+    _run(locked, then, failed, uses_collection=False)
+
+
+def store(
+    work: Callable[[], Result], then: Callable[[Result], None] = lambda _result: None
+) -> None:
+    """For small writes that no screen needs to hear of. It takes its turn in Anki's queue."""
+    _run(_unless_abandoned(work), then, report_failure, uses_collection=True)
+
+
+def _unless_abandoned(work: Callable[[], Result]) -> Callable[[], Result]:
+    profile = _profile_number
+
+    def checked() -> Result:
+        if profile != _profile_number:
+            raise CancelledError
+        return work()
+
+    return checked
+
+
+def _run(
+    work: Callable[[], Result],
+    then: Callable[[Result], None],
+    failed: Callable[[Exception], None],
+    *,
+    uses_collection: bool,
+) -> None:
+    finish = _finisher()
 
     def done(future: Future[Result]) -> None:
         error = future.exception()
-        finish(*((failed, error) if error else (then, future.result())))
+        finish(failed if error else then, error or future.result())
 
-    mw.taskman.run_in_background(locked, done, uses_collection=False)
+    mw.taskman.run_in_background(work, done, uses_collection=uses_collection)
 
 
 def change(

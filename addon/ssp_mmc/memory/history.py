@@ -17,12 +17,13 @@ class Histories:
     age: Array  # days before today
     elapsed: Array  # days since the card's previous answer
     grade: Array
-    taken_ms: Array  # 0 where unknown
+    taken_ms: Array
     # One entry a card.
     length: Array
     truncated: Array  # the first answer is not the card's first sight
     seed_interval: Array  # what that answer's row says
     seed_factor: Array
+    ignore_before_ms: int
 
     @cached_property
     def start(self) -> Array:
@@ -34,7 +35,8 @@ class Histories:
 
     @cached_property
     def is_first_sight(self) -> Array:
-        return self.is_first & ~self.truncated[self.card]
+        """Anki keeps a lone row from before the date to ignore, but it is somebody else's."""
+        return self.is_first & ~self.truncated[self.card] & (self.time_ms >= self.ignore_before_ms)
 
     @property
     def is_review(self) -> Array:
@@ -72,9 +74,10 @@ def find_histories(log: Revlog, day_cutoff: int, ignore_before_ms: int = 0) -> H
         age=age,
         elapsed=np.where(run_starts(card), 0, np.roll(age, 1) - age),
         grade=log.grade[kept],
-        taken_ms=np.where(is_own[kept], log.taken_ms[kept], 0),
+        taken_ms=log.taken_ms[kept],
         length=np.bincount(card, minlength=log.card_count),
         truncated=~complete,
         seed_interval=np.maximum(value_at(log.interval, start), 1),
         seed_factor=value_at(log.factor, start),
+        ignore_before_ms=ignore_before_ms,
     )

@@ -8,6 +8,9 @@ import numpy as np
 from ..memory.arrays import Array, clamp, rank_in_run, run_starts, select
 from .placement import NO_DAY, Wishes, choose_days, daily_load, fill_days, fuzz_window
 
+# Of the ideal interval. Cost is flat around its minimum, so moving such a card gains next to
+# nothing, and dates stay put when the policy is refreshed.
+_NEAR_ENOUGH = 0.15
 _BATCHES = 48
 _NEAREST_SIBLINGS = 4  # on each side, for a note with many cards
 _EXTRA_SHARE, _LEAST_EXTRA_SECONDS = 1 / 3, 300  # a day, for catching up
@@ -111,7 +114,7 @@ class Diary:
     def follow_policy(
         self, *, first_day: int = 1, catch_up: bool = True, keep_due: bool = True
     ) -> None:
-        """Moves the movable cards that are not within fuzz of their ideal interval.
+        """Moves the movable cards that are not near their ideal interval.
 
         No card is brought before `first_day`. Those that the policy calls overdue are spread from
         there, or made due today without `catch_up`. With `keep_due`, cards that are due stay due.
@@ -122,9 +125,15 @@ class Diary:
         earliest, latest = (
             last + days for days in fuzz_window(ideal, 1, bookings.max_interval[cards])
         )
-        rightly_due = keep_due & (due <= 0) & (earliest <= 0)
+        near = np.floor(_NEAR_ENOUGH * ideal).astype(int)
+        soonest_kept = np.minimum(earliest, last + ideal - near)
+        latest_kept = np.maximum(
+            latest, last + np.minimum(ideal + near, bookings.max_interval[cards])
+        )
+        rightly_due = keep_due & (due <= 0) & (soonest_kept <= 0)
         wishes = bookings.wishes(cards, last + ideal, np.maximum(earliest, first_day), latest)
 
+        is_near = (np.maximum(soonest_kept, first_day) <= due) & (due <= latest_kept)
         overdue = (latest < first_day) & ~rightly_due
         # Nothing here depends on a future due date, so a second run sees the same span of days.
         backlog = bookings.seconds[cards[overdue]].sum()
@@ -133,8 +142,8 @@ class Diary:
             span, 1 + (bookings.week[cards] == 0).sum(axis=1).max(initial=0), _LONGEST_CATCH_UP
         )
         last_day = first_day + int(span) - 1
-        late = overdue & ~(catch_up & (first_day <= due) & (due <= last_day))
-        moving = ~overdue & ~rightly_due & ~wishes.allows(due)
+        late = overdue & ~is_near & ~(catch_up & (first_day <= due) & (due <= last_day))
+        moving = ~overdue & ~rightly_due & (~is_near | wishes.shuns(due))
 
         self.lift(cards[moving | late])
         self.place(cards[moving], select(wishes, moving))

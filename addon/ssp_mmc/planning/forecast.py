@@ -6,7 +6,7 @@ from enum import Enum, auto
 from ..simulation.deck import Deck
 from ..simulation.outcome import Outcome
 from ..simulation.simulator import simulate
-from .calibration import SAMPLE, new_cards_that_fit
+from .calibration import new_cards_that_fit
 from .tuning import Tuning
 
 _CLEAR_SAVING = 0.015  # about twice the simulation error
@@ -45,9 +45,9 @@ class Forecast:
         return Verdict.SAVES if self.time_saved > _CLEAR_SAVING else Verdict.NO_BETTER
 
 
-def forecast(tuning: Tuning, deck: Deck, sample: int = SAMPLE) -> Forecast:
+def forecast(tuning: Tuning, deck: Deck) -> Forecast:
     problem, budget = tuning.problem, tuning.problem.settings.minutes_per_day
-    world, fitting = problem.world(deck, sample=sample), None
+    world, fitting = problem.world(deck), None
     if budget:
         world, as_today = (
             replace(world, days=problem.budget_days),

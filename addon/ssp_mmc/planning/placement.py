@@ -51,13 +51,12 @@ class Wishes:
         first = self.earliest + self.seed % slack
         return np.minimum(first[:, None] + stride[:, None] * _CANDIDATES, self.latest[:, None])
 
-    def allows(self, day: Array) -> Array:
-        """Whether a card that is due on this day may stay there."""
-        allowed = (self.earliest <= day) & (day <= self.latest)
-        closed = np.flatnonzero(allowed & (self.capacity(day[:, None])[:, 0] == 0))
-        others = select(self, closed)
-        allowed[closed] = ~others.capacity(others.candidates).any(axis=1)
-        return allowed
+    def shuns(self, day: Array) -> Array:
+        """Whether this is a day to keep free, and the card has another."""
+        shunned = self.capacity(day[:, None])[:, 0] == 0
+        closed = select(self, shunned)
+        shunned[shunned] = closed.capacity(closed.candidates).any(axis=1)
+        return shunned
 
 
 def daily_load(days: Array, seconds: Numbers) -> Array:

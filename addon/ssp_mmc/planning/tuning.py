@@ -69,9 +69,21 @@ class Problem:
         floor, ceiling = self.settings.retention_floor, self.settings.retention_ceiling
         return Bounds(floor, ceiling, self.baseline.options.max_interval)
 
-    def world(self, deck: Deck, days: int | None = None, sample: int = SAMPLE) -> World:
-        deck = deck.resampled(sample)
-        return World(self.learner, deck, days or self.days, max_interval=self.bounds.max_interval)
+    @property
+    def matching(self) -> object:
+        """All that the matrix and the matched price depend on, the cards aside."""
+        return (
+            self.learner,
+            self.goal,
+            self.bounds,
+            self.baseline,
+            self.days,
+            self.settings.per_card_cost,
+        )
+
+    def world(self, deck: Deck, days: int | None = None) -> World:
+        sample = deck.resampled(SAMPLE)
+        return World(self.learner, sample, days or self.days, max_interval=self.bounds.max_interval)
 
     def scheduler(self, matrix: PolicyMatrix, price: float) -> SspMmc:
         spread = self.learner.spread if self.settings.per_card_cost else PaceSpread()
@@ -155,20 +167,32 @@ def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 def tune(
-    problem: Problem, deck: Deck, times: AnswerTimes = AnswerTimes(), sample: int = SAMPLE
+    problem: Problem, deck: Deck, times: AnswerTimes = AnswerTimes(), like: Tuning | None = None
 ) -> Tuning:
-    settings, matrix = problem.settings, solve(problem.learner, problem.goal, problem.bounds)
+    """`like` is an earlier tuning for the same cards, from which work may be saved."""
+    settings = problem.settings
+    if like and like.problem.matching == problem.matching:
+        matrix, matched = like.matrix, like.matched
+    else:
+        matrix = solve(problem.learner, problem.goal, problem.bounds)
+        matched = _match(problem, matrix, deck)
     if len(matrix.prices) == 1:
-        return Tuning(problem, matrix, Calibration(1.0, True), Calibration(1.0, True), times)
-    # Priorities and retiring come on top of the match: they must not tax the other cards.
-    alike = problem.world(replace(deck, weight=np.ones(deck.studied)), sample=sample)
-    ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
-    matched = match_knowledge(alike, ours, problem.baseline.scheduler(problem.learner))
-    if settings.minutes_per_day:
-        ahead = problem.world(deck, problem.budget_days, sample)
-        chosen = match_minutes(
-            ahead, problem.scheduler(matrix, matched.price), settings.minutes_per_day
+        chosen = matched
+    elif settings.minutes_per_day:
+        ahead, ours = (
+            problem.world(deck, problem.budget_days),
+            problem.scheduler(matrix, matched.price),
         )
+        chosen = match_minutes(ahead, ours, settings.minutes_per_day)
     else:
         chosen = replace(matched, price=matched.price * _BALANCE_RANGE**settings.balance)
     return Tuning(problem, matrix, matched, chosen, times)
+
+
+def _match(problem: Problem, matrix: PolicyMatrix, deck: Deck) -> Calibration:
+    if len(matrix.prices) == 1:
+        return Calibration(1.0, reached=True)
+    # Priorities and retiring come on top of the match: they must not tax the other cards.
+    alike = problem.world(replace(deck, weight=np.ones(deck.studied)))
+    ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
+    return match_knowledge(alike, ours, problem.baseline.scheduler(problem.learner))

@@ -6,7 +6,6 @@ approximately, and repeat until one more choice changes no cost by over `TOLERAN
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
@@ -125,7 +124,9 @@ def solve_among(learner: Learner, goal: Goal, days: Array, prices: Array) -> Pol
     cost, layers = np.zeros(np.prod(problem.shape)), []
     for price in prices:
         layers.append(_iterate(problem, price, cost))
-        cost = layers[-1][1]
+        # Prices rise in equal ratios, and so, nearly, do the costs.
+        before, last = layers[max(len(layers) - 2, 0)][1], layers[-1][1]
+        cost = last * (last + 1) / (before + 1)
     choices, costs, iterations, residuals = map(np.array, zip(*layers, strict=True))
     shape = (len(prices), *problem.shape)
     intervals = np.broadcast_to(days, problem.place.shape[1:]).take(choices).reshape(shape)
@@ -140,7 +141,6 @@ def solve_among(learner: Learner, goal: Goal, days: Array, prices: Array) -> Pol
     )
 
 
-@lru_cache(maxsize=16)
 def solve(learner: Learner, goal: Goal, bounds: Bounds = Bounds()) -> PolicyMatrix:
     model, stabilities = learner.model, goal.stability_grid()
     matrix = solve_among(learner, goal, bounds.choices(model, stabilities), goal.prices(learner))

@@ -45,7 +45,7 @@ class CardView:
         marks = {_("Today"): (found.elapsed[row], ORANGE), _("Best time"): (ideal, BLUE)}
         if self.due_after is not None:
             marks[_("Due")] = (max(self.due_after, 0), GREEN)
-        days = np.linspace(0, 1.3 * max(day for day, _colour in marks.values()), 60)
+        days = 1.3 * max(day for day, _colour in marks.values()) * np.linspace(0, 1, 80) ** 3
         traces = [
             line(_("Chance of recall"), days, model.recall(days, stability), BLUE, showlegend=False)
         ]

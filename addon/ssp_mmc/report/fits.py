@@ -93,24 +93,28 @@ def stability_growth(histories: Histories, model: MemoryModel, after: State) -> 
     terms = np.column_stack([np.ones(len(rows)), -np.log(stability), -recall])
     log_a, b, c = _fit(model, days, passed, stability, terms)
 
-    def measured(values: Array) -> Points:
-        bins = np.array_split(np.argsort(values), min(len(rows) // (LEAST_GROWTH_REVIEWS // 2), 8))
-        bins = [own for own in bins if _is_enough(passed[own])]
-        growth = [_fit(model, days[o], passed[o], stability[o], terms[o, :1])[0] for o in bins]
-        return Points(
-            np.array([np.median(values[o]) for o in bins]),
-            np.exp(growth),
-            np.array([len(o) for o in bins]),
-        )
+    def measured(values: Array, others: Array) -> Points:
+        """`others` is the fit's factor for the other variable, relative to its usual value."""
+        count = min(len(rows) // (LEAST_GROWTH_REVIEWS // 2), 8)
+        bins = [own for own in np.array_split(np.argsort(values), count) if _is_enough(passed[own])]
+        base = stability * others
+        growth = [_fit(model, days[own], passed[own], base[own], terms[own, :1])[0] for own in bins]
+        middles = [np.median(values[own]) for own in bins]
+        return Points(np.array(middles), np.exp(growth), np.array(list(map(len, bins))))
 
+    usual_stability, usual_recall = float(np.median(stability)), float(np.median(recall))
+    by_stability = measured(stability, np.exp(-c * (recall - usual_recall)))
+    by_recall = measured(recall, (stability / usual_stability) ** -b)
+    if min(len(by_stability.x), len(by_recall.x)) < 2:
+        return None
     return Growth(
         float(np.exp(log_a)),
         float(b),
         float(c),
-        measured(stability),
-        measured(recall),
-        float(np.median(stability)),
-        float(np.median(recall)),
+        by_stability,
+        by_recall,
+        usual_stability,
+        usual_recall,
     )
 
 

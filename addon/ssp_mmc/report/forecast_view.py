@@ -1,5 +1,7 @@
 """What switching SSP-MMC on would change."""
 
+from ..collection.presets import Preset
+from ..collection.study import Measurement
 from ..planning.forecast import Forecast, Verdict
 from ..translation import _
 from . import wording
@@ -8,8 +10,7 @@ from .comparison_view import budget_advice, scheduler_name
 from .page import Section, Tile
 
 
-def forecast_section(forecast: Forecast, *, is_own: bool) -> Section:
-    """Without `is_own`, the forecast is for a typical deck, as the user's is still too small."""
+def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) -> Section:
     now, after = forecast.now.score, forecast.after.score
     present = scheduler_name("fsrs" if forecast.tuning.problem.baseline.is_fsrs else "sm2")
     tiles = [
@@ -29,7 +30,7 @@ def forecast_section(forecast: Forecast, *, is_own: bool) -> Section:
             _("Reviews that you do not answer Again."),
         ),
     ]
-    paragraphs = []
+    paragraphs = [preset.fault] if preset.fault else []
     if after.pass_rate < now.pass_rate - 0.01:
         paragraphs.append(
             _(
@@ -38,6 +39,12 @@ def forecast_section(forecast: Forecast, *, is_own: bool) -> Section:
         )
     if forecast.fitting_new_per_day is not None:
         paragraphs.append(budget_advice(forecast.fitting_new_per_day))
+    if preset.parameters == () and not measured.is_thin:
+        paragraphs.append(
+            _(
+                "This preset still has FSRS's default parameters. Optimize them in the deck options for a closer fit to your memory."
+            )
+        )
     traces = [
         line(
             _("Now: {scheduler}").format(scheduler=present),
@@ -46,7 +53,7 @@ def forecast_section(forecast: Forecast, *, is_own: bool) -> Section:
         ),
         line(_("With SSP-MMC"), *smoothed(forecast.after.daily_minutes, 24), BLUE),
     ]
-    if is_own:
+    if not measured.is_thin:
         note = _(
             "Simulated on your cards for {days}, adding {new} new cards a day as you have lately."
         )
@@ -76,7 +83,7 @@ def forecast_section(forecast: Forecast, *, is_own: bool) -> Section:
 
 def _headline(forecast: Forecast, present: str) -> str:
     message = {
-        Verdict.SAVES: _("Know as much as now, in {saved:.0%} less time"),
+        Verdict.SAVES: _("Know as much as now, in about {saved:.0%} less time"),
         Verdict.NO_BETTER: _("{scheduler} is about as good for these cards"),
         Verdict.TRADES: _("Study time changes by {time:+.0%}, and knowledge by {known:+.1%}"),
         Verdict.UNMATCHED: _(

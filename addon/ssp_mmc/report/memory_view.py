@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..collection.fitting import fit_until
+from ..collection.fitting import fit_parameters, fit_until
 from ..collection.presets import Preset, fsrs_model
 from ..collection.study import Study
 from ..memory.exponential import Exponential
@@ -21,7 +21,9 @@ _LONGEST_TEXT = 60
 
 
 def memory_sections(study: Study, preset: Preset) -> list[Section]:
-    group, model = study.whole.group_of(preset), study.model(preset)
+    group = study.whole.group_of(preset)
+    # Default parameters would pass their own error off as a trait of the user.
+    model = fit_parameters(study.col, group) if preset.parameters == () else study.model(preset)
     histories = group.histories
     growth = stability_growth(histories, model, trace(histories, model, group.seeds(model)))
     return [

@@ -42,7 +42,9 @@ def exam_section(exam: Exam, plan: ExamPlan) -> Section:
         axis(_("Minutes"), zero=True),
     )
     title = _("Exam on {date}, in {days}").format(date=exam.date, days=wording.days(plan.days))
-    return Section(title, exam_advice(plan), tiles, charts=[chart])
+    return Section(
+        title, exam_advice(plan), tiles if plan.new_cards else tiles[:-1], charts=[chart]
+    )
 
 
 def exam_advice(plan: ExamPlan) -> list[str]:

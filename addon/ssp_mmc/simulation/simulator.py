@@ -162,7 +162,8 @@ class _Run:
     def _even_draws(self, cards: Array) -> Array:
         """Each draw is uniform, but similar cards get evenly spaced ones, which cuts the error."""
         difficulty, stability = self.state.at(cards)
-        likeness = np.log(stability) + 30 * np.rint(2 * difficulty)
+        pace = np.rint(1.5 * self.slowness[cards])
+        likeness = np.log(stability) + 30 * np.rint(1.5 * difficulty) + 1000 * pace
         draws = np.empty(cards.size)
         draws[np.argsort(likeness)] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
         return draws - np.floor(draws)

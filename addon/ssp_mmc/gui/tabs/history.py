@@ -34,7 +34,7 @@ class HistoryTab(PlanTab):
         self.list = QListWidget()
         self.list.setAccessibleName(_("Roll back"))
         self.list.setWordWrap(True)
-        self.list.setAlternatingRowColors(True)
+        self.list.setSpacing(4)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries: list[Record | Preset] = []
         layout = form(self)

@@ -10,10 +10,9 @@ from ...collection.configuring import prepare_settings
 from ...collection.presets import Preset
 from ...collection.study import Study
 from ...errors import UserError
-from ...memory.learner import Learner
 from ...planning.forecast import forecast
 from ...planning.settings import Settings
-from ...planning.tuning import Problem, tune
+from ...planning.tuning import Problem, Tuning, tune
 from ...report.comparison import Step
 from ...report.forecast_view import forecast_section
 from ...report.page import Section
@@ -25,8 +24,6 @@ from .tab import Tab
 
 if TYPE_CHECKING:
     from ..window import Window
-
-_LIVE_SAMPLE = 1500
 
 
 class SettingsTab(Tab):
@@ -43,11 +40,12 @@ class SettingsTab(Tab):
         return self._is_edited
 
     def reload(self) -> None:
+        self._tuning: Tuning | None = None
         if not self._is_edited:
             self.discard()
 
     def discard(self) -> None:
-        self._is_edited = False
+        self._is_edited, self._tuning = False, None
         self.form.show(self.owner.preset.settings)
         with quietly(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
@@ -62,11 +60,13 @@ class SettingsTab(Tab):
             self.save_button.setEnabled(False)
             return
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
-        owner.run(lambda step: _forecast(owner.study, preset, settings, step), self._show)
+        like = self._tuning
+        owner.run(lambda step: _forecast(owner.study, preset, settings, like, step), self._show)
 
-    def _show(self, result: tuple[Learner, Section]) -> None:
-        self.form.show_measured(result[0])
-        self.owner.page.show_sections([result[1]])
+    def _show(self, result: tuple[Tuning, Section]) -> None:
+        self._tuning, section = result
+        self.form.show_measured(self._tuning.problem.measured)
+        self.owner.page.show_sections([section])
 
     def _on_edit(self) -> None:
         self._is_edited = True
@@ -94,19 +94,15 @@ class SettingsTab(Tab):
 
 
 def _forecast(
-    study: Study, preset: Preset, settings: Settings, step: Step
-) -> tuple[Learner, Section]:
+    study: Study, preset: Preset, settings: Settings, like: Tuning | None, step: Step
+) -> tuple[Tuning, Section]:
     measured = study.measure(preset)
     deck = measured.typical_deck
     weights = study.weights(settings.priorities, measured.card_ids)  # also checks the searches
     if not measured.is_thin:
         deck = replace(deck, weight=weights)
     step()
-    tuning = tune(
-        Problem(measured.learner, settings, preset.baseline), deck, measured.times, _LIVE_SAMPLE
-    )
+    problem = Problem(measured.learner, settings, preset.baseline)
+    tuning = tune(problem, deck, measured.times, like or study.stored_tuning(preset))
     step()
-    section = forecast_section(forecast(tuning, deck, _LIVE_SAMPLE), is_own=not measured.is_thin)
-    if preset.fault:
-        section.paragraphs.insert(0, preset.fault)
-    return measured.learner, section
+    return tuning, forecast_section(forecast(tuning, deck), preset, measured)

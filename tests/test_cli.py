@@ -1,0 +1,281 @@
+import csv
+import hashlib
+import io
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import numpy as np
+import pytest
+from anki.collection import ExportAnkiPackageOptions
+
+from learners import learner_lines, shared_module
+from shelf import SCHEDULING, Row, Shelf, learned, rows_of
+from ssp_mmc.cli.main import main
+from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
+
+LEARNER = {
+    "parameters": DEFAULT_PARAMETERS,
+    "first_rating_prob": [0.3, 0.1, 0.5, 0.1],
+    "review_rating_prob": [0.1, 0.8, 0.1],
+    "learn_costs": [30, 25, 15, 6],
+    "review_costs": [20, 10, 7, 5],
+}
+
+
+@pytest.fixture
+def run(capsys):
+    def call(*words):
+        code = main(list(map(str, words)))
+        out, err = capsys.readouterr()
+        assert (code, err) == (0, "")
+        return json.loads(out) if "--json" in words else out
+
+    return call
+
+
+@pytest.fixture
+def refusal(capsys):
+    def call(*words):
+        code = main(list(map(str, words)))
+        out, err = capsys.readouterr()
+        assert (code, out, err.count("\n")) == (1, "", 1)
+        return err
+
+    return call
+
+
+@pytest.fixture
+def collection(tmp_path):
+    folder = tmp_path / "Мой профиль #1 ?%20 学习"
+    folder.mkdir()
+    shelf = Shelf(folder / "my collection.anki2")
+    shelf.add_studied(300)
+    shelf.add_new(5)
+    return shelf.close()
+
+
+def contents(folder):
+    return {
+        path: hashlib.sha256(path.read_bytes()).digest()
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
+
+
+def cards(path):
+    return rows_of(path, f"select {SCHEDULING} from cards order by id")
+
+
+def test_demo(run):
+    shown = run("demo", "--json")
+    assert shown["cards_moved"] > 1000
+    assert shown["time_saved"]["sm2"]["share"] > 0.1
+
+
+def test_preview_apply_and_rollback(run, collection):
+    before = cards(collection)
+    preview = run("reschedule", collection, "--json")
+    assert preview["skipped"] == {"new": 5}
+    assert run("reschedule", collection, "--apply", "--json") == preview | {"applied": True}
+    assert (
+        sum(old != new for old, new in zip(before, cards(collection), strict=True))
+        == preview["cards_moved"]
+        > 0
+    )
+    assert run("reschedule", collection, "--apply", "--json")["cards_moved"] == 0
+    assert "Restored" in run("rollback", collection)
+    assert cards(collection) == before
+
+
+def test_flags_reach_the_policy(run, collection):
+    def later(*flags):
+        return run("reschedule", collection, "--json", *flags)["later"]
+
+    assert later("--balance", -1) > later() > later("--balance", 1)
+    assert later("--priority", "deck:*", 0.2) > later() > later("--search", "prop:reps=3")
+    assert later("--goal", "target", "--target-stability", 30, "--retire-mastered") > later()
+    assert (
+        run("reschedule", collection, "--json", "--minutes-per-day", 10)["recommended_new_per_day"]
+        > 0
+    )
+    exam = run("reschedule", collection, "--json", "--exam-in", 9, "--minutes-per-day", 5)["exam"]
+    assert (len(exam["minutes"]), max(exam["minutes"]) <= 5) == (9, True)
+
+
+def test_reading_commands_leave_an_old_schema_untouched(run, collection, tmp_path):
+    Shelf(collection).col.close(downgrade=True)
+    before = contents(collection.parent)
+    for command in ("states", "events", "policy"):
+        run(command, collection, "--output", tmp_path / "out.csv")
+    run("reschedule", collection)
+    run("compare", collection, "--days", 30)
+    assert contents(collection.parent) == before
+    assert run("reschedule", collection, "--apply", "--json")["cards_moved"]
+    assert rows_of(collection, "select ver from col") == [(11,)]
+
+
+@pytest.mark.parametrize("legacy", [True, False])
+def test_packages_give_the_same_states(run, refusal, collection, tmp_path, legacy):
+    expected, col = run("states", collection), Shelf(collection).col
+    options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True, legacy=legacy)
+    col.export_anki_package(out_path=str(tmp_path / "a.apkg"), options=options, limit=None)
+    col.export_collection_package(str(tmp_path / "a.colpkg"), include_media=False, legacy=legacy)
+    assert run("states", tmp_path / "a.colpkg") == expected
+    # A deck package does not say whether FSRS was on, so its parameters are fitted.
+    assert [row[0] for row in csv.reader(io.StringIO(run("states", tmp_path / "a.apkg")))] == [
+        row[0] for row in csv.reader(io.StringIO(expected))
+    ]
+    assert "only be read" in refusal("reschedule", tmp_path / "a.colpkg", "--apply")
+
+
+def test_the_v1_scheduler_is_read_but_not_written(run, refusal, collection):
+    shelf = Shelf(collection)
+    shelf.col.set_config("schedVer", 1)
+    shelf.close()
+    assert run("reschedule", collection, "--json")["cards_moved"]
+    assert "v1 scheduler" in refusal("reschedule", collection, "--apply")
+
+
+def test_a_collection_that_anki_has_open_is_refused_by_name(refusal, collection):
+    hold = "import sys; from anki.collection import Collection; c = Collection(sys.argv[1]); print(flush=True); input()"
+    with subprocess.Popen(
+        [sys.executable, "-c", hold, collection], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as anki:
+        anki.stdout.readline()
+        for words in (["states"], ["reschedule", "--apply"], ["rollback"]):
+            assert f"{collection} is locked: Anki has it open" in refusal(*words, collection)
+        anki.kill()
+
+
+@pytest.mark.parametrize("damage", ["empty", "text", "cut", "scrambled", "foreign", "zip"])
+def test_damaged_files_are_named_and_left_as_they_are(refusal, collection, tmp_path, damage):
+    whole, path = (
+        collection.read_bytes(),
+        tmp_path / "bad" / ("a.colpkg" if damage == "zip" else "a.anki2"),
+    )
+    path.parent.mkdir()
+    half = len(whole) // 8192 * 4096
+    path.write_bytes(
+        {
+            "cut": whole[:half],
+            "scrambled": whole[:half] + b"\xff" * (len(whole) - half),
+            "text": b"hello" * 999,
+        }.get(damage, b"")
+    )
+    if damage == "foreign":
+        with closing(sqlite3.connect(path)) as db:
+            db.execute("create table other (x)")
+    before = contents(path.parent)
+    assert str(path) in refusal("states", path)
+    assert str(path) in refusal("reschedule", path, "--apply")
+    assert contents(path.parent) == before
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--success-cost", 0], "Success cost"),
+        (["--failure-cost", "nan"], "Failure cost"),
+        (["--target-stability", "inf"], "Target stability"),
+        (
+            ["--goal", "target", "--target-stability", 36500, "--retention-floor", 0.98],
+            "unreachable",
+        ),
+        (["--retention-floor", 0.95, "--retention-ceiling", 0.8], "Retention ceiling"),
+        (["--search", 'deck:"open'], "search"),
+        (["--priority", "tag:a", "much"], "not a number"),
+        (["--minutes-per-day", 0], "Minutes a day"),
+        (["--exam-date", "2020-01-01", "--minutes-per-day", 5], "after today"),
+        (["--exam-in", 9, "--minutes-per-day", 0], "Minutes a day"),
+        (["--exam-in", 9], "needs --minutes-per-day"),
+        (["--colour"], "unrecognized"),
+    ],
+)
+def test_bad_flags_get_one_line_and_write_nothing(refusal, collection, flags, cause):
+    before = cards(collection)
+    assert cause in refusal("reschedule", collection, "--apply", *flags)
+    assert cards(collection) == before
+    assert not collection.with_suffix(".ssp-mmc").exists()
+
+
+def test_other_mistakes(refusal, collection, tmp_path):
+    assert "does not exist" in refusal("reschedule", tmp_path / "none.anki2", "--apply")
+    assert not (tmp_path / "none.anki2").exists()
+    assert "no reschedule" in refusal("rollback", collection)
+    assert "not be overwritten" in refusal("states", collection, "--output", collection)
+    assert "'Default'" in refusal("policy", collection, "--preset", "Other")
+    assert "--match" in refusal("policy", "--match", "fsrs:90")
+    assert "--cards" in refusal("compare", "--cards", 10**9)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"review_costs": [0, 1, 1, 1]}, "cost of 0"),
+        ({"parameters": [float("nan")] * 21}, "parameters"),
+        ({"parameters": [1, 2]}, "parameters"),
+        ({"review_rating_prob": [0, 0, 0]}, "all zeros"),
+        ({"learn_costs": None}, "learn_costs"),
+    ],
+)
+def test_bad_learners(refusal, tmp_path, change, cause):
+    (tmp_path / "f.json").write_text(json.dumps(LEARNER | change))
+    assert cause in refusal(
+        "policy", "--learner", tmp_path / "f.json", "--output", tmp_path / "out.csv"
+    )
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_learner_saved_on_windows_gives_the_same_full_grid(run, tmp_path):
+    tables = []
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        (tmp_path / "f.json").write_text(json.dumps(LEARNER, indent=2), encoding, newline="\r\n")
+        tables.append(run("policy", "--learner", tmp_path / "f.json", "--match", "sm2"))
+    assert len(set(tables)) == 1
+    grid = np.genfromtxt(io.StringIO(tables[0]), delimiter=",", names=True)
+    assert len(grid) == len(set(grid["difficulty"])) * len(set(grid["stability"]))
+    assert grid["interval"].min() == 1
+
+
+def test_the_referee_finds_a_saving_at_equal_knowledge(shared):
+    saved, gained = shared_module("referee").judge(
+        learner_lines("typical")[0], "sm2", f"{sys.executable} -m ssp_mmc"
+    )
+    assert saved > 5
+    assert abs(gained) < 0.3
+
+
+def test_events(run, tmp_path):
+    shelf = Shelf(tmp_path / "c.anki2")
+    shelf.add([*learned(30), Row(29, 1), Row(29, 3, 2), Row(25, 4)])
+    rows = list(csv.reader(io.StringIO(run("events", shelf.close()))))
+    assert [row[2:] for row in rows[1:]] == [["1", "1", "0", "3"], ["4", "4", "0 1", "3 1"]]
+
+
+def test_compare_has_the_promised_keys(run):
+    plain = run("compare", "--json", "--cards", 500, "--new-per-day", 5, "--days", 200)
+    assert {"ssp-mmc", "ssp-mmc-target", "sm2", "fsrs", "threshold", "sm4"} <= set(
+        plain["schedulers"]
+    )
+    assert (plain["cards"], plain["days"]) == (500, 200)
+    exam = run("compare", "--json", "--cards", 300, "--exam-in", 40, "--minutes-per-day", 6)[
+        "schedulers"
+    ]
+    assert exam["fsrs"]["exam_recall"] < exam["ssp-mmc"]["exam_recall"] < 1
+    assert exam["ssp-mmc"]["peak_minutes"] <= 6
+
+
+def test_compare_says_when_we_do_not_win(run):
+    shown = run("compare", "--days", 400, "--retention-floor", 0.9, "--retention-ceiling", 0.9)
+    assert "SSP-MMC does not win" in shown
+
+
+def test_an_empty_collection_works_everywhere(run, tmp_path):
+    path = Shelf(tmp_path / "c.anki2", fsrs=False).close()
+    assert run("states", path) == "card_id,difficulty,stability,retrievability\n"
+    assert run("reschedule", path, "--apply", "--json")["cards_moved"] == 0
+    run("compare", path, "--days", 60, "--html", tmp_path / "r.html")
+    assert (tmp_path / "r.html").read_text("utf-8").count("too few reviews") == 4

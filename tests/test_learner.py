@@ -1,0 +1,142 @@
+"""Measuring a learner, and calibrating a policy to them."""
+
+import numpy as np
+import pytest
+
+from figures import later_time_errors
+from shelf import Row, Shelf, learned
+from ssp_mmc.memory.learner import graded_learner
+from ssp_mmc.memory.pace import PaceSpread
+from ssp_mmc.memory.revlog import RELEARN
+from ssp_mmc.planning.forecast import Verdict, forecast
+from ssp_mmc.planning.settings import Priority, Settings
+from ssp_mmc.planning.tuning import Baseline, Problem, tune
+from ssp_mmc.simulation.scenarios import REFERENCE_DECK
+
+
+def measured(shelf):
+    study = shelf.study()
+    return study.measure(study.presets[0]).learner
+
+
+def test_no_history_gives_the_population(shelf):
+    learner, usual = measured(shelf), graded_learner()
+    assert learner.review_seconds == usual.review_seconds
+    np.testing.assert_allclose(learner.first_sights, usual.first_sights)
+
+
+def test_costs_include_relearning_and_steps_are_counted(shelf):
+    relearning = [Row(20, 1, RELEARN, -600, taken_ms=4000), Row(20, 3, RELEARN, 1, taken_ms=3000)]
+    history = [
+        *learned(40),
+        Row(30, 3, taken_ms=5000),
+        Row(20, 1, interval=-600, taken_ms=12_000),
+        *relearning,
+    ]
+    shelf.add_many([(history, {})] * 1000)
+    learner = measured(shelf)
+    assert learner.failure_cost == pytest.approx(19, rel=0.02)
+    assert learner.review_seconds[2] == pytest.approx(5, rel=0.02)
+    assert learner.relearning_steps == (1, 0, 1, 0)
+    assert learner.pass_shares[1] > 0.98
+
+
+def test_a_few_answers_move_the_costs_only_a_little(shelf):
+    shelf.add([*learned(9), Row(5, 1, taken_ms=1000)])
+    assert measured(shelf).failure_cost > 0.85 * graded_learner().failure_cost
+
+
+def test_lasting_pace_is_recovered(shelf):
+    rng = np.random.default_rng(1)
+    paces = rng.lognormal(0, 0.55, 800)
+    shelf.add_many(
+        [
+            (
+                [
+                    Row(60 - 5 * n, taken_ms=int(8000 * pace * rng.lognormal(0, 0.4)))
+                    for n in range(9)
+                ],
+                {},
+            )
+            for pace in paces
+        ]
+    )
+    spread = measured(shelf).spread
+    assert (spread.lasting, spread.noise) == pytest.approx((0.55, 0.4), abs=0.04)
+
+
+@pytest.mark.parametrize("log", ["long", "two-buttons", "short"])
+def test_a_cards_own_times_predict_its_later_ones(real, log):
+    per_card, by_preset = later_time_errors(Shelf(real(log)).col)
+    assert per_card < by_preset
+
+
+def predicted(settings=Settings(), baseline=Baseline(), learner=graded_learner()):
+    return forecast(tune(Problem(learner, settings, baseline), REFERENCE_DECK), REFERENCE_DECK)
+
+
+@pytest.mark.parametrize(
+    "baseline", [Baseline(), Baseline(retention=0.95), Baseline(is_fsrs=False)]
+)
+@pytest.mark.parametrize("lasting", [0, 0.55])
+def test_same_knowledge_in_less_time(baseline, lasting):
+    found = predicted(baseline=baseline, learner=graded_learner(spread=PaceSpread(lasting)))
+    assert abs(found.knowledge_gained) < 0.002
+    assert found.verdict is Verdict.SAVES
+
+
+def test_per_card_cost_adds_to_the_saving_and_can_be_switched_off():
+    learner = graded_learner(spread=PaceSpread(0.55))
+    on, off = (predicted(Settings(per_card_cost=flag), learner=learner) for flag in (True, False))
+    assert on.time_saved > off.time_saved + 0.02
+
+
+def test_the_control_trades_time_for_knowledge():
+    less, same, more = (predicted(Settings(balance=value)).after.score for value in (-0.5, 0, 0.5))
+    assert less.minutes < same.minutes < more.minutes
+    assert less.knowledge < same.knowledge < more.knowledge
+
+
+def test_says_when_it_cannot_match_or_cannot_beat():
+    assert predicted(Settings(retention_ceiling=0.8)).verdict is Verdict.UNMATCHED
+    assert (
+        predicted(Settings(retention_floor=0.9, retention_ceiling=0.9)).verdict is Verdict.NO_BETTER
+    )
+
+
+def test_a_budget_sets_the_price_and_recommends_new_cards():
+    tight, roomy = (predicted(Settings(minutes_per_day=minutes)) for minutes in (18, 30))
+    assert tight.after.sustained_minutes == pytest.approx(18, rel=0.06)
+    assert roomy.after.sustained_minutes == pytest.approx(30, rel=0.06)
+    assert 0 < tight.fitting_new_per_day < roomy.fitting_new_per_day
+
+
+def test_priority_shortens_or_lengthens_only_matching_cards(shelf):
+    cards = shelf.add_many([([Row(5, interval=100)], {})] * 3)
+    shelf.col.set_user_flag_for_cards(1, cards[:1])
+    shelf.col.tags.bulk_add(cards[2:], "trivia")
+    intervals = []
+    for priorities in ((), (Priority("flag:1", 4), Priority("tag:trivia or flag:1", 0.25))):
+        shelf.switch_on(priorities=priorities)
+        study = shelf.study()
+        intervals.append(study.appraise(study.whole.groups[0]).interval)
+    plain, (important, usual, trivial) = intervals
+    assert important < 0.8 * usual < usual == plain[1] < 0.8 * trivial
+
+
+def test_the_policy_is_kept_until_the_history_has_grown(shelf):
+    shelf.add_studied(300)
+    shelf.switch_on()
+    shelf.add_studied(5, seed=1)
+    assert shelf.study().stored_tuning(shelf.study().presets[0])
+    shelf.add_studied(100, seed=2)
+    assert shelf.study().stored_tuning(shelf.study().presets[0]) is None
+
+
+def test_a_decks_own_retention_is_matched_separately(shelf):
+    deck = shelf.col.decks.get(shelf.col.decks.id("careful"))
+    shelf.col.decks.save(deck | {"desiredRetention": 95})
+    usual, careful = (shelf.add([Row(5, interval=100)], did=did) for did in (1, deck["id"]))
+    shelf.switch_on()
+    shelf.reschedule()
+    assert shelf.due(careful) < 0.7 * shelf.due(usual)

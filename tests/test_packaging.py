@@ -1,0 +1,73 @@
+"""The wheel, the git URL and the .ankiaddon."""
+
+import io
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from build_addon import PINS, build
+from run import ROOT, program
+from shelf import SCHEDULING, rows_of
+
+
+def call(*command, cwd):
+    return subprocess.run(command, check=True, capture_output=True, text=True, cwd=cwd).stdout
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_installed_command_reschedules_and_rolls_back(real, tmp_path, source):
+    uv, python = program("uv", "uv"), tmp_path / "env" / "bin" / "python"
+    call(uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    if source == "wheel":
+        call(uv, "build", "--wheel", "--python", sys.executable, "-o", tmp_path, cwd=ROOT)
+    wanted = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
+    call(uv, "pip", "install", "--python", python, wanted, cwd=tmp_path)
+    assert "aqt" not in call(uv, "pip", "list", "--python", python, cwd=tmp_path)
+
+    def ssp_mmc(*words):
+        return json.loads(call(python.with_name("ssp-mmc"), *words, "--json", cwd=tmp_path))
+
+    def tables():
+        return [
+            rows_of(path, f"select {query} order by id")
+            for query in (f"{SCHEDULING} from cards", "* from revlog")
+        ]
+
+    path = real("long", fsrs=source == "wheel")
+    cards, log = tables()
+    assert ssp_mmc("reschedule", path, "--apply")["cards_moved"] > 3000
+    assert tables()[0] != cards
+    assert tables()[1] == log
+    assert ssp_mmc("reschedule", path, "--apply")["cards_moved"] == 0
+    ssp_mmc("rollback", path)
+    assert tables() == [cards, log]
+    assert ssp_mmc("policy", "--output", "default.csv")["matched"]
+
+
+def test_the_full_add_on_has_numpy_for_six_platforms(tmp_path):
+    path = build(list(PINS["numpy"]), tmp_path)
+    assert path.stat().st_size < 100e6
+    with zipfile.ZipFile(path) as addon:
+        names = addon.namelist()
+        assert {"__init__.py", "manifest.json", "LICENSE", "ssp_mmc/report/plotly.min.js"} <= set(
+            names
+        )
+        assert not [name for name in names if "__pycache__" in name or name == "meta.json"]
+        wheels = [
+            zipfile.ZipFile(io.BytesIO(addon.read(name))).namelist()
+            for name in names
+            if name.endswith(".zip")
+        ]
+    assert len(wheels) == 6
+    for wheel in wheels:
+        assert any("_multiarray_umath" in name and name.endswith((".so", ".pyd")) for name in wheel)
+        assert any("LICENSE" in name for name in wheel)
+
+
+def test_a_wheel_with_the_wrong_hash_stops_the_build(tmp_path, monkeypatch):
+    monkeypatch.setitem(PINS["polib"], "sha256", "0" * 64)
+    with pytest.raises(SystemExit, match="pinned hash"):
+        build(["linux-x64"], tmp_path)

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from learners import learner_lines, shared_module
+from shelf import Row, Shelf
+from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS, Fsrs
+from ssp_mmc.memory.learner import graded_learner
+from ssp_mmc.memory.model import State
+from ssp_mmc.planning.placement import fuzz_window
+from ssp_mmc.report.comparison import compare_as_in_paper
+from ssp_mmc.simulation import classics
+from ssp_mmc.simulation.anki_sm2 import AnkiSm2
+from ssp_mmc.simulation.by_memory import FixedRetention
+from ssp_mmc.simulation.deck import Deck
+from ssp_mmc.simulation.scenarios import REFERENCE_DECK, paper_world
+from ssp_mmc.simulation.scheduler import Answers, Cards
+from ssp_mmc.simulation.simulator import Limits, World, simulate
+
+LEARNER = graded_learner()
+AT_90 = FixedRetention(LEARNER.model, 0.9)
+WORLD = World(LEARNER, Deck.of_new(3000, 20), 300)
+
+
+def test_the_papers_results():
+    comparison = compare_as_in_paper(paper_world())
+    days = {key: comparison.figures(key)["days_to_master"] for key in comparison.outcomes}
+    assert days["ssp-mmc"] <= 480
+    assert days["threshold"] == pytest.approx(533, rel=0.03)
+    assert days["paper-anki"] == pytest.approx(569, rel=0.03)
+
+
+@pytest.mark.parametrize("place", [0, 2, 3])
+@pytest.mark.parametrize("name", ["fsrs:0.9", "sm2"])
+def test_agrees_with_the_referee(learners, place, name):
+    referee, learner = shared_module("referee"), learners[place]
+    theirs = referee.score_baseline(referee.parse_learner(learner_lines("typical")[place]), name)
+    scheduler = AnkiSm2() if name == "sm2" else FixedRetention(learner.model, 0.9)
+    ours = simulate(World(learner, REFERENCE_DECK.resampled(20_000), 1825), scheduler).score
+    assert (ours.knowledge, ours.minutes, ours.pass_rate) == pytest.approx(theirs, rel=0.02)
+
+
+def test_a_seed_repeats_and_another_differs():
+    assert simulate(WORLD, AT_90).score == simulate(WORLD, AT_90).score
+    assert simulate(WORLD, AT_90).score != simulate(replace(WORLD, seed=1), AT_90).score
+
+
+def test_a_limit_that_never_binds_changes_nothing():
+    roomy = simulate(replace(WORLD, limits=Limits(minutes=1000)), AT_90).score
+    assert roomy == pytest.approx(simulate(WORLD, AT_90).score, rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_limits_hold_and_daily_figures_add_up(seed):
+    rng = np.random.default_rng(seed)
+    limits = Limits(rng.uniform(3, 15), int(rng.integers(20, 80)), new_first=bool(seed % 2))
+    outcome = simulate(replace(WORLD, limits=limits, seed=seed), AT_90)
+    assert outcome.daily_expected_minutes.max() <= limits.minutes + 1e-9
+    assert outcome.daily_reviews.max() <= limits.reviews
+    assert np.bincount(outcome.firsts.day.astype(int)).max() <= 20
+    assert outcome.daily_minutes.mean() == pytest.approx(outcome.score.minutes)
+    assert outcome.daily_knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.002)
+    assert np.nansum(outcome.daily_pass_rate * outcome.daily_reviews) == pytest.approx(
+        outcome.score.pass_rate * outcome.daily_reviews.sum()
+    )
+    assert outcome.daily_mastered(0)[-1] == len(outcome.firsts.card)
+
+
+def test_a_backlog_lowers_the_pass_rate():
+    swamped = simulate(replace(WORLD, limits=Limits(minutes=9, new_first=True)), AT_90)
+    assert swamped.score.pass_rate < simulate(WORLD, AT_90).score.pass_rate - 0.05
+
+
+def test_an_optimistic_scheduler_gets_more_lapses():
+    hopeful = graded_learner(
+        Fsrs((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
+    )
+    assert (
+        simulate(replace(WORLD, belief=hopeful), AT_90).score.pass_rate
+        < simulate(WORLD, AT_90).score.pass_rate - 0.02
+    )
+
+
+def intervals(scheduler, grades, late=0):
+    one, state = np.ones(1), State(np.ones(1), np.ones(1))
+    days = [scheduler.start(Cards(np.array([3]), state, None, 0 * one, 0 * one, one))[0]]
+    for grade in grades:
+        waited = np.rint([days[-1] + late])
+        days.append(scheduler.answer(Answers(np.array([0]), waited, np.array([grade]), state))[0])
+    return np.round(days, 2).tolist()
+
+
+def test_the_classics_follow_their_rules():
+    assert intervals(classics.sm0(), [3, 1, 3, 3, 3, 1]) == [1, 7, 16, 35, 70, 140, 1]
+    assert intervals(classics.leitner(), [3, 3, 1]) == [1, 2, 4, 1]
+    assert intervals(classics.fixed_table(), [3, 3, 3]) == [1, 3, 7, 14]
+    assert intervals(classics.OriginalSm2(), [3, 3, 4, 1, 3, 2]) == [1, 6, 15, 39, 1, 6, 14.76]
+    assert intervals(classics.PaperAnki(), [3, 3, 3, 1, 3, 3]) == [1, 1, 2.5, 6.25, 1, 1, 2.35]
+
+
+def test_sm4_learns_from_late_passes_only():
+    assert intervals(classics.Sm4(), [3, 3, 1, 3]) == [1, 6, 15, 1, 6]
+    assert intervals(classics.Sm4(), [3, 3, 1, 3], late=5) == [1, 6, 15, 2, 7]
+
+
+def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
+    shelf, rng = Shelf(tmp_path / "c.anki2", fsrs=False), np.random.default_rng(0)
+    shelf.options(
+        rev={"ease4": 1.5, "hardFactor": 1.1, "ivlFct": 0.9, "maxIvl": 400},
+        lapse={"mult": 0.3, "minInt": 2, "delays": []},
+        new={"ints": [2, 6, 0], "delays": []},
+    )
+    options = shelf.study().presets[0].baseline.options
+    for _ in range(150):
+        planned, late, factor = (
+            int(rng.integers(20, 300)),
+            int(rng.choice([0, 3, 40])),
+            int(rng.integers(1600, 3000)),
+        )
+        card = shelf.add([Row(planned + late, interval=planned)], due=-late, factor=factor)
+        states = shelf.col._backend.get_scheduling_states(card)
+        theirs = np.array(
+            [
+                s.normal.review.scheduled_days
+                for s in (states.again, states.hard, states.good, states.easy)
+            ]
+        )
+        ours = options.next_interval(
+            *np.broadcast_arrays(planned, planned + late, factor / 1000, np.arange(1, 5))
+        )
+        low, high = fuzz_window(ours, 1, 400)
+        assert ((low - 1 <= theirs) & (theirs <= high + 1)).all()
+    states = shelf.col._backend.get_scheduling_states(shelf.add_new(1)[0])
+    assert states.good.normal.review.scheduled_days == options.first_interval(np.array(3)) == 2

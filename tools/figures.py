@@ -1,0 +1,153 @@
+"""Measures the figures in docs/method.md that the referee does not give. Needs ../shared."""
+
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from anki.collection import Collection
+
+from learners import learner_lines, read_learners, shared_module
+from real_anki import real_collection
+from ssp_mmc.collection.study import Study
+from ssp_mmc.errors import UserError
+from ssp_mmc.memory.arrays import select
+from ssp_mmc.memory.fsrs import Fsrs
+from ssp_mmc.memory.history import find_histories
+from ssp_mmc.memory.learner import Learner, graded_learner
+from ssp_mmc.memory.pace import PaceSpread, measure_answer_times, measure_spread
+from ssp_mmc.planning.settings import Settings
+from ssp_mmc.planning.trade_off import TradeOff, repeated_scores
+from ssp_mmc.planning.tuning import Problem, tune
+from ssp_mmc.policy.reach_target import ReachTarget
+from ssp_mmc.policy.solver import solve
+from ssp_mmc.report.comparison import compare_for_exam
+from ssp_mmc.simulation.by_memory import FixedRetention
+from ssp_mmc.simulation.deck import Deck
+from ssp_mmc.simulation.scenarios import REFERENCE_DECK
+from ssp_mmc.simulation.simulator import Limits, World, simulate
+
+
+def later_time_errors(col: Collection) -> tuple[float, float]:
+    """Mean squared errors in log seconds on the later half of the log, fitted on the earlier."""
+    snapshot = Study(col).whole
+    log, cutoff = snapshot.log, snapshot.clock.cutoff
+    middle = np.median(log.time_ms)
+    early, whole = (
+        find_histories(select(log, log.time_ms < middle), cutoff),
+        find_histories(log, cutoff),
+    )
+    times = measure_answer_times(early)
+    believed = measure_spread(early, times).belief(times.evidence(early))[0]
+    rows, slowness = times.slowness(whole)
+    later = (whole.time_ms[rows] >= middle) & (early.length[whole.card[rows]] > 0)
+    return float(np.mean((slowness - believed[whole.card[rows]])[later] ** 2)), float(
+        np.mean(slowness[later] ** 2)
+    )
+
+
+def _saving(world: World, problem: Problem) -> float:
+    """Against fixed retention under the same belief, retuned to the same knowledge."""
+    model = problem.learner.model
+    rival = TradeOff(
+        world, lambda missed: FixedRetention(model, 1 - missed), np.geomspace(0.03, 0.3, 9)
+    )
+    saving = rival.saving(repeated_scores(world, tune(problem, REFERENCE_DECK).scheduler))
+    return 100 * saving.share if saving else np.nan
+
+
+def per_card_savings(learner: Learner) -> tuple[float, ...]:
+    varied = replace(learner, spread=PaceSpread(0.55, 0.6))
+    world = Problem(varied).world(REFERENCE_DECK)
+    on, off = (
+        _saving(world, Problem(varied, Settings(per_card_cost=flag))) for flag in (True, False)
+    )
+    return on, off, on - off
+
+
+def wrong_parameter_saving(learner: Learner) -> tuple[float, ...]:
+    columns = learner.first_columns
+    belief = graded_learner(
+        Fsrs(),
+        first_shares=list(columns["share"]),
+        first_seconds=list(columns["seconds"]),
+        pass_shares=learner.pass_shares,
+        review_seconds=learner.review_seconds,
+    )
+    return (
+        _saving(replace(Problem(learner).world(REFERENCE_DECK), belief=belief), Problem(belief)),
+    )
+
+
+def exam_ratios(learner: Learner) -> tuple[float, ...]:
+    comparison = compare_for_exam(
+        Problem(learner), World(learner, Deck.of_new(2000, 25), 120, Limits(25))
+    )
+    ours, fsrs, by_hand = (
+        1 - comparison.outcomes[key].final_recall for key in ("ssp-mmc", "fsrs", "final-pass")
+    )
+    return ours / fsrs, ours / by_hand, comparison.figures("ssp-mmc")["peak_minutes"]
+
+
+def pass_rates(learner: Learner) -> tuple[float, ...]:
+    problem = Problem(learner)
+    schedulers = problem.baseline.scheduler(learner), tune(problem, REFERENCE_DECK).scheduler
+    return tuple(simulate(problem.world(REFERENCE_DECK), s).score.pass_rate for s in schedulers)
+
+
+def is_target_unreachable(learner: Learner) -> bool:
+    try:
+        solve(learner, ReachTarget(365))
+    except UserError:
+        return True
+    return False
+
+
+def referee_gaps(line: str, learner: Learner) -> tuple[float, ...]:
+    referee = shared_module("referee")
+    theirs = referee.score_baseline(referee.parse_learner(line), "fsrs:0.9", decks=4)
+    ours = simulate(
+        World(learner, REFERENCE_DECK.resampled(20_000), 1825), FixedRetention(learner.model, 0.9)
+    ).score
+    return 100 * abs(ours.knowledge / theirs.knowledge - 1), 100 * abs(
+        ours.minutes / theirs.minutes - 1
+    )
+
+
+def main() -> None:
+    typical = read_learners("typical")
+    studies: list[tuple[str, Callable[..., tuple[float, ...]], list[list]]] = [
+        ("Pass rate under FSRS at 90%, and ours", pass_rates, [typical]),
+        ("% saved with per-card cost, without, and the gain", per_card_savings, [typical]),
+        ("% saved with default parameters on both sides", wrong_parameter_saving, [typical]),
+        ("Exam: forgotten against FSRS, against a final pass; longest day", exam_ratios, [typical]),
+        (
+            "% gap to the referee in knowledge and in minutes",
+            referee_gaps,
+            [learner_lines("typical"), typical],
+        ),
+    ]
+    with ProcessPoolExecutor() as pool:
+        for title, measure, inputs in studies:
+            found = np.array(list(pool.map(measure, *inputs)))
+            print(f"{title} ({np.isnan(found).any(axis=1).sum()} not comparable)")
+            for share in (0, 10, 50, 90, 100):
+                print(f"  p{share:<3}", np.nanpercentile(found, share, axis=0).round(3), flush=True)
+        print(
+            "Unreachable targets:",
+            sum(pool.map(is_target_unreachable, typical + read_learners("struggling"))),
+        )
+    for log in ("long", "two-buttons", "short"):
+        with tempfile.TemporaryDirectory() as folder:
+            col = Collection(str(real_collection(log, Path(folder, "c.anki2"), "--fsrs")))
+            print(
+                f"{log}: error in later answer times, per card and by preset",
+                np.round(later_time_errors(col), 3),
+            )
+            col.close()
+
+
+if __name__ == "__main__":
+    main()
