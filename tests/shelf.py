@@ -91,7 +91,7 @@ class Shelf:
         """`due` counts from today on a review card. The other fields are columns of `cards`."""
         db, ids, today = self.col.db, [], self.today
         noon = self.col.sched.day_cutoff - DAY_SECONDS // 2 - 7200
-        note_type = self.col.models.current()["id"]
+        note_type = self.col.models.by_name("Basic (and reversed card)")["id"]
         notes, card_rows, log = [], [], []
         for rows, given in cards:
             card_id = self._id()
@@ -183,7 +183,7 @@ class Shelf:
     def options(self, deck=1, **changes):
         config = self.col.decks.config_dict_for_deck_id(deck)
         for name, value in changes.items():
-            config[name] = config[name] | value if isinstance(value, dict) else value
+            config[name] = config.get(name, {}) | value if isinstance(value, dict) else value
         self.col.decks.update_config(config)
 
     def switch_on(self, **settings):
@@ -247,7 +247,8 @@ class Shelf:
         db.execute("update revlog set id = -id - ?", DAY_SECONDS * 1000)
         db.execute("update cards set due = due - ? where queue = 1", DAY_SECONDS)
         db.execute(
-            "update cards set data = json_set(data, '$.lrt', (data ->> 'lrt') - ?) where data like '%lrt%'",
+            "update cards set data = json_set(data, '$.lrt', (data ->> 'lrt') - ?) where data "
+            "like '%lrt%'",
             DAY_SECONDS,
         )
         self.reopen()

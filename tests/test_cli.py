@@ -140,7 +140,10 @@ def test_the_v1_scheduler_is_read_but_not_written(run, refusal, collection):
 
 
 def test_a_collection_that_anki_has_open_is_refused_by_name(refusal, collection):
-    hold = "import sys; from anki.collection import Collection; c = Collection(sys.argv[1]); print(flush=True); input()"
+    hold = (
+        "import sys; from anki.collection import Collection; c = Collection(sys.argv[1]); "
+        "print(flush=True); input()"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", hold, collection], stdin=subprocess.PIPE, stdout=subprocess.PIPE
     ) as anki:
@@ -181,7 +184,16 @@ def test_damaged_files_are_named_and_left_as_they_are(refusal, collection, tmp_p
         (["--failure-cost", "nan"], "Failure cost"),
         (["--target-stability", "inf"], "Target stability"),
         (
-            ["--goal", "target", "--target-stability", 36500, "--retention-floor", 0.98],
+            [
+                "--goal",
+                "target",
+                "--target-stability",
+                36500,
+                "--retention-floor",
+                0.3,
+                "--retention-ceiling",
+                0.3,
+            ],
             "unreachable",
         ),
         (["--retention-floor", 0.95, "--retention-ceiling", 0.8], "Retention ceiling"),

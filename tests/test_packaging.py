@@ -68,6 +68,6 @@ def test_the_full_add_on_has_numpy_for_six_platforms(tmp_path):
 
 
 def test_a_wheel_with_the_wrong_hash_stops_the_build(tmp_path, monkeypatch):
-    monkeypatch.setitem(PINS["polib"], "sha256", "0" * 64)
+    monkeypatch.setitem(PINS["numpy"]["linux-x64"], "sha256", "0" * 64)
     with pytest.raises(SystemExit, match="pinned hash"):
         build(["linux-x64"], tmp_path)

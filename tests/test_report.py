@@ -24,7 +24,7 @@ class KnownGrowth(Fsrs):
         return State(state.difficulty.copy(), state.stability * growth)
 
 
-def histories_from(model, cards=30_000, reviews=5):
+def histories_from(model, cards=250_000, reviews=5):
     rng = np.random.default_rng(0)
     grades, days = [rng.choice([2, 3, 4], cards)], [rng.integers(0, 300, cards)]
     state = model.first_state(grades[0])

@@ -50,7 +50,7 @@ def test_newer_settings_are_neither_used_nor_overwritten(shelf):
 )
 def test_damaged_settings_switch_the_preset_off_until_saved_again(shelf, damaged):
     shelf.options(**{SETTINGS_KEY: damaged})
-    assert shelf.study().presets[0].fault.startswith("Default: ")
+    assert str(shelf.study().presets[0].fault).startswith("Default: ")
     shelf.switch_on()
     assert shelf.study().presets[0].fault is None
 

@@ -181,7 +181,6 @@ print("done", flush=True)
 def test_fifty_kills_during_apply(tmp_path):
     (tmp_path / "original").mkdir()
     shelf = Shelf(tmp_path / "original" / "collection.anki2")
-    shelf.col.models.set_current(shelf.col.models.by_name("Basic (and reversed card)"))
     shelf.add_studied(9000)
     shelf.switch_on()
     assert "problem" not in shelf.col.fix_integrity()[0]

@@ -70,8 +70,11 @@ class AnkiHome:
             [*_isolation(), *map(str, command)], env=environment, capture_output=True, text=True
         )
         if done.returncode:
+            output = [
+                line for line in done.stdout.splitlines() if not line.startswith("Qt warning")
+            ]
             raise AssertionError(
-                f"{scene} failed in Anki {self.version}:\n{done.stdout[-3000:]}\n{done.stderr[-5000:]}"
+                f"{scene} failed in Anki {self.version}:\n{output[-20:]}\n{done.stderr[-5000:]}"
             )
         return json.loads((self.base / "result.json").read_bytes())
 

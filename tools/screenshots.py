@@ -11,7 +11,7 @@ from real_anki import AnkiHome, build_for_this_machine
 from run import ROOT
 from ssp_mmc.collection.sample import add_sample_cards
 
-_LOOKS = {
+_LOOKS: dict[str, dict[str, object]] = {
     "light": {},
     "dark": {"night": True},
     "zh_CN": {"language": "zh_CN"},

@@ -72,6 +72,17 @@ class Anki:
             self.until(lambda: not self.mw.progress.busy() and not (tasks and tasks.running))
             self.pause(20)
 
+    def loaded(self):
+        """Changing screens while a page still loads can leave Anki's web view waiting for ever."""
+        self.settle()
+        self.until(
+            lambda: all(
+                web._domDone and not web.page().isLoading()
+                for web in (self.mw.web, self.mw.bottomWeb)
+            )
+        )
+        self.settle()
+
     def js(self, web, code):
         results = []
         web.evalWithCallback(code, results.append)
@@ -120,15 +131,14 @@ class Anki:
 
     def review(self):
         self.mw.moveToState("overview")
-        self.until(lambda: self.js(self.mw.web, "document.readyState") == "complete")
+        self.loaded()
         self.mw.moveToState("review")
         self.question()
 
     def question(self):
         reviewer = self.mw.reviewer
         self.until(lambda: reviewer.state == "question" and reviewer._states_mutated)
-        self.js(reviewer.bottom.web, "1")
-        self.settle()
+        self.loaded()
         return reviewer.card
 
     def dates(self):
@@ -181,9 +191,7 @@ def main(base, scene, arguments):
     app = aqt._run(["anki", "-b", base, "-p", PROFILE], exec=False)
     anki = Anki()
     anki.until(lambda: anki.col and anki.mw.state == "deckBrowser")
-    anki.js(anki.mw.web, "1")
-    anki.js(anki.mw.bottomWeb, "1")
-    anki.settle()
+    anki.loaded()
     result = getattr(scenes, name)(anki, **arguments)
     anki.settle()
     assert not anki.errors, anki.errors[0]

@@ -189,7 +189,7 @@ def browser_and_card_info(anki):
             for column in range(1, 5)
         ]
 
-    anki.until(lambda: cells()[2].endswith("%"))
+    anki.until(lambda: str(cells()[2]).endswith("%"))
     card = model.get_card(model.index(0, 0))
     assert cells()[0] == f"{anki.col.compute_memory_state(card.id).difficulty:.1f}"
 

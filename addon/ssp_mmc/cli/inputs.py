@@ -60,7 +60,7 @@ def studying(args: Namespace, *, write: bool = False) -> Iterator["Study"]:
 
     def adjust(preset: "Preset") -> Settings:
         if preset.fault:
-            raise UserError(preset.fault)
+            raise preset.fault
         return replace(settings_from(args, preset.settings), enabled=True)
 
     settings_from(args)  # bad flags are refused before the file is touched
@@ -109,7 +109,8 @@ def _named_preset(study: "Study", name: str) -> "Preset":
         if preset.name == name:
             return preset
     raise UserError(
-        f"No preset in use is named {name!r}. There are: {', '.join(repr(p.name) for p in study.presets)}."
+        f"No preset in use is named {name!r}. There are: "
+        f"{', '.join(repr(p.name) for p in study.presets)}."
     )
 
 

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from anki.collection import Collection
 from anki.errors import BackendError
@@ -80,7 +81,9 @@ def _require_closed(path: Path) -> None:
     # An open collection always has a journal. Without one, even a look would create it.
     if _journal(path).exists() or _journal(path, "journal").exists():
         try:
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", 0, uri=True)) as db:
+            with closing(
+                sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", timeout=0, uri=True)
+            ) as db:
                 db.execute("pragma schema_version")
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
@@ -102,7 +105,7 @@ def _unpack(package: Path, target: Path) -> None:
     try:
         with zipfile.ZipFile(package) as archive, target.open("wb") as output:
             member = next((name for name in _MEMBERS if name in archive.namelist()), _MEMBERS[-1])
-            source = archive.open(member)
+            source: Any = archive.open(member)
             if member == _MEMBERS[0]:
                 source = zstandard.open(source)
             while chunk := source.read(2**24):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from anki.consts import CARD_TYPE_LRN, CARD_TYPE_NEW, CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
 
-from ..memory.arrays import Array
+from ..memory.arrays import Array, Numbers
 from ..memory.model import GRADES, MAX_INTERVAL
 from ..memory.revlog import LEARN, REVIEW, Revlog
 from ..planning.bundled import bundled_tuning
@@ -109,7 +109,7 @@ def _with_each_grade(log: Revlog, kind: int) -> Revlog:
     no interval, so they never seed a history by themselves.
     """
     now = max(int(time.time() * 1000), int(log.time_ms.max(initial=0)) + 1)
-    added = {
+    added: dict[str, Numbers] = {
         "time_ms": now,
         "grade": GRADES,
         "kind": kind,

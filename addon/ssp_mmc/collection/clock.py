@@ -24,7 +24,7 @@ class Clock:
         return datetime.fromtimestamp(self.cutoff).date() - timedelta(days=1)
 
     def day_of(self, time_ms: Array) -> Array:
-        """Days from today on the wall clock, at most 0. Unlike an age, it survives clock changes."""
+        """Days from today by the wall clock, at most 0. Unlike ages, they survive DST changes."""
         ages, which = np.unique(age_in_days(time_ms, self.cutoff), return_inverse=True)
         tomorrow = datetime.fromtimestamp(self.cutoff)
         # Windows cannot convert times near 1970, which stand here for "never".

@@ -1,16 +1,15 @@
 """Plans for the cards of an exam, before its date and after it."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 from anki.consts import CARD_TYPE_NEW
 
 from ..errors import UserError
-from ..memory.arrays import Array, select
+from ..memory.arrays import Array, joined, select
 from ..planning.exam import plan_exam, require_future
 from ..planning.plan import Plan
 from ..planning.settings import Exam
-from ..simulation.deck import Deck
 from ..simulation.simulator import Limits, World
 from ..translation import _
 from .draft import Draft
@@ -46,16 +45,7 @@ def _exam_world(draft: Draft, exam: Exam) -> tuple[Array, World]:
             / 60
         )
     preset = study.busiest_preset(study.find(exam.search), switched_on=True)
-    arrays = [
-        field.name
-        for field in fields(Deck)
-        if isinstance(getattr(decks[0], field.name), np.ndarray)
-    ]
-    deck = Deck(
-        **{name: np.concatenate([getattr(part, name) for part in decks]) for name in arrays},
-        new_cards=new_cards,
-        new_per_day=preset.new_per_day,
-    )
+    deck = replace(joined(decks), new_cards=new_cards, new_per_day=preset.new_per_day)
     if not deck.size:
         raise UserError(_("That search finds no cards to study."))
     limits = Limits(exam.minutes_per_day, preset.reviews_per_day, new_first=True, spent_today=spent)

@@ -13,7 +13,7 @@ from anki.utils import int_version
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.fsrs import Fsrs, complete_parameters
-from ..planning.settings import FORMAT_VERSION, Exam, Settings
+from ..planning.settings import Exam, NewerFormatError, Settings
 from ..planning.tuning import Baseline
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
@@ -29,7 +29,7 @@ class Preset:
     id: int
     name: str
     settings: Settings
-    fault: str | None  # why the stored settings could not be read
+    fault: UserError | None  # why the stored settings could not be read
     baseline: Baseline
     anki_parameters: tuple[float, ...]
     historical_retention: float
@@ -98,13 +98,17 @@ def edit_settings(col: Collection, preset_id: int, change: Callable[[Settings], 
     config = col.decks.get_config(DeckConfigId(preset_id))
     if config is None:
         raise UserError(_("That preset no longer exists."))
-    stored = config.get(SETTINGS_KEY)
     settings, fault = _settings(config)
-    if fault and isinstance(stored, dict) and stored.get("version", 0) > FORMAT_VERSION:
-        raise UserError(fault)
+    if isinstance(fault, NewerFormatError):
+        raise fault
     if (changed := change(settings)) != settings or fault:
         config[SETTINGS_KEY] = changed.to_json()
         col.decks.update_config(config)
+
+
+def edit_each(col: Collection, changes: dict[int, Callable[[Settings], Settings]]) -> None:
+    for preset_id, change in changes.items():
+        edit_settings(col, preset_id, change)
 
 
 def forget_exams(col: Collection, exams: tuple[Exam, ...]) -> None:
@@ -116,13 +120,13 @@ def forget_exams(col: Collection, exams: tuple[Exam, ...]) -> None:
             edit_settings(col, preset.id, without)
 
 
-def _settings(config: dict[str, Any]) -> tuple[Settings, str | None]:
+def _settings(config: dict[str, Any]) -> tuple[Settings, UserError | None]:
     try:
         return Settings.from_json(
             config[SETTINGS_KEY]
         ) if SETTINGS_KEY in config else Settings(), None
     except UserError as error:
-        return Settings(), f"{config['name']}: {error}"
+        return Settings(), type(error)(f"{config['name']}: {error}")
 
 
 def _read(

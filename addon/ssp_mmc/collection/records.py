@@ -6,6 +6,7 @@ import time
 import zipfile
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -86,7 +87,7 @@ def write_record(folder: Path, plan: Plan, created: int, *, automatic: bool) -> 
     # Records must stay in order even if the clock was set back.
     time_ms = max([time.time_ns() // 1_000_000, *(r.time_ms + 1 for r in list_records(folder))])
     content = io.BytesIO()
-    header = {
+    header: dict[str, Any] = {
         "version": FORMAT_VERSION,
         "created": created,
         "title": plan.title,

@@ -23,7 +23,7 @@ from .snapshot import Group, Snapshot
 
 
 def find_repairs(snapshot: Snapshot, *, just_synced: bool) -> tuple[Repair, ...]:
-    """Either sign of a loss is enough for a card that a sync just touched; otherwise it takes both."""
+    """One sign of a loss is enough for a card that a sync just touched; otherwise it takes two."""
     repairs = []
     for group in snapshot.groups:
         if not group.preset.settings.enabled:
@@ -46,7 +46,8 @@ def find_repairs(snapshot: Snapshot, *, just_synced: bool) -> tuple[Repair, ...]
             group.histories.length > 0
         )
         repairs += [
-            _rebuild(group, card, last[card]) for card in np.flatnonzero(lost & (interval != 0))
+            _rebuild(group, card, last[card])
+            for card in np.flatnonzero(lost & (interval != 0)).tolist()
         ]
     return tuple(repairs)
 

@@ -18,7 +18,7 @@ from ..simulation.simulator import World, simulate
 
 
 def add_sample_cards(col: Collection, cards: int = 2000, days: int = 365) -> None:
-    """Only for a throwaway collection: Anki has no call that adds past reviews, so this uses SQL."""
+    """Only for a throwaway collection: no call of Anki's adds past reviews, so this uses SQL."""
     assert col.db
     learner = graded_learner(learning_steps=[NO_STEPS] * 4, relearning_steps=NO_STEPS)
     learner = replace(learner, spread=replace(learner.spread, lasting=0.5))
@@ -60,7 +60,10 @@ def add_sample_cards(col: Collection, cards: int = 2000, days: int = 365) -> Non
     due = col.sched.today + (day + interval)[is_last]
     lapses = np.bincount(card, (grade == AGAIN) & ~is_first)
     rows = due, interval[is_last], factor, np.bincount(card), lapses, ids
-    update = f"update cards set type = {CARD_TYPE_REV}, queue = {CARD_TYPE_REV}, due = ?, ivl = ?, factor = ?, reps = ?, lapses = ? where id = ?"
+    update = (
+        f"update cards set type = {CARD_TYPE_REV}, queue = {CARD_TYPE_REV}, due = ?, ivl = ?, "
+        "factor = ?, reps = ?, lapses = ? where id = ?"
+    )
     for statement, columns in (
         ("insert into revlog values (?, ?, 0, ?, ?, 0, ?, ?, ?)", log),
         (update, rows),

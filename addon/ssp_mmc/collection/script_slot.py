@@ -17,7 +17,8 @@ def check_phones_possible(col: Collection) -> None:
     if (script := col.get_config(_KEY, "")).strip() and not _is_ours(script):
         raise UserError(
             _(
-                "Another custom scheduling script is installed, and Anki allows only one. It was left as it is."
+                "Another custom scheduling script is installed, and Anki allows only one. It was "
+                "left as it is."
             )
         )
 

@@ -130,7 +130,7 @@ class Study:
         return tuning
 
     def stored_tuning(self, preset: Preset) -> Tuning | None:
-        """Keeping a policy until the history has grown is what keeps dates steady from day to day."""
+        """A policy is kept until the history has grown, so that dates hold from day to day."""
         if preset.key not in self._tunings:
             stored = read_cache(self._cache_path(preset), _CACHE_VERSION)
             if stored.get("inputs") != _fingerprint(preset):

@@ -51,7 +51,7 @@ class Dialog(QDialog):
         qconnect(self.finished, self._on_finished)
 
     @classmethod
-    def open(cls: type[Self], session: Session) -> Self:
+    def present(cls: type[Self], session: Session) -> Self:
         dialog: Any = session.dialogs.get(cls) or cls(session)  # type: ignore[call-arg]
         session.dialogs[cls] = dialog
         dialog.show()
@@ -125,7 +125,8 @@ class Dialog(QDialog):
         if mw.pm.sync_auth() and is_stale and not self._has_offered_sync:
             self._has_offered_sync = True
             question = _(
-                "Sync first, so that reviews from your other devices count? The preview will be renewed."
+                "Sync first, so that reviews from your other devices count? The preview will be "
+                "renewed."
             )
             ask(
                 self,

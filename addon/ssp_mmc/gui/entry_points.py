@@ -50,7 +50,7 @@ def open_window(deck_id: int | None = None, card_ids: Sequence[int] | None = Non
     def show(session: Any) -> None:
         from .window import Window
 
-        Window.open(session).focus_on(deck_id, card_ids)
+        Window.present(session).focus_on(deck_id, card_ids)
 
     with_session(show, "window", _explain)
 
@@ -59,7 +59,7 @@ def open_first_run() -> None:
     def show(session: Any) -> None:
         from .first_run import FirstRun
 
-        FirstRun.open(session)
+        FirstRun.present(session)
 
     with_session(show, "first_run", _explain)
 

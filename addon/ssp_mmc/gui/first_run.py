@@ -30,7 +30,8 @@ class FirstRun(Dialog):
         self._is_on = False
         self.introduction = text(
             _(
-                "SSP-MMC gives each card the interval that costs you the least time. Nothing changes until you switch it on."
+                "SSP-MMC gives each card the interval that costs you the least time. Nothing "
+                "changes until you switch it on."
             )
         )
         self.also_reschedule = QCheckBox(_("Then preview new dates for my existing cards"))
@@ -64,7 +65,8 @@ class FirstRun(Dialog):
         if len(study.presets) > 1:
             section.notes.append(
                 _(
-                    "This is your busiest preset, “{name}”. Switching on covers every preset, each with its own policy."
+                    "This is your busiest preset, “{name}”. Switching on covers every preset, "
+                    "each with its own policy."
                 ).format(name=preset.name)
             )
         return [section]
@@ -108,7 +110,8 @@ class FirstRun(Dialog):
         self.plan = plan
         self.introduction.setText(
             _(
-                "SSP-MMC is on for your next answers. Applying these dates takes a backup first, and can be rolled back."
+                "SSP-MMC is on for your next answers. Applying these dates takes a backup first, "
+                "and can be rolled back."
             )
         )
         self.also_reschedule.hide()

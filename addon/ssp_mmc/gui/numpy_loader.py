@@ -40,7 +40,8 @@ def _archive(vendor: Path) -> Path:
     for archive in vendor.glob(f"numpy-*-{python}-{platform_name()}.zip"):
         return archive
     message = _(
-        "This add-on has no numpy for Python {python} on {platform}. Install numpy with your system's package manager, or use an official Anki build."
+        "This add-on has no numpy for Python {python} on {platform}. Install numpy with your "
+        "system's package manager, or use an official Anki build."
     )
     raise UserError(message.format(python=sysconfig.get_python_version(), platform=platform_name()))
 

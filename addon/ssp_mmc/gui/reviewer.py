@@ -18,7 +18,7 @@ from .messages import describe, tell_once
 _LINE = """{
   const line = document.getElementById("ssp-mmc-state") ?? document.createElement("div");
   line.id = "ssp-mmc-state";
-  line.style.cssText = "font: 13px system-ui; opacity: .7; text-align: center; margin: 2em; white-space: pre-wrap";
+  line.style.cssText = "font: 13px system-ui; opacity: .7; text-align: center; margin: 2em";
   line.textContent = %s;
   document.body.append(line);
 }"""

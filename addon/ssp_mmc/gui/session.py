@@ -14,7 +14,7 @@ from aqt.utils import tr
 from ..collection import upkeep
 from ..collection.answering import Answering
 from ..collection.phones import wanted_script
-from ..collection.presets import Presets, edit_settings
+from ..collection.presets import Presets, edit_each
 from ..collection.script_slot import set_script
 from ..collection.study import Study
 from ..collection.writing import apply_plan
@@ -26,7 +26,7 @@ from ..report.card_view import CardView, card_views
 from . import tasks
 from .interference import warn_of_interference
 from .loading import current
-from .messages import report_failure, tell_once
+from .messages import report_failure
 
 Result = TypeVar("Result")
 
@@ -84,8 +84,7 @@ class Session:
 
         def save(changes: dict[int, Any]) -> None:
             tasks.store(
-                lambda: [edit_settings(col, *change) for change in changes.items()],
-                lambda _saved: self.refresh(self._plan_exams),
+                partial(edit_each, col, changes), lambda _none: self.refresh(self._plan_exams)
             )
 
         self.refresh()
@@ -168,7 +167,7 @@ def _solve_all(study: Study) -> str | None:
     """Returns the phone script for the policies, or None if it cannot be made."""
     for preset in study.presets:
         if preset.fault:
-            mw.taskman.run_on_main(partial(tell_once, preset.fault))
+            mw.taskman.run_on_main(partial(report_failure, preset.fault))
         if preset.settings.enabled:
             _reporting(partial(study.tuning, preset))
     study.remember()

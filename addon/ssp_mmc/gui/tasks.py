@@ -33,7 +33,7 @@ def compute(
     then: Callable[[Result], None] = lambda _result: None,
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
-    """For reading. It keeps out of Anki's queue of operations, so that answers never wait for it."""
+    """For reading. It keeps out of Anki's queue of operations, so answers never wait for it."""
 
     def locked() -> Result:
         with _computing:

@@ -1,5 +1,6 @@
 """Helpers for data that is kept as one array a column."""
 
+from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
@@ -13,9 +14,17 @@ Columns = TypeVar("Columns")
 
 def select(table: Columns, rows: Array | slice) -> Columns:
     """The same dataclass, with only these rows of each array in it."""
-    columns = {field.name: getattr(table, field.name) for field in fields(table)}  # type: ignore[arg-type]
-    chosen = {name: part[rows] for name, part in columns.items() if isinstance(part, np.ndarray)}
-    return replace(table, **chosen)  # type: ignore[type-var]
+    return _with_columns(table, lambda name: getattr(table, name)[rows])
+
+
+def joined(tables: list[Columns]) -> Columns:
+    """The rows of all; whatever is not an array comes from the first."""
+    return _with_columns(tables[0], lambda name: np.concatenate([getattr(t, name) for t in tables]))
+
+
+def _with_columns(table: Any, column: Callable[[str], Array]) -> Any:
+    names = [f.name for f in fields(table) if isinstance(getattr(table, f.name), np.ndarray)]
+    return replace(table, **{name: column(name) for name in names})
 
 
 def clamp(values: Numbers, low: Numbers, high: Numbers) -> Numbers:

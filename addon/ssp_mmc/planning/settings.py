@@ -1,7 +1,7 @@
 """What the user chooses for a preset, and the form in which it is stored."""
 
+import datetime
 from dataclasses import asdict, dataclass, replace
-from datetime import date
 from typing import Any
 
 from ..errors import UserError, require_between
@@ -11,6 +11,10 @@ FORMAT_VERSION = 1
 GOALS = ("knowledge", "target")
 MOST_MINUTES = 1440
 MOST_SECONDS = 3600
+
+
+class NewerFormatError(UserError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,10 @@ class Exam:
 
     def __post_init__(self) -> None:
         require_between(_("Minutes a day"), self.minutes_per_day, 1, MOST_MINUTES)
+        datetime.date.fromisoformat(self.date)
 
-    def days_from(self, today: date) -> int:
-        return (date.fromisoformat(self.date) - today).days
+    def days_from(self, today: datetime.date) -> int:
+        return (datetime.date.fromisoformat(self.date) - today).days
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,9 @@ class Settings:
         try:
             parts = dict(stored)
             if parts.pop("version") > FORMAT_VERSION:
-                raise UserError(_("These settings come from a newer SSP-MMC. Update the add-on."))
+                raise NewerFormatError(
+                    _("These settings come from a newer SSP-MMC. Update the add-on.")
+                )
             parts["priorities"] = tuple(Priority(**row) for row in parts.get("priorities", ()))
             parts["exams"] = tuple(Exam(**row) for row in parts.get("exams", ()))
             parts["fitted_parameters"] = tuple(parts.get("fitted_parameters", ()))

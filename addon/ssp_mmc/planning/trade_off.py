@@ -37,7 +37,7 @@ class TradeOff:
         return rows[rows[:, 2] <= np.minimum.accumulate(rows[::-1, 2])[::-1]]
 
     def saving(self, ours: list[Score]) -> Saving | None:
-        """The time that `repeated_scores` save at their knowledge; None if the dial cannot match it."""
+        """For our `repeated_scores`, at their knowledge; None if the dial cannot match it."""
         dial, knowledge, minutes = self.points.T
         wanted = np.mean([score.knowledge for score in ours])
         if not (knowledge[0] <= wanted <= knowledge[-1] and minutes[0] > 0):

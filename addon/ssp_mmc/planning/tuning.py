@@ -129,7 +129,7 @@ class Tuning:
         return price * goal.waiting(learner.model, days, state.stability) + answering
 
     def seconds_to_mastery(self, state: State) -> Array:
-        """For a card of the usual pace under this policy; infinite where it would never get there."""
+        """For a card of the usual pace under this policy; infinite if it never gets there."""
         seconds = self._mastery.cost(state)
         return np.where(self.problem.mastery.is_hopeless(self.learner, seconds), np.inf, seconds)
 

@@ -80,11 +80,13 @@ class CardView:
             )
         else:
             yield _(
-                "Sooner would cost more time than it keeps knowledge; later would lose more than it saves."
+                "Sooner would cost more time than it keeps knowledge; later would lose more than "
+                "it saves."
             )
             if settings.per_card_cost and not 1 / _NOTABLE < found.pace[row] < _NOTABLE:
                 yield _(
-                    "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick ones less."
+                    "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick "
+                    "ones less."
                 ).format(pace=found.pace[row])
             if found.weight[row] != 1:
                 yield _("Its priority is {weight:g}.").format(weight=found.weight[row])

@@ -110,7 +110,8 @@ def compare(tuning: Tuning, world: World, step: Step = lambda: None) -> Comparis
     if not tuning.chosen.reached:
         notes.append(
             _(
-                "The retention floor or ceiling keeps SSP-MMC from the amount of knowledge or time asked for."
+                "The retention floor or ceiling keeps SSP-MMC from the amount of knowledge or "
+                "time asked for."
             )
         )
     fitting = None

@@ -97,15 +97,18 @@ def _saving_verdict(comparison: Comparison, key: str) -> str:
         )
     if saving.share > 2 * saving.error:
         message = _(
-            "For the same knowledge, SSP-MMC takes {share:.1%} (± {error:.1%}) less time than {rival}."
+            "For the same knowledge, SSP-MMC takes {share:.1%} (± {error:.1%}) less time than "
+            "{rival}."
         )
     elif saving.share < -2 * saving.error:
         message = _(
-            "SSP-MMC does not win: for the same knowledge it takes {share:.1%} (± {error:.1%}) more time than {rival}."
+            "SSP-MMC does not win: for the same knowledge it takes {share:.1%} (± {error:.1%}) "
+            "more time than {rival}."
         )
     else:
         message = _(
-            "SSP-MMC does not win: its {share:.1%} difference from {rival} is within the simulation's error (± {error:.1%})."
+            "SSP-MMC does not win: its {share:.1%} difference from {rival} is within the "
+            "simulation's error (± {error:.1%})."
         )
     return message.format(share=abs(saving.share), error=saving.error, rival=rival)
 

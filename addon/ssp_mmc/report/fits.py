@@ -18,7 +18,7 @@ _LEAST_IN_A_POINT = 15
 class Points(NamedTuple):
     x: Array
     y: Array
-    count: Array
+    reviews: Array
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def forgetting_curves(
         at = np.flatnonzero(place == number)
         history[at] = history[at - 1] * 256 + step[at - 1]
     keys, counts = np.unique(history[place > 0], return_counts=True)
-    curves = []
+    curves: list[ForgettingCurve] = []
     for key in keys[np.argsort(-counts)][: (counts >= LEAST_REVIEWS).sum()]:
         own = np.flatnonzero(history == key)
         passed = grade[own] > AGAIN

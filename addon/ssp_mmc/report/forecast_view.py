@@ -30,11 +30,12 @@ def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) 
             _("Reviews that you do not answer Again."),
         ),
     ]
-    paragraphs = [preset.fault] if preset.fault else []
+    paragraphs = [str(preset.fault)] if preset.fault else []
     if after.pass_rate < now.pass_rate - 0.01:
         paragraphs.append(
             _(
-                "You will press Again more often. That is the plan: hard cards wait longer, and easy ones come back sooner."
+                "You will press Again more often. That is the plan: hard cards wait longer, and "
+                "easy ones come back sooner."
             )
         )
     if forecast.fitting_new_per_day is not None:
@@ -42,7 +43,8 @@ def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) 
     if preset.parameters == () and not measured.is_thin:
         paragraphs.append(
             _(
-                "This preset still has FSRS's default parameters. Optimize them in the deck options for a closer fit to your memory."
+                "This preset still has FSRS's default parameters. Optimize them in the deck "
+                "options for a closer fit to your memory."
             )
         )
     traces = [
@@ -59,7 +61,8 @@ def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) 
         )
     else:
         note = _(
-            "There is little history yet, so this simulates a typical deck for {days}, with {new} new cards a day. It adapts as you study."
+            "There is little history yet, so this simulates a typical deck for {days}, with "
+            "{new} new cards a day. It adapts as you study."
         )
     return Section(
         _headline(forecast, present),
@@ -87,7 +90,8 @@ def _headline(forecast: Forecast, present: str) -> str:
         Verdict.NO_BETTER: _("{scheduler} is about as good for these cards"),
         Verdict.TRADES: _("Study time changes by {time:+.0%}, and knowledge by {known:+.1%}"),
         Verdict.UNMATCHED: _(
-            "The retention floor or ceiling prevents a match: time changes by {time:+.0%}, and knowledge by {known:+.1%}"
+            "The retention floor or ceiling prevents a match: time changes by {time:+.0%}, and "
+            "knowledge by {known:+.1%}"
         ),
     }[forecast.verdict]
     return message.format(

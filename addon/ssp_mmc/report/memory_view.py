@@ -53,7 +53,7 @@ def _forgetting(curves: list[ForgettingCurve], model: MemoryModel) -> Section:
         traces.append(
             line(name, days, model.recall(days, curve.stability), colour, legendgroup=name)
         )
-        size = 4 + 12 * np.sqrt(curve.recalled.count / curves[0].reviews)
+        size = 4 + 12 * np.sqrt(curve.recalled.reviews / curves[0].reviews)
         traces.append(
             dots(name, *curve.recalled[:2], colour, size, legendgroup=name, showlegend=False)
         )
@@ -76,10 +76,11 @@ def _growth(growth: Growth | None) -> Section:
         return _too_little(title)
     text = _(
         "A passed review multiplies stability S by about {a:.3g} × S^{b:.2f} × e^({c:.2f} R), "
-        "where R is the chance of recall at that moment. Dots are measured from how the next review went."
+        "where R is the chance of recall at that moment. Dots are measured from how the next "
+        "review went."
     ).format(a=growth.a, b=-growth.b, c=-growth.c)
-    stability = np.geomspace(*growth.by_stability.x[[0, -1]], 30)
-    recall = np.linspace(*growth.by_recall.x[[0, -1]], 30)
+    stability = np.geomspace(growth.by_stability.x[0], growth.by_stability.x[-1], 30)
+    recall = np.linspace(growth.by_recall.x[0], growth.by_recall.x[-1], 30)
     fitted, times = growth.at(growth.usual_stability, recall), axis(_("Growth (times)"), zero=True)
     by_stability = [
         dots(_("Measured"), *growth.by_stability[:2], BLUE),
@@ -115,7 +116,8 @@ def _accuracy(study: Study, histories: Histories) -> Section:
     for name, colour in zip(models, (BLUE, ORANGE, GREEN), strict=True):
         traces.append(line(name, *scores[name].calibration[:2], colour, mode="lines+markers"))
     text = _(
-        "Tested on your latest 30% of reviews, which the fit never saw. A lower log loss is better. "
+        "Tested on your latest 30% of reviews, which the fit never saw. A lower log loss is "
+        "better. "
         "AUC is the chance that a recalled card was ranked above a forgotten one; 0.5 is guessing."
     )
     chart = figure(
@@ -145,7 +147,8 @@ def _costliest(study: Study, preset: Preset) -> Section:
         figures = map(wording.study_time, (cost[card], max(cost[card] - split[card], 0)))
         table.append([text, wording.days(deck.stability[card]), *figures])
     text = _(
-        "Cost to come is the study time ahead, with what you will forget meanwhile counted as time too. "
+        "Cost to come is the study time ahead, with what you will forget meanwhile counted as "
+        "time too. "
         "A split is taken to give two cards, each twice as stable and half as long to answer."
     )
     return Section(title, [text], table=table)

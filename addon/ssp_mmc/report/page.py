@@ -46,7 +46,10 @@ def as_document(title: str, sections: list[Section]) -> str:
         path.read_text("utf-8")
         for path in (FOLDER / "page.css", chart_library(), FOLDER / "page.js")
     )
-    policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+    policy = (
+        "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src "
+        "data: blob:"
+    )
     return (
         f'<!doctype html><html class="alone"><meta charset="utf-8"><title>{escape(title)}</title>'
         '<meta name="viewport" content="width=device-width">'
@@ -94,7 +97,8 @@ def _section_html(section: Section) -> str:
         f"<tr>{each('td' if place else 'th', row)}</tr>" for place, row in enumerate(section.table)
     )
     charts = "".join(
-        f'<figure>{each("figcaption", [chart["title"]])}<div data-figure="{escape(json.dumps(chart))}"></div></figure>'
+        f"<figure>{each('figcaption', [chart['title']])}"
+        f'<div data-figure="{escape(json.dumps(chart))}"></div></figure>'
         for chart in section.charts
     )
     parts = [

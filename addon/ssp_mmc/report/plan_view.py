@@ -51,7 +51,8 @@ def exam_advice(plan: ExamPlan) -> list[str]:
     advice = []
     if plan.unseen:
         message = _(
-            "The material does not fit: {cards} would never be seen. It takes {needed} new cards a day; the deck options allow {allowed:g}."
+            "The material does not fit: {cards} would never be seen. It takes {needed} new cards "
+            "a day; the deck options allow {allowed:g}."
         )
         advice.append(
             message.format(
@@ -63,13 +64,15 @@ def exam_advice(plan: ExamPlan) -> list[str]:
     if plan.minutes_needed:
         advice.append(
             _(
-                "The time is too short: about {minutes:.0f} minutes a day would bring recall to 90%."
+                "The time is too short: about {minutes:.0f} minutes a day would bring recall to "
+                "90%."
             ).format(minutes=plan.minutes_needed)
         )
     if plan.is_held_by_review_limit:
         advice.append(
             _(
-                "The deck options' maximum reviews a day cuts some days short. Raise it to use all your minutes."
+                "The deck options' maximum reviews a day cuts some days short. Raise it to use "
+                "all your minutes."
             )
         )
     return advice

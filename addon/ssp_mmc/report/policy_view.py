@@ -56,7 +56,8 @@ def policy_section(tuning: Tuning, deck: Deck) -> Section:
         "longer; higher up, the card is harder for you. Point at a cell to see its interval."
     )
     note = _(
-        "For a card that takes your usual time. Slower cards wait longer, and quicker ones come back sooner."
+        "For a card that takes your usual time. Slower cards wait longer, and quicker ones come "
+        "back sooner."
     )
     x = axis(_("Stability (days)"), log=True) | {"range": listed(np.log10(stability[0, [0, -1]]))}
     chart = figure(

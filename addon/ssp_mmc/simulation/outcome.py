@@ -46,30 +46,25 @@ class Outcome:
 
     @cached_property
     def score(self) -> Score:
-        per_day, spans = self.scale / self.days, self.spans
-        seen = float((spans.end - np.maximum(spans.start, 0)).sum()) * per_day
-        knowledge = float(self.card_knowledge.sum())
+        _card, start, end, stability = self.spans
+        per_day, before = self.scale / self.days, start < 0
+        known = self.model.recalled_days(end - start, stability).sum()
+        known -= self.model.recalled_days(-start[before], stability[before]).sum()
+        seen = (end - np.maximum(start, 0)).sum()
+        minutes = (self.reviews.seconds.sum() + self.firsts.seconds.sum()) / 60
         pass_rate = float((self.reviews.grade > AGAIN).mean()) if self.reviews.day.size else 1.0
-        return Score(knowledge, seen - knowledge, float(self.card_minutes.sum()), pass_rate)
-
-    @cached_property
-    def card_knowledge(self) -> Array:
-        card, start, end, stability = self.spans
-        area = self.model.recalled_days(end - start, stability)
-        before = start < 0
-        area[before] -= self.model.recalled_days(-start[before], stability[before])
-        return np.bincount(card, area, self.size) * (self.scale / self.days)
-
-    @cached_property
-    def card_minutes(self) -> Array:
-        seconds = sum(
-            np.bincount(p.card, p.seconds, self.size) for p in (self.reviews, self.firsts)
+        knowledge, forgotten, minutes = (
+            float(total * per_day) for total in (known, seen - known, minutes)
         )
-        return np.asarray(seconds) * (self.scale / self.days / 60)
+        return Score(knowledge, forgotten, minutes, pass_rate)
+
+    @cached_property
+    def _answers(self) -> Reviews:
+        return Reviews(*map(np.concatenate, zip(self.reviews, self.firsts, strict=True)))
 
     @property
     def daily_minutes(self) -> Array:
-        return sum(self._by_day(p.day, p.seconds) for p in (self.reviews, self.firsts)) / 60
+        return self._by_day(self._answers.day, self._answers.seconds) / 60
 
     @property
     def sustained_minutes(self) -> float:
@@ -78,9 +73,7 @@ class Outcome:
 
     @property
     def daily_expected_minutes(self) -> Array:
-        return (
-            sum(self._by_day(p.day, p.expected_seconds) for p in (self.reviews, self.firsts)) / 60
-        )
+        return self._by_day(self._answers.day, self._answers.expected_seconds) / 60
 
     @property
     def daily_reviews(self) -> Array:

@@ -30,6 +30,9 @@ def run(args: Namespace) -> None:
         finally:
             col.close()
     comparison = compare(tuning, tuning.problem.world(measured.deck))
-    opening = f"A made-up collection, studied for a year under Anki's SM-2: {measured.deck.studied:,} cards, {measured.answers:,} answers."
+    opening = (
+        f"A made-up collection, studied for a year under Anki's SM-2: {measured.deck.studied:,} "
+        f"cards, {measured.answers:,} answers."
+    )
     sections = [*plan_sections(plan), comparison_section(comparison, with_charts=False)]
     tell(args, plan_json(plan) | comparison.to_json(), f"{opening}\n\n{as_text(sections)}")

@@ -80,14 +80,16 @@ class BacklogTab(PlanTab):
                 partial(relief.flatten, limit=int(self.limit.value())),
                 (self.limit,),
                 _(
-                    "Keeps every day within a limit. The cards that lose least wait for a day with room."
+                    "Keeps every day within a limit. The cards that lose least wait for a day "
+                    "with room."
                 ),
             ),
             "break": (
                 partial(relief.take_break, first=first, last=last),
                 (self.first, self.last),
                 _(
-                    "Moves each card to before or after the break, whichever loses less. Run it again just before you leave."
+                    "Moves each card to before or after the break, whichever loses less. Run it "
+                    "again just before you leave."
                 ),
             ),
         }[self.tool.currentData()]

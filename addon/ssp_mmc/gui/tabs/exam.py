@@ -41,7 +41,9 @@ class ExamTab(PlanTab):
         self.rows.addRow(
             hint(
                 _(
-                    "Each day is filled with the reviews that add most to your recall on the date. The plan renews itself daily, also after missed days. Afterwards the cards return to their usual goal."
+                    "Each day is filled with the reviews that add most to your recall on the "
+                    "date. The plan renews itself daily, also after missed days. Afterwards the "
+                    "cards return to their usual goal."
                 )
             )
         )

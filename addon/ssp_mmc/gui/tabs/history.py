@@ -43,7 +43,8 @@ class HistoryTab(PlanTab):
         layout.addRow(
             hint(
                 _(
-                    "A rollback restores the old dates, except on cards that you have answered since. Stopping gives a preset's cards the dates that Anki would have given."
+                    "A rollback restores the old dates, except on cards that you have answered "
+                    "since. Stopping gives a preset's cards the dates that Anki would have given."
                 )
             )
         )

@@ -33,7 +33,8 @@ class RescheduleTab(PlanTab):
             self.override,
             hint(
                 _(
-                    "Applying is one undo step, and can also be rolled back later. Your review history is never changed."
+                    "Applying is one undo step, and can also be rolled back later. Your review "
+                    "history is never changed."
                 )
             ),
         ):

@@ -126,7 +126,8 @@ class SettingsForm:
             [
                 hint(
                     _(
-                        "Cards that match a search matter this many times as much. The first match counts."
+                        "Cards that match a search matter this many times as much. The first "
+                        "match counts."
                     )
                 )
             ],
@@ -140,7 +141,9 @@ class SettingsForm:
             [
                 hint(
                     _(
-                        "Installs a custom scheduling script, which needs Anki's FSRS on. Per-card times, priorities, exams and load balancing wait for the next sync on this computer."
+                        "Installs a custom scheduling script, which needs Anki's FSRS on. "
+                        "Per-card times, priorities, exams and load balancing wait for the next "
+                        "sync on this computer."
                     )
                 )
             ],

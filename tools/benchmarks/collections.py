@@ -1,0 +1,153 @@
+"""Whole collections, inside one process and as commands."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from anki.collection import Collection
+
+from learners import shared_module
+from ssp_mmc.collection.presets import Preset
+from ssp_mmc.collection.rescheduling import plan_reschedule
+from ssp_mmc.collection.states import card_states
+from ssp_mmc.collection.study import Study
+from ssp_mmc.collection.sync_marks import before_sync
+from ssp_mmc.collection.upkeep import after_sync
+from ssp_mmc.collection.writing import apply_plan
+from ssp_mmc.planning.settings import Settings
+
+from .timing import Row, race, seconds, shown
+
+# Anki reschedules only if something changed.
+_CHANGE = {"fsrs": True, "reschedule": True, "desired_retention": 0.89}
+_ANKIS_COMMAND = f"""
+import sys
+from anki.collection import Collection
+from anki.deck_config_pb2 import UpdateDeckConfigsRequest
+col = Collection(sys.argv[1])
+config = col.decks.get_deck_configs_for_update(1).all_config[0].config
+config.config.desired_retention = {_CHANGE["desired_retention"]}
+col.decks.update_deck_configs(
+    UpdateDeckConfigsRequest(target_deck_id=1, configs=[config], fsrs=True, fsrs_reschedule=True)
+)
+col.close()
+"""
+
+
+def _switched_on(preset: Preset) -> Settings:
+    return replace(preset.settings, enabled=True)
+
+
+def _fresh(original: Path) -> Path:
+    folder = original.with_name("work")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    copy = shutil.copyfile(original, folder / "collection.anki2")
+    os.sync()
+    return copy
+
+
+def _timed(
+    original: Path,
+    work: Callable[[Collection], object],
+    prepare: Callable[[Collection], None] = lambda _col: None,
+) -> float:
+    col = Collection(str(_fresh(original)))
+    prepare(col)
+    taken = seconds(partial(work, col))
+    col.close()
+    return taken
+
+
+def _solve(col: Collection) -> None:
+    study = Study(col, _switched_on)
+    study.tuning(study.presets[0])
+    study.remember()
+    col.close()
+    col.reopen()
+
+
+def _receive_reviews(col: Collection) -> None:
+    assert col.db
+    _solve(col)
+    before_sync(col)
+    col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=2)
+    col.db.execute("update revlog set usn = 2 where usn = -1")
+
+
+def _run(*command: object) -> tuple[float, float]:
+    """Seconds, and peak megabytes."""
+    peak = []
+    # The kernel's own figure for a child includes what this process held when it forked.
+    report = (
+        "import atexit; atexit.register(lambda: print(open('/proc/self/status').read(), "
+        "file=sys.stderr))"
+    )
+    code = f"import sys; {report}\n{command[0]}"
+    words = [sys.executable, "-c", code, *map(str, command[1:])]
+    taken = seconds(
+        lambda: peak.append(
+            subprocess.run(words, check=True, capture_output=True, text=True).stderr
+        )
+    )
+    return taken, int(peak[0].split("VmHWM:")[1].split()[0]) / 1024
+
+
+_ours = partial(_run, "from ssp_mmc.cli.main import main; sys.exit(main())")
+
+
+def collection_rows(original: Path) -> Iterator[Row]:
+    save_options = shared_module("make_collection").save_options
+
+    def reschedule(col: Collection) -> None:
+        apply_plan(col, plan_reschedule(Study(col, _switched_on)))
+
+    def states(col: Collection) -> None:
+        study = Study(col)
+        card_states(study, study.whole)
+
+    def ankis_states(col: Collection) -> None:
+        for card in col.find_cards(""):
+            col.compute_memory_state(card)
+
+    def catch_up(col: Collection) -> None:
+        assert after_sync(Study(col, _switched_on, accept_stale=True)).moved
+
+    timed = partial(_timed, original)
+    yield race(
+        "Reschedule, policy solved",
+        partial(timed, reschedule, _solve),
+        partial(timed, partial(save_options, **_CHANGE)),
+    )
+    yield race(
+        "Reschedule as one command",
+        lambda: _ours("reschedule", _fresh(original), "--apply")[0],
+        lambda: _run(_ANKIS_COMMAND, _fresh(original))[0],
+    )
+    yield race("Memory states", partial(timed, states), partial(timed, ankis_states), 1)
+    yield "After a sync with 200 reviews", shown(timed(catch_up, _receive_reviews))
+    taken, megabytes = _ours("reschedule", original)
+    yield "Preview command: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
+    copy, output = _fresh(original), original.with_name("output")
+    _ours("reschedule", copy, "--apply")
+    for words in (
+        ["rollback"],
+        ["states", "--output", output],
+        ["events", "--output", output],
+        ["policy", "--output", output],
+        ["compare", "--html", output],
+        ["reschedule", "--exam-in", 60, "--minutes-per-day", 30],
+    ):
+        yield f"`{' '.join(map(str, words[:2]))}`", shown(_ours(*words, copy)[0])
+
+
+def growth_rows(small: Path, large: Path) -> Iterator[Row]:
+    (quick, lean), (slow, fat) = (
+        _ours("reschedule", _fresh(path), "--apply") for path in (small, large)
+    )
+    yield "Ten times the cards: time, memory", f"{slow / quick:.1f}×, {fat / lean:.1f}×"

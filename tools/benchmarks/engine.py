@@ -1,0 +1,112 @@
+"""The solver, the simulator and the exam planner."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from anki.collection import Collection
+from anki.scheduler_pb2 import SimulateFsrsReviewRequest
+
+from learners import read_learners
+from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
+from ssp_mmc.memory.learner import graded_learner
+from ssp_mmc.planning.exam import plan_exam
+from ssp_mmc.planning.trade_off import TradeOff
+from ssp_mmc.planning.tuning import Problem, tune
+from ssp_mmc.policy.same_knowledge import SameKnowledge
+from ssp_mmc.policy.solver import Bounds, solve, solve_among
+from ssp_mmc.simulation.by_memory import FixedRetention
+from ssp_mmc.simulation.deck import Deck
+from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_DECK, paper_learner
+from ssp_mmc.simulation.simulator import Limits, World, simulate
+
+from .timing import Row, race, seconds, shown, typical
+
+
+def solver_rows() -> Iterator[Row]:
+    yield (
+        "The paper's problem",
+        shown(typical(partial(solve, paper_learner(), PAPER_GOAL, PAPER_BOUNDS))),
+    )
+    goal, learners = SameKnowledge(), read_learners("typical") + read_learners("struggling")
+    choices = [Bounds().choices(learner.model, goal.stability_grid()) for learner in learners]
+    for job, times in {
+        "One solve, from cold": [
+            seconds(partial(solve_among, learner, goal, days, np.ones(1)))
+            for learner, days in zip(learners, choices, strict=True)
+        ],
+        "Learner to calibrated table": [
+            seconds(partial(tune, Problem(learner), REFERENCE_DECK)) for learner in learners
+        ],
+    }.items():
+        yield (
+            f"{job}: median, worst of 150 learners",
+            f"{shown(np.median(times))}, {shown(max(times))}",
+        )
+
+    rng, ones = np.random.default_rng(0), np.ones(30_000)
+    stability = rng.lognormal(3, 1.5, len(ones))
+    deck = Deck(
+        rng.uniform(1, 10, len(ones)),
+        stability,
+        np.ceil(stability * rng.random(len(ones))),
+        ones,
+        ones,
+        0 * ones,
+        0 * ones,
+        ones,
+    )
+    yield (
+        "Exam plan: 30,000 cards, 180 days",
+        shown(typical(partial(plan_exam, World(graded_learner(), deck, 180, Limits(120))))),
+    )
+
+
+def simulator_rows(folder: Path) -> Iterator[Row]:
+    col, learner = Collection(str(folder / "empty.anki2")), graded_learner()
+    request = SimulateFsrsReviewRequest(
+        params=DEFAULT_PARAMETERS,
+        desired_retention=0.9,
+        deck_size=10_000,
+        days_to_simulate=1825,
+        new_limit=10,
+        review_limit=200,
+        max_interval=36500,
+        easy_days_percentages=[1] * 7,
+        historical_retention=0.9,
+        learning_step_count=2,
+        relearning_step_count=1,
+    )
+    world, ankis = (
+        World(learner, REFERENCE_DECK, 1825, Limits(reviews=200)),
+        partial(col._backend.simulate_fsrs_review, request),
+    )
+
+    def ours() -> object:
+        outcome = simulate(world, FixedRetention(learner.model, 0.9))
+        return outcome.daily_knowledge, outcome.daily_minutes, outcome.daily_reviews
+
+    yield race(
+        "Simulate 10,000 cards for 1,825 days, 200 reviews a day",
+        partial(seconds, ours),
+        partial(seconds, ankis),
+        7,
+    )
+
+    request.review_limit = 9999
+    free = replace(world, limits=Limits())
+
+    def curve() -> object:
+        return TradeOff(
+            free, partial(FixedRetention, learner.model), np.arange(70, 100) / 100
+        ).points
+
+    yield race(
+        "Trade-off over 30 retentions, same cards",
+        partial(seconds, curve),
+        partial(seconds, partial(col._backend.simulate_fsrs_workload, request)),
+        1,
+    )
+    col.close()
