@@ -20,10 +20,10 @@ class Device(Shelf):
         self.auth = full_sync(self.col, endpoint, upload)
 
     def sync(self, with_add_on=True):
-        sent = before_sync(self.col)
+        before_sync(self.col)
         result = self.col.sync_collection(self.auth, sync_media=False)
         assert result.required == result.NO_CHANGES, "a full sync was asked for"
-        return with_add_on and after_sync(self.study(), sent)
+        return with_add_on and after_sync(self.study())
 
 
 @pytest.fixture
@@ -95,6 +95,23 @@ def test_cards_answered_elsewhere_get_our_interval_and_no_others_move(pair):
     assert desktop.sync().moved == 1
     assert desktop.cards()[1:] == own
     assert desktop.reschedule(np.array(cards[:1])).is_empty
+
+
+def test_own_answers_stay_put_after_a_sync_on_closing(pair):
+    desktop, _phone, card = pair(lambda shelf: shelf.add([Row(400, interval=400)], due=0))
+    desktop.answer(card, 3)
+    desktop.sync(with_add_on=False)
+    desktop.reopen()
+    assert desktop.sync().moved == 0
+
+
+def test_answers_from_before_switching_on_keep_their_dates(pair):
+    desktop, phone, card = pair(lambda shelf: shelf.add([Row(400, interval=400)], due=0))
+    phone.answer(card, 3)
+    desktop.col.set_deck([card], desktop.add_deck("later"))
+    desktop.switch_on()
+    phone.sync(with_add_on=False)
+    assert desktop.sync().moved == 0
 
 
 def test_settings_follow_to_a_second_desktop_and_an_old_script_is_put_right(pair):

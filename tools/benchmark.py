@@ -30,9 +30,7 @@ def _print(title: str, rows: Iterable[Row]) -> None:
 def _screen_rows(installed: AnkiHome, collection: Path) -> Iterator[Row]:
     home = installed.copy(collection.with_suffix(".home"), collection)
     home.play("stopwatch.switch_on")
-    r, b = home.play("stopwatch.everything")
-    print({k: round(v * 1000) for k, v in b.items()})  # TEMP
-    for job, taken in r.items():
+    for job, taken in home.play("stopwatch.everything").items():
         yield job, shown(taken)
 
 

@@ -65,7 +65,7 @@ def everything(anki):
     until_drawn("Roll back, and preview again", window.tab.apply_button.click)
     window.close()
     results["Longest block of the main thread"] = max(blocks.values())
-    return results | {"Added to each review, 95th percentile": per_review(anki)}, blocks
+    return results | {"Added to each review, 95th percentile": per_review(anki)}
 
 
 def per_review(anki):

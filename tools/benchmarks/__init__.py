@@ -1,1 +1,1 @@
-"""The parts of tools/benchmark.py. Each yields rows of job, ours, the peer or target, and a ratio."""
+"""The parts of tools/benchmark.py. Each yields the rows of a table."""

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from anki.collection import Collection
+from anki.scheduler_pb2 import CardAnswer
 
 from learners import shared_module
 from ssp_mmc.collection.presets import Preset
@@ -76,7 +77,7 @@ def _receive_reviews(col: Collection) -> None:
     assert col.db
     _solve(col)
     before_sync(col)
-    col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=2)
+    col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")
 
 

@@ -1,7 +1,6 @@
 """The solver, the simulator and the exam planner."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from anki.scheduler_pb2 import SimulateFsrsReviewRequest
 
 from learners import read_learners
 from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
-from ssp_mmc.memory.learner import graded_learner
+from ssp_mmc.memory.learner import NO_STEPS, graded_learner
+from ssp_mmc.planning.calibration import SAMPLE
 from ssp_mmc.planning.exam import plan_exam
 from ssp_mmc.planning.trade_off import TradeOff
 from ssp_mmc.planning.tuning import Problem, tune
@@ -42,8 +42,8 @@ def solver_rows() -> Iterator[Row]:
         ],
     }.items():
         yield (
-            f"{job}: median, worst of 150 learners",
-            f"{shown(np.median(times))}, {shown(max(times))}",
+            f"{job}: median, 90th percentile and worst of 150 learners",
+            f"{shown(np.median(times))}, {shown(np.percentile(times, 90))}, {shown(max(times))}",
         )
 
     rng, ones = np.random.default_rng(0), np.ones(30_000)
@@ -96,17 +96,50 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     )
 
     request.review_limit = 9999
-    free = replace(world, limits=Limits())
+    sweep = seconds(partial(col._backend.simulate_fsrs_workload, request))
+    for job, deck in {
+        "on a sample of 2,500, as the product draws it": REFERENCE_DECK.resampled(SAMPLE),
+        "with all 10,000 cards simulated": REFERENCE_DECK,
+    }.items():
+        curve = TradeOff(
+            World(learner, deck, 1825),
+            partial(FixedRetention, learner.model),
+            np.arange(70, 100) / 100,
+        )
+        yield race(
+            f"Trade-off over 30 retentions, {job}",
+            partial(seconds, partial(getattr, curve, "points")),
+            lambda: sweep,
+            1,
+        )
 
-    def curve() -> object:
-        return TradeOff(
-            free, partial(FixedRetention, learner.model), np.arange(70, 100) / 100
-        ).points
-
-    yield race(
-        "Trade-off over 30 retentions, same cards",
-        partial(seconds, curve),
-        partial(seconds, partial(col._backend.simulate_fsrs_workload, request)),
-        1,
+    # Anki draws same-day steps at random and has costs of its own. Without either, the two agree.
+    usual = col._backend.get_optimal_retention_parameters("")
+    like_ankis = graded_learner(
+        first_shares=usual.first_rating_prob,
+        first_seconds=usual.state_rating_costs[:4],
+        pass_shares=usual.review_rating_prob,
+        review_seconds=usual.state_rating_costs[4:8],
+        learning_steps=[NO_STEPS] * 4,
+        relearning_steps=NO_STEPS,
     )
+    for setting, who, steps in (
+        ("each with its defaults", learner, (2, 1)),
+        ("no steps, Anki's costs", like_ankis, (0, 0)),
+    ):
+        request.learning_step_count, request.relearning_step_count = steps
+        theirs = col._backend.simulate_fsrs_review(request)
+        mine = simulate(World(who, REFERENCE_DECK, 1825), FixedRetention(who.model, 0.9))
+        figures = (
+            (mine.daily_knowledge, mine.daily_reviews, mine.daily_minutes),
+            (
+                theirs.accumulated_knowledge_acquisition,
+                theirs.daily_review_count,
+                np.divide(theirs.daily_time_cost, 60),
+            ),
+        )
+        yield (
+            f"Knowledge, reviews and minutes a day: {setting}",
+            *(", ".join(f"{np.mean(daily):.1f}" for daily in side) for side in figures),
+        )
     col.close()

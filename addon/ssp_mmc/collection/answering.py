@@ -34,15 +34,15 @@ class Answering:
     exam_cutoffs: dict[Exam, Array] = field(default_factory=dict)
 
     @staticmethod
-    def ready_made(study: Study) -> "Answering":
-        """With the policies that need no solving: stored ones, or else the bundled ones."""
-        found = {
-            preset.key: study.stored_tuning(preset)
-            or bundled_tuning(preset.settings, preset.baseline)
-            for preset in study.presets
-            if preset.settings.enabled
-        }
-        tunings = {key: tuning for key, tuning in found.items() if tuning}
+    def ready_made(study: Study, *, or_bundled: bool = True) -> "Answering":
+        """With the policies that need no solving."""
+        tunings = {}
+        for preset in (preset for preset in study.presets if preset.settings.enabled):
+            tuning = study.stored_tuning(preset)
+            if not tuning and or_bundled:
+                tuning = bundled_tuning(preset.settings, preset.baseline)
+            if tuning:
+                tunings[preset.key] = tuning
         return Answering(study, tunings, cards_a_day(study))
 
     def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int]:

@@ -18,10 +18,14 @@ class Appraisal:
 
     tuning: Tuning
     state: State
-    elapsed: Array
+    group: Group
     pace: Array
     weight: Array
     price: Array
+
+    @property
+    def elapsed(self) -> Array:
+        return -self.group.last_day
 
     @property
     def known(self) -> Array:
@@ -59,4 +63,4 @@ def appraise(group: Group, model: Fsrs, tuning: Tuning, weight: Array) -> Apprai
         tuning.learner.spread.expected_pace(evidence),
         tuning.scheduler.card_price(evidence, weight),
     )
-    return Appraisal(tuning, group.state(model), -group.last_day, pace, weight, price)
+    return Appraisal(tuning, group.state(model), group, pace, weight, price)

@@ -5,10 +5,14 @@ from dataclasses import replace
 from anki.collection import Collection
 from anki.utils import int_time
 
+from ..errors import UserError
 from ..planning.settings import Exam, Settings
+from ..translation import _
 from .presets import Preset, edit_settings, forget_exams
 from .script_slot import check_phones_possible
 from .study import Study
+
+_LONGEST_SEARCH = 4000  # presets are sent whole at every change
 
 
 def prepare_settings(col: Collection, chosen: dict[int, Settings]) -> dict[int, Settings]:
@@ -48,6 +52,10 @@ def switch_off(col: Collection, preset: Preset) -> None:
 
 def add_exam(col: Collection, exam: Exam) -> None:
     """Kept with the busiest preset of its cards, in place of any other exam on the same search."""
+    if len(exam.search) > _LONGEST_SEARCH:
+        raise UserError(
+            _("That selection is too long to store. Tag the cards, and search for the tag.")
+        )
     study = Study(col)
     forget_exams(col, tuple(old for old in study.presets.exams if old.search == exam.search))
     preset = study.busiest_preset(study.find(exam.search), switched_on=True)

@@ -14,7 +14,7 @@ from .snapshot import Group
 # The optimizer holds the collection while it runs, and 21 parameters need no more than this.
 _MOST_ANSWERS = 100_000
 _MOST_ITEM_ANSWERS = 20_000
-_LONGEST_ITEM = 64
+_LONGEST_ITEM = 32
 
 
 def fit_parameters(col: Collection, group: Group) -> Fsrs:

@@ -41,9 +41,10 @@ class Marks:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "marks.json"
 
-    def get(self, name: str) -> int | None:
-        return read_cache(self._path, _MARKS_VERSION).get(name)
+    def get(self, name: str, default: Any) -> Any:
+        return read_cache(self._path, _MARKS_VERSION).get(name, default)
 
-    def set(self, name: str, value: int) -> None:
-        if (marks := read_cache(self._path, _MARKS_VERSION)).get(name) != value:
-            write_cache(self._path, _MARKS_VERSION, {**marks, name: value})
+    def set(self, **values: Any) -> None:
+        marks = read_cache(self._path, _MARKS_VERSION)
+        if marks | values != marks:
+            write_cache(self._path, _MARKS_VERSION, marks | values)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timezone
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,7 @@ class Preset:
         return np.roll(self.easy_days, -weekday)
 
 
+@lru_cache
 def fsrs_model(parameters: tuple[float, ...]) -> Fsrs:
     return Fsrs(complete_parameters(parameters), hard_step_can_lower=int_version() < 260_800)
 

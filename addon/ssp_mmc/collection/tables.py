@@ -6,6 +6,7 @@ statement starts with `select`: any other clears Anki's undo history.
 
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -125,8 +126,8 @@ def _queries(
     # `| 0` makes a whole number: some clients have stored fractions in these columns.
     lists = ", ".join(f"group_concat(({column}) | 0)" for column in columns)
     statements = [f"select {lists} from {table} where {where}" for where in filters]
-    with ThreadPoolExecutor(1) as database:
-        for texts in (database.map if len(statements) > 1 else map)(col.db.first, statements):
+    with ThreadPoolExecutor(1) if len(statements) > 1 else nullcontext() as database:
+        for texts in (database.map if database else map)(col.db.first, statements):
             yield [np.fromstring(text or "", np.int64, sep=",") for text in texts or ()]
 
 

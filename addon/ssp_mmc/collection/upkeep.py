@@ -1,6 +1,6 @@
 """What keeps a collection on the policy without being asked: after a sync, and on each new day."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -17,24 +17,26 @@ from .exams import plan_after_exam, plan_for_exam
 from .fitting import fit_parameters
 from .folder import Marks
 from .study import Study, has_grown
-from .sync_marks import answers_synced_since_mark, mark_caught_up
+from .sync_marks import cards_synced_since_mark, mark_caught_up
 from .tables import read_cards
 from .writing import Applied, apply_plan
 
 _CLOCK_SLACK_MS = 3_600_000  # a bulk write gives its rows ids a little in the future
 
 
-def after_sync(study: Study, sent: Container[int] = ()) -> Applied:
+def after_sync(study: Study) -> Applied:
     """Repairs cards that lost an answer, and gives our interval to those answered elsewhere.
 
     The mark moves only once that is done, so a sync on closing is caught up after the next one.
     """
-    rows = answers_synced_since_mark(study.col)
-    draft = Draft(
-        study, np.unique(np.array([card for _row, card in rows], np.int64)), just_synced=True
-    )
-    foreign = [card for row, card in rows if row not in sent] + [r.card_id for r in draft.repairs]
-    draft.movable &= np.isin(draft.snapshot.cards.id, foreign)
+    synced, received = cards_synced_since_mark(study.col)
+    draft = Draft(study, np.array(synced, np.int64), just_synced=True)
+    snapshot = draft.snapshot
+    draft.movable &= np.isin(snapshot.cards.id, received + [r.card_id for r in draft.repairs])
+    for group in draft.groups:  # earlier answers keep their dates until the user reschedules
+        draft.movable[group.rows] &= (
+            snapshot.touched_ms[group.rows] > group.preset.settings.enabled_at_ms
+        )
     applied = _follow(draft, _("Update cards answered elsewhere"))
     mark_caught_up(study.col)
     return applied
@@ -71,12 +73,12 @@ def cards_rescheduled_by_anki(study: Study) -> int:
     col, marks = study.col, Marks(study.folder)
     assert col.db
     enabled = [p.settings.enabled_at_ms for p in study.presets if p.settings.enabled]
-    since = max(marks.get("checked_ms") or 0, min(enabled, default=0))
+    since = max(marks.get("checked_ms", 0), min(enabled, default=0))
     newest = col.db.scalar("select max(id) from revlog") or 0
     card_ids = col.db.list(
         f"select distinct cid from revlog where id > ? and type = {RESCHEDULED}", since
     )
-    marks.set("checked_ms", min(newest, int_time(1000) + _CLOCK_SLACK_MS))
+    marks.set(checked_ms=min(newest, int_time(1000) + _CLOCK_SLACK_MS))
     numbers = study.presets.numbers(read_cards(col, np.array(card_ids, np.int64)).deck)
     return int(np.array([preset.settings.enabled for preset in study.presets])[numbers].sum())
 

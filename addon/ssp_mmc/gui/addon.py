@@ -1,5 +1,6 @@
 """This add-on as Anki sees it."""
 
+from functools import cache
 from pathlib import Path
 
 from aqt import mw
@@ -13,6 +14,7 @@ def web_path(file: str) -> str:
     return f"/_addons/{PACKAGE}/ssp_mmc/report/{file}"
 
 
+@cache
 def shows_state_line() -> bool:
     return bool((mw.addonManager.getConfig(PACKAGE) or {}).get(_STATE_LINE))
 
@@ -20,3 +22,4 @@ def shows_state_line() -> bool:
 def set_shows_state_line(shown: bool) -> None:
     config = mw.addonManager.getConfig(PACKAGE) or {}
     mw.addonManager.writeConfig(PACKAGE, {**config, _STATE_LINE: shown})
+    shows_state_line.cache_clear()

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from anki.collection import Collection, OpChanges
 from aqt import mw
-from aqt.qt import QDialog, QHBoxLayout, QProgressBar, Qt, QTimer, QVBoxLayout, qconnect
+from aqt.qt import QDialog, QHBoxLayout, QProgressBar, Qt, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom, tooltip
 
 from ..collection.configuring import save_settings
@@ -57,8 +57,6 @@ class Dialog(QDialog):
         dialog.show()
         dialog.raise_()
         dialog.activateWindow()
-        # The page is the slow part to build, so the window appears first.
-        QTimer.singleShot(10, lambda: dialog.is_open and dialog.page)
         return dialog
 
     @cached_property
@@ -85,12 +83,17 @@ class Dialog(QDialog):
                 self._set_busy(False)
                 action(value)
 
+        def start() -> None:
+            if job == self._job:
+                self.page.show()
+                tasks.compute(checked, partial(finish, then), partial(finish, self.show_error))
+
         self._set_busy(True)
-        tasks.compute(
-            checked,
-            lambda result: finish(then, result),
-            lambda error: finish(self.show_error, error),
-        )
+        if "page" in vars(self):
+            start()
+        else:
+            # The page is slow to build. The window appears first, and the work does not compete.
+            tasks.soon(start)
 
     def stop(self) -> None:
         self._job += 1

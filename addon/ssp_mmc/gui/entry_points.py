@@ -6,10 +6,9 @@ from typing import Any
 from aqt import mw
 from aqt.qt import QHBoxLayout, QMenu, QPushButton, qconnect
 
-from ..collection import SETTINGS_KEY
 from ..translation import _
 from .addon import PACKAGE
-from .loading import with_session
+from .loading import is_in_use, with_session
 from .messages import describe, warn
 
 _NAME = "SSP-MMC"
@@ -65,8 +64,7 @@ def open_first_run() -> None:
 
 
 def _open_from_menu() -> None:
-    is_new = not any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
-    (open_first_run if is_new else open_window)()
+    (open_window if is_in_use() else open_first_run)()
 
 
 def _explain(error: Exception) -> None:

@@ -1,13 +1,14 @@
 """The open profile's session, which is loaded only once something needs it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from aqt import mw
 
+from ..collection import SETTINGS_KEY
 from . import tasks
 from .addon import FOLDER
 from .messages import report_failure
@@ -22,11 +23,14 @@ class Current:
     is_open: bool = False
     is_syncing: bool = False
     session: "Session | None" = None
-    sent_rows: set[int] = field(default_factory=set)  # answers of ours that a sync has sent
 
 
 current = Current()
 _loaded: set[str] = set()
+
+
+def is_in_use() -> bool:
+    return any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
 
 
 def with_session(
@@ -57,4 +61,4 @@ def with_session(
 def forget_session() -> None:
     if current.session:
         current.session.close()
-    current.is_open, current.session, current.sent_rows = False, None, set()
+    current.is_open, current.session = False, None

@@ -64,7 +64,7 @@ class Session:
 
         def begin(answering: Answering) -> None:
             adopt(answering)
-            stage(lambda: (_solve_all(Study(col)), ready_made()), finish)
+            stage(lambda: (_solve_all(Study(col)), ready_made(or_bundled=False)), finish)
 
         def finish(result: tuple[str | None, Answering]) -> None:
             script, answering = result
@@ -73,8 +73,8 @@ class Session:
                 tasks.store(partial(set_script, col, script))
             then()
 
-        def ready_made() -> Answering:
-            return Answering.ready_made(Study(col, accept_stale=True))
+        def ready_made(or_bundled: bool = True) -> Answering:
+            return Answering.ready_made(Study(col, accept_stale=True), or_bundled=or_bundled)
 
         stage(ready_made, begin)
 
@@ -91,19 +91,19 @@ class Session:
         tasks.compute(lambda: upkeep.refits(Study(col)), save, _unless_syncing)
 
     def after_sync(self) -> None:
-        self.synced_at, sent = time.time(), set(current.sent_rows)
+        self.synced_at = time.time()
 
         def catch_up(col: Collection) -> OpChanges:
             study = Study(col, accept_stale=True)
-            changes = upkeep.after_sync(study, sent).changes
+            changes = upkeep.after_sync(study).changes
             study.remember()
             return changes
 
-        def go_on() -> None:
-            current.sent_rows -= sent
+        def failed(error: Exception) -> None:
+            report_failure(error)
             self.keep_up()
 
-        tasks.change(mw, catch_up, go_on)
+        tasks.change(mw, catch_up, self.keep_up, failed)
 
     def settings_changed(self) -> None:
         self.answering = None  # Anki's intervals are better than those of discarded settings

@@ -9,13 +9,12 @@ from typing import Any
 import anki.lang
 from aqt import gui_hooks, mw
 
-from ..collection import SETTINGS_KEY
 from ..collection.script_slot import set_script
 from ..collection.sync_marks import before_sync
 from ..translation import set_language
 from . import browser, card_info, entry_points, reviewer, tasks
 from .addon import PACKAGE
-from .loading import current, forget_session, with_session
+from .loading import current, forget_session, is_in_use, with_session
 from .messages import report_failure
 from .numpy_loader import LIBRARIES
 
@@ -64,13 +63,9 @@ def _guarded(action: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-def _is_in_use() -> bool:
-    return current.is_open and any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
-
-
 def _on_profile_open() -> None:
     current.is_open = True
-    if _is_in_use():
+    if is_in_use():
         # Writing before the automatic sync would put our card rows ahead of a phone's.
         is_settled = not mw.can_auto_sync()
         with_session(lambda session: session.keep_up() if is_settled else session.refresh())
@@ -79,7 +74,7 @@ def _on_profile_open() -> None:
 
 
 def _welcome() -> None:
-    if current.is_open and mw.pm.profile is not None and not _is_in_use():
+    if current.is_open and mw.pm.profile is not None and not is_in_use():
         mw.pm.profile[_WELCOMED] = True
         entry_points.open_first_run()
 
@@ -91,12 +86,13 @@ def _on_profile_close() -> None:
 
 def _on_sync_start() -> None:
     current.is_syncing = True
-    current.sent_rows |= before_sync(mw.col)
+    if is_in_use():
+        before_sync(mw.col)
 
 
 def _on_sync_finish() -> None:
     current.is_syncing = False
-    if _is_in_use():
+    if current.is_open and is_in_use():
         with_session(lambda session: session.after_sync())
 
 

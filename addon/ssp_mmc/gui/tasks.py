@@ -3,12 +3,13 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 from anki.collection import Collection, OpChanges
 from aqt import mw
 from aqt.operations import CollectionOp
-from aqt.qt import QWidget
+from aqt.qt import QTimer, QWidget
 
 from ..errors import CancelledError
 from .messages import report_failure
@@ -48,6 +49,11 @@ def store(
 ) -> None:
     """For small writes that no screen needs to hear of. It takes its turn in Anki's queue."""
     _run(_unless_abandoned(work), then, report_failure, uses_collection=True)
+
+
+def soon(action: Callable[[], None]) -> None:
+    """On the main thread, once it has drawn what is waiting."""
+    QTimer.singleShot(10, partial(_finisher(), lambda _none: action(), None))
 
 
 def _unless_abandoned(work: Callable[[], Result]) -> Callable[[], Result]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from typing import Any
 
 from aqt.qt import (
     QAbstractSpinBox,
@@ -11,9 +12,11 @@ from aqt.qt import (
     QDate,
     QDateEdit,
     QDoubleSpinBox,
+    QEvent,
     QFormLayout,
     QLabel,
     QLineEdit,
+    QObject,
     QPushButton,
     QSizePolicy,
     QSlider,
@@ -58,7 +61,6 @@ def number(
     box.setValue(value)
     box.setSuffix(unit and f" {unit}")
     box.setKeyboardTracking(False)
-    box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     return box
 
 
@@ -100,8 +102,19 @@ def quietly(*widgets: QWidget) -> Iterator[None]:
             widget.blockSignals(False)
 
 
+class _WheelGuard(QObject):
+    """Scrolling a form must not change the input that passes under the pointer."""
+
+    def eventFilter(self, widget: Any, event: Any) -> bool:  # Qt's name
+        is_stray = event.type() == QEvent.Type.Wheel and not widget.hasFocus()
+        if is_stray:
+            event.ignore()
+        return bool(is_stray)
+
+
 def on_edit(owner: QWidget, action: Callable[[], None]) -> None:
     """Calls `action` when any input inside `owner` changes."""
+    guard = _WheelGuard(owner)
     for widget in owner.findChildren(QWidget):
         is_part = (
             isinstance(widget.parent(), QAbstractSpinBox) or widget.window() is not owner.window()
@@ -109,6 +122,8 @@ def on_edit(owner: QWidget, action: Callable[[], None]) -> None:
         for kind, signal in _SIGNALS:
             if isinstance(widget, kind) and not is_part:
                 qconnect(getattr(widget, signal), lambda *_values: action())
+                widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+                widget.installEventFilter(guard)
 
 
 _SIGNALS = (

@@ -71,9 +71,11 @@ class MemoryModel(ABC):
 
     def next_state(self, state: State, days: Numbers, grade: Numbers) -> State:
         """For arrays of one shape."""
+        repeated = (days == 0).nonzero()
+        if repeated[0].size == days.size:
+            return self.after_step(state, grade)
         recall = self.recall(days, state.stability)
-        after = self.after_pass(state, recall, grade)
-        lapsed, repeated = (grade == AGAIN).nonzero(), (days == 0).nonzero()
+        after, lapsed = self.after_pass(state, recall, grade), (grade == AGAIN).nonzero()
         if lapsed[0].size:
             after.put(lapsed, self.after_lapse(state.at(lapsed), recall[lapsed]))
         if repeated[0].size:

@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..simulation.by_memory import SspMmc
-from ..simulation.outcome import Outcome
-from ..simulation.scheduler import Scheduler
+from ..simulation.outcome import Outcome, Score
 from ..simulation.simulator import World, simulate
 
 SAMPLE = 2500  # cards; simulated knowledge is then within about 0.1%
@@ -23,11 +22,12 @@ class Calibration:
     reached: bool  # False if the retention floor or ceiling is in the way
 
 
-def match_knowledge(world: World, ours: SspMmc, today: Scheduler) -> Calibration:
-    target = simulate(world, today).score
+def match_knowledge(
+    world: World, ours: SspMmc, target: Score, guess: float | None = None
+) -> Calibration:
     forgotten = max(target.forgotten, 1e-9)
     # Along the trade-off, a forgotten card-day is worth about what the study per such day costs.
-    guess = 60 * target.minutes / forgotten
+    guess = guess or 60 * target.minutes / forgotten
     tolerance = _KNOWLEDGE_TOLERANCE * target.knowledge / forgotten
     return _search(
         world, ours, guess, lambda got: _log_ratio(forgotten, got.score.forgotten), tolerance
@@ -66,6 +66,8 @@ def _search(
     tried: list[tuple[float, float]] = []
     for _ in range(_MOST_RUNS):
         error = excess(simulate(world, replace(ours, price=float(np.exp(place)))))
+        if tried and error == tried[-1][0]:  # the bounds leave the price no say
+            break
         if tried and abs(place - tried[-1][1]) > 0.05:
             slope = np.clip((error - tried[-1][0]) / (place - tried[-1][1]), 0.01, 1)
         tried.append((error, place))

@@ -45,7 +45,8 @@ class Forecast:
         return Verdict.SAVES if self.time_saved > _CLEAR_SAVING else Verdict.NO_BETTER
 
 
-def forecast(tuning: Tuning, deck: Deck) -> Forecast:
+def forecast(tuning: Tuning, deck: Deck, like: Forecast | None = None) -> Forecast:
+    """`like` is an earlier forecast for the same cards and baseline; it saves work."""
     problem, budget = tuning.problem, tuning.problem.settings.minutes_per_day
     world, fitting = problem.world(deck), None
     if budget:
@@ -54,7 +55,10 @@ def forecast(tuning: Tuning, deck: Deck) -> Forecast:
             replace(tuning.scheduler, price=tuning.matched.price),
         )
         fitting = new_cards_that_fit(world, as_today, budget)
-    now = simulate(world, problem.baseline.scheduler(problem.learner))
+    if like and (like.tuning.learner, like.now.days) == (problem.learner, world.days):
+        now = like.now
+    else:
+        now = simulate(world, problem.baseline.scheduler(problem.learner))
     return Forecast(
         tuning, now, simulate(world, tuning.scheduler), deck.new_per_day * deck.scale, fitting
     )

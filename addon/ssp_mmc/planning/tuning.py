@@ -19,9 +19,10 @@ from ..policy.solver import Bounds, solve, solve_among
 from ..simulation.anki_sm2 import AnkiSm2, Sm2Options
 from ..simulation.by_memory import FixedRetention, SspMmc
 from ..simulation.deck import Deck
+from ..simulation.outcome import Score
 from ..simulation.scenarios import FIVE_YEARS
 from ..simulation.scheduler import Scheduler
-from ..simulation.simulator import World
+from ..simulation.simulator import World, simulate
 from .calibration import SAMPLE, Calibration, match_knowledge, match_minutes
 from .settings import Settings
 
@@ -95,6 +96,7 @@ class Problem:
 class Tuning:
     problem: Problem
     matrix: PolicyMatrix
+    today: Score  # under the baseline
     matched: Calibration  # to the baseline's knowledge
     chosen: Calibration  # after the user's control or budget
     times: AnswerTimes = AnswerTimes()
@@ -144,6 +146,7 @@ class Tuning:
         return {
             "learner": asdict(self.problem.measured),
             **{name: asdict(part) for name, part in parts.items()},  # type: ignore[call-overload]
+            "today": self.today,
             "matrix": self.matrix.to_json(),
         }
 
@@ -156,6 +159,7 @@ class Tuning:
         return Tuning(
             Problem(Learner(**parts), settings, baseline),
             PolicyMatrix.from_json(stored["matrix"]),
+            Score(*stored["today"]),
             Calibration(**stored["matched"]),
             Calibration(**stored["chosen"]),
             AnswerTimes(**_with_tuples(stored["times"])),
@@ -169,13 +173,14 @@ def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
 def tune(
     problem: Problem, deck: Deck, times: AnswerTimes = AnswerTimes(), like: Tuning | None = None
 ) -> Tuning:
-    """`like` is an earlier tuning for the same cards, from which work may be saved."""
+    """`like` is an earlier tuning for the same cards, memory and baseline; it saves work."""
     settings = problem.settings
     if like and like.problem.matching == problem.matching:
-        matrix, matched = like.matrix, like.matched
+        matrix, today, matched = like.matrix, like.today, like.matched
     else:
-        matrix = solve(problem.learner, problem.goal, problem.bounds)
-        matched = _match(problem, matrix, deck)
+        like = like if like and like.problem.goal == problem.goal else None
+        matrix = solve(problem.learner, problem.goal, problem.bounds, like.matrix if like else None)
+        today, matched = _match(problem, matrix, deck, like)
     if len(matrix.prices) == 1:
         chosen = matched
     elif settings.minutes_per_day:
@@ -186,13 +191,23 @@ def tune(
         chosen = match_minutes(ahead, ours, settings.minutes_per_day)
     else:
         chosen = replace(matched, price=matched.price * _BALANCE_RANGE**settings.balance)
-    return Tuning(problem, matrix, matched, chosen, times)
+    return Tuning(problem, matrix, today, matched, chosen, times)
 
 
-def _match(problem: Problem, matrix: PolicyMatrix, deck: Deck) -> Calibration:
-    if len(matrix.prices) == 1:
-        return Calibration(1.0, reached=True)
+def _match(
+    problem: Problem, matrix: PolicyMatrix, deck: Deck, like: Tuning | None
+) -> tuple[Score, Calibration]:
     # Priorities and retiring come on top of the match: they must not tax the other cards.
-    alike = problem.world(replace(deck, weight=np.ones(deck.studied)))
+    world, learner = problem.world(replace(deck, weight=np.ones(deck.studied))), problem.learner
     ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
-    return match_knowledge(alike, ours, problem.baseline.scheduler(problem.learner))
+    today = like.today if like else simulate(world, problem.baseline.scheduler(learner)).score
+    if len(matrix.prices) == 1:
+        return today, Calibration(1.0, reached=True)
+    guess, usual = None, today.pass_rate
+    if like:
+        guess = (
+            like.matched.price
+            * learner.expected_seconds(usual)
+            / like.learner.expected_seconds(usual)
+        )
+    return today, match_knowledge(world, ours, today, guess)

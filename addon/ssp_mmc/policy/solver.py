@@ -118,11 +118,15 @@ def _iterate(problem: _Problem, price: float, cost: Array) -> tuple[Array, Array
     raise UserError(_("The solver did not converge. Check the costs and the memory parameters."))
 
 
-def solve_among(learner: Learner, goal: Goal, days: Array, prices: Array) -> PolicyMatrix:
+def solve_among(
+    learner: Learner, goal: Goal, days: Array, prices: Array, like: PolicyMatrix | None = None
+) -> PolicyMatrix:
     """`days` holds the intervals on offer; it broadcasts to (difficulty, stability, choice)."""
     problem = _Problem(learner, goal, days)
     cost, layers = np.zeros(np.prod(problem.shape)), []
-    for price in prices:
+    for layer, price in enumerate(prices):
+        if like:
+            cost = like.costs[layer].ravel() * price / like.prices[layer]
         layers.append(_iterate(problem, price, cost))
         # Prices rise in equal ratios, and so, nearly, do the costs.
         before, last = layers[max(len(layers) - 2, 0)][1], layers[-1][1]
@@ -141,9 +145,14 @@ def solve_among(learner: Learner, goal: Goal, days: Array, prices: Array) -> Pol
     )
 
 
-def solve(learner: Learner, goal: Goal, bounds: Bounds = Bounds()) -> PolicyMatrix:
+def solve(
+    learner: Learner, goal: Goal, bounds: Bounds = Bounds(), like: PolicyMatrix | None = None
+) -> PolicyMatrix:
+    """`like` solves a similar problem under the same goal, and gives a head start."""
     model, stabilities = learner.model, goal.stability_grid()
-    matrix = solve_among(learner, goal, bounds.choices(model, stabilities), goal.prices(learner))
+    matrix = solve_among(
+        learner, goal, bounds.choices(model, stabilities), goal.prices(learner), like
+    )
     first = learner.first_columns
     new_cards = State(first["difficulty"], first["stability"])
     goal.check(learner, float(first["share"] @ matrix.cost(new_cards)))

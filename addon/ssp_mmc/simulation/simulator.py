@@ -68,7 +68,7 @@ class _Run:
         self.evidence = Evidence(extended(deck.slowness, 0), extended(deck.answers, 0))
         mean, variance = spread.belief(self.evidence)
         self.slowness = mean + np.sqrt(variance) * self.rng.standard_normal(deck.size)
-        self.pace = spread.pace(self.slowness)
+        self.pace, self.pace_class = spread.pace(self.slowness), np.rint(1.5 * self.slowness)
         self._time_answers(np.arange(deck.studied, deck.size))
         self.first_seconds = extended(0 * deck.weight, first["seconds"][sight]) * self.pace
         self.grade_edges = np.cumsum([0, *self.learner.pass_shares[:-1]])
@@ -80,7 +80,7 @@ class _Run:
         self.last = extended(-deck.elapsed, 0)
         # A new card's dates count from its first day, once that is known.
         self.due = np.maximum(self.last + self._whole(days, self.state.stability), 0)
-        self.seen = deck.studied
+        self.seen, self.first_day = deck.studied, np.zeros(deck.size)
         self.log: list[tuple[Array, ...]] = []
 
     def review_by_review(self) -> None:
@@ -121,35 +121,45 @@ class _Run:
                 self._introduce(new, day)
 
     def outcome(self) -> Outcome:
-        world = self.world
-        columns = map(np.concatenate, zip(*self.log, strict=True))
-        card, day, last, stability, recall, grade = columns if self.log else np.zeros((6, 0), int)
-        seen, new = np.arange(self.seen), np.arange(world.deck.studied, self.seen)
-        spans = Spans(
-            np.append(card, seen),
-            np.append(last, self.last[seen]),
-            np.append(day, np.full(self.seen, world.days)),
-            np.append(stability, self.state.stability[seen]),
+        world, seen = self.world, np.arange(self.seen)
+        # Each review ends a span, and the end of the run ends one more for every card.
+        ends = (
+            seen,
+            0 * seen + world.days,
+            self.last[seen],
+            self.state.stability[seen],
+            seen[:0],
+            seen[:0],
         )
-        first_day = np.full(self.seen, inf)
-        np.minimum.at(first_day, spans.card, spans.start)
-        first_cost = np.full(new.size, self.learner.new_card_cost)
-        seconds = self.grade_seconds[grade] * self.pace[card]
+        card, day, last, stability, recall, grade = map(
+            np.concatenate, zip(*self.log, ends, strict=True)
+        )
+        reviewed, new = card[: len(grade)], seen[world.deck.studied :]
+        seconds, first_cost = (
+            self.grade_seconds[grade] * self.pace[reviewed],
+            np.full(new.size, self.learner.new_card_cost),
+        )
         return Outcome(
             self.learner.model,
             world.days,
             world.deck.scale,
             world.deck.size,
-            spans,
-            Reviews(card, day, grade, seconds, self._expected_seconds(card, recall)),
+            Spans(card, last, day, stability),
             Reviews(
-                new, first_day[new], self.first_grade[new], self.first_seconds[new], first_cost
+                reviewed,
+                day[: len(grade)],
+                grade,
+                seconds,
+                self._expected_seconds(reviewed, recall),
+            ),
+            Reviews(
+                new, self.first_day[new], self.first_grade[new], self.first_seconds[new], first_cost
             ),
         )
 
     def _introduce(self, count: int, day: Array | int) -> None:
         cards = slice(self.seen, self.seen + count)
-        self.last[cards] = day
+        self.last[cards] = self.first_day[cards] = day
         self.due[cards] += day
         self.seen += count
 
@@ -162,10 +172,12 @@ class _Run:
     def _even_draws(self, cards: Array) -> Array:
         """Each draw is uniform, but similar cards get evenly spaced ones, which cuts the error."""
         difficulty, stability = self.state.at(cards)
-        pace = np.rint(1.5 * self.slowness[cards])
-        likeness = np.log(stability) + 30 * np.rint(1.5 * difficulty) + 1000 * pace
+        likeness = (
+            5 * np.log(stability) + 100 * np.rint(1.5 * difficulty) + 1600 * self.pace_class[cards]
+        )
+        order = np.argsort(likeness.astype(np.int16), kind="stable")  # a radix sort
         draws = np.empty(cards.size)
-        draws[np.argsort(likeness)] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
+        draws[order] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
         return draws - np.floor(draws)
 
     def _answer(self, cards: Array, day: Array, recall: Array, draws: Array) -> None:

@@ -10,9 +10,9 @@ from ...collection.configuring import prepare_settings
 from ...collection.presets import Preset
 from ...collection.study import Study
 from ...errors import UserError
-from ...planning.forecast import forecast
+from ...planning.forecast import Forecast, forecast
 from ...planning.settings import Settings
-from ...planning.tuning import Problem, Tuning, tune
+from ...planning.tuning import Problem, tune
 from ...report.comparison import Step
 from ...report.forecast_view import forecast_section
 from ...report.page import Section
@@ -40,12 +40,12 @@ class SettingsTab(Tab):
         return self._is_edited
 
     def reload(self) -> None:
-        self._tuning: Tuning | None = None
+        self._last: Forecast | None = None
         if not self._is_edited:
             self.discard()
 
     def discard(self) -> None:
-        self._is_edited, self._tuning = False, None
+        self._is_edited, self._last = False, None
         self.form.show(self.owner.preset.settings)
         with quietly(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
@@ -60,12 +60,12 @@ class SettingsTab(Tab):
             self.save_button.setEnabled(False)
             return
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
-        like = self._tuning
+        like = self._last
         owner.run(lambda step: _forecast(owner.study, preset, settings, like, step), self._show)
 
-    def _show(self, result: tuple[Tuning, Section]) -> None:
-        self._tuning, section = result
-        self.form.show_measured(self._tuning.problem.measured)
+    def _show(self, result: tuple[Forecast, Section]) -> None:
+        self._last, section = result
+        self.form.show_measured(self._last.tuning.problem.measured)
         self.owner.page.show_sections([section])
 
     def _on_edit(self) -> None:
@@ -94,8 +94,8 @@ class SettingsTab(Tab):
 
 
 def _forecast(
-    study: Study, preset: Preset, settings: Settings, like: Tuning | None, step: Step
-) -> tuple[Tuning, Section]:
+    study: Study, preset: Preset, settings: Settings, like: Forecast | None, step: Step
+) -> tuple[Forecast, Section]:
     measured = study.measure(preset)
     deck = measured.typical_deck
     weights = study.weights(settings.priorities, measured.card_ids)  # also checks the searches
@@ -103,6 +103,9 @@ def _forecast(
         deck = replace(deck, weight=weights)
     step()
     problem = Problem(measured.learner, settings, preset.baseline)
-    tuning = tune(problem, deck, measured.times, like or study.stored_tuning(preset))
+    tuning = tune(
+        problem, deck, measured.times, like.tuning if like else study.stored_tuning(preset)
+    )
     step()
-    return tuning, forecast_section(forecast(tuning, deck), preset, measured)
+    found = forecast(tuning, deck, like)
+    return found, forecast_section(found, preset, measured)
