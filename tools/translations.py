@@ -13,7 +13,7 @@ CATALOGUES = sorted((SOURCE / "locale").glob("*.po"))
 def source_messages() -> Catalog:
     catalogue = Catalog()
     for _file, _line, text, _comments, _context in extract_from_dir(SOURCE):
-        catalogue.add(text).flags.discard("python-format")  # "90% recall" only looks like one
+        catalogue.add(text)
     return catalogue
 
 
@@ -22,6 +22,8 @@ def main() -> None:
         with path.open("rb") as file:
             catalogue = read_po(file)
         catalogue.update(source_messages(), no_fuzzy_matching=True, update_creation_date=False)
+        for message in catalogue:
+            message.flags.discard("python-format")  # "90% recall" only looks like one
         with path.open("wb") as file:
             write_po(file, catalogue, width=0, sort_output=True, ignore_obsolete=True)
         print(path.name, sum(not message.string for message in catalogue), "untranslated")

@@ -35,7 +35,7 @@ def text(words: str) -> QLabel:
 
 def hint(words: str) -> QLabel:
     label = text(words)
-    label.setStyleSheet("font-size: 11px; color: palette(placeholder-text)")
+    label.setStyleSheet("font-size: 11px")
     return label
 
 

@@ -14,6 +14,7 @@ from .charts import BLUE, GREEN, ORANGE, axis, dots, figure, line
 from .page import Section, Tile
 
 _NOTABLE = 1.15
+_DOT_SIZES = (17, 12, 7)  # so that dots on one day all show
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class CardView:
             line(_("Chance of recall"), days, model.recall(days, stability), BLUE, showlegend=False)
         ]
         traces += [
-            dots(name, [day], [model.recall(day, stability)], colour, 10)
-            for name, (day, colour) in marks.items()
+            dots(name, [day], [model.recall(day, stability)], colour, size)
+            for (name, (day, colour)), size in zip(marks.items(), _DOT_SIZES, strict=False)
         ]
         chart = figure(
             _("Forgetting curve"),

@@ -27,7 +27,7 @@ def axis(
         "hoverformat": ".1%" if percent else ",.4~r",
     }
     if log:
-        options |= {"type": "log", "dtick": 1, "tickformat": ",~r"}
+        options |= {"type": "log", "dtick": "D2", "tickformat": ",~r"}
     if percent:
         options["tickformat"] = ".0%"
     if zero:

@@ -64,7 +64,7 @@ def _forgetting(curves: list[ForgettingCurve], model: MemoryModel) -> Section:
     chart = figure(
         _("Forgetting curves"),
         traces,
-        axis(_("Days since the last review"), log=True) | {"dtick": "D2"},
+        axis(_("Days since the last review"), log=True),
         axis(_("Recalled"), percent=True),
     )
     return Section(title, [text], table=table, charts=[chart])
@@ -75,7 +75,7 @@ def _growth(growth: Growth | None) -> Section:
     if growth is None:
         return _too_little(title)
     text = _(
-        "A passed review multiplies stability S by about {a:.3g} × S^{b:.2f} × e^({c:.2f} R), "
+        "A passed review multiplies stability S by about {a:,.1f} × S^{b:.2f} × e^({c:.2f} R), "
         "where R is the chance of recall at that moment. Dots are measured from how the next "
         "review went."
     ).format(a=growth.a, b=-growth.b, c=-growth.c)

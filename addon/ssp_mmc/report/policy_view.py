@@ -47,10 +47,11 @@ def policy_section(tuning: Tuning, deck: Deck) -> Section:
         shown.stability,
         shown.difficulty,
         "rgba(20,20,20,.55)",
-        3.5,
+        4.5,
         hoverinfo="skip",
         showlegend=True,
     )
+    own["marker"]["line"] = {"color": "rgba(255,255,255,.7)", "width": 0.6}
     text = _(
         "The colour is how far a card may fade before it comes back. Further right, a memory lasts "
         "longer; higher up, the card is harder for you. Point at a cell to see its interval."
@@ -59,7 +60,10 @@ def policy_section(tuning: Tuning, deck: Deck) -> Section:
         "For a card that takes your usual time. Slower cards wait longer, and quicker ones come "
         "back sooner."
     )
-    x = axis(_("Stability (days)"), log=True) | {"range": listed(np.log10(stability[0, [0, -1]]))}
+    x = axis(_("Stability (days)"), log=True) | {
+        "dtick": 1,
+        "range": listed(np.log10(stability[0, [0, -1]])),
+    }
     chart = figure(
         _("The policy matrix"), [heat_map, own], x, axis(_("Difficulty")) | {"range": [0.9, 10.1]}
     )

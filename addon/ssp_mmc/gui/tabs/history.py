@@ -34,7 +34,8 @@ class HistoryTab(PlanTab):
         self.list = QListWidget()
         self.list.setAccessibleName(_("Roll back"))
         self.list.setWordWrap(True)
-        self.list.setSpacing(4)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.list.setStyleSheet("QListWidget::item { padding: 4px; min-height: 3em }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries: list[Record | Preset] = []
         layout = form(self)

@@ -93,7 +93,7 @@ class SettingsForm:
             widget.setEnabled(is_priced)
         self.balance.setEnabled(is_priced and not self.budget.value())
         for cost in (self.success, self.failure):
-            cost.setEnabled(not self.measured.isChecked())
+            cost.setReadOnly(self.measured.isChecked())  # greyed out, it could hardly be read
 
     def _lay_out(self) -> None:
         ends = QHBoxLayout()
