@@ -16,8 +16,8 @@ from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.planning.exam import plan_exam
 from ssp_mmc.planning.plan import Skip
+from ssp_mmc.planning.problem import Problem
 from ssp_mmc.planning.settings import Exam
-from ssp_mmc.planning.tuning import Problem
 from ssp_mmc.report.comparison import compare_for_exam
 from ssp_mmc.simulation.deck import Deck
 from ssp_mmc.simulation.simulator import Limits, World

@@ -9,8 +9,9 @@ from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.pace import PaceSpread
 from ssp_mmc.memory.revlog import RELEARN
 from ssp_mmc.planning.forecast import Verdict, forecast
+from ssp_mmc.planning.problem import Baseline, Problem
 from ssp_mmc.planning.settings import Priority, Settings
-from ssp_mmc.planning.tuning import Baseline, Problem, tune
+from ssp_mmc.planning.tuning import tune
 from ssp_mmc.simulation.scenarios import REFERENCE_DECK
 
 

@@ -8,10 +8,11 @@ from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS, Fsrs
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import State
 from ssp_mmc.planning.bundled import bundled_tuning, solve_default
-from ssp_mmc.planning.settings import GOALS, Settings
-from ssp_mmc.planning.tuning import Baseline
-from ssp_mmc.policy.reach_target import ReachTarget
-from ssp_mmc.policy.same_knowledge import SameKnowledge
+from ssp_mmc.planning.problem import Baseline
+from ssp_mmc.planning.settings import Settings
+from ssp_mmc.policy.goals import GOALS
+from ssp_mmc.policy.goals.knowledge import SameKnowledge
+from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import TOLERANCE, Bounds, solve
 from ssp_mmc.simulation.by_memory import SspMmc
 from ssp_mmc.simulation.deck import Deck

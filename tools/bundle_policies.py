@@ -3,7 +3,7 @@
 import json
 
 from ssp_mmc.planning.bundled import FOLDER, solve_default
-from ssp_mmc.planning.settings import GOALS
+from ssp_mmc.policy.goals import GOALS
 
 
 def main() -> None:

@@ -18,10 +18,11 @@ from ssp_mmc.memory.fsrs import Fsrs
 from ssp_mmc.memory.history import find_histories
 from ssp_mmc.memory.learner import Learner, graded_learner
 from ssp_mmc.memory.pace import PaceSpread, measure_answer_times, measure_spread
+from ssp_mmc.planning.problem import Problem
 from ssp_mmc.planning.settings import Settings
 from ssp_mmc.planning.trade_off import TradeOff, repeated_scores
-from ssp_mmc.planning.tuning import Problem, tune
-from ssp_mmc.policy.reach_target import ReachTarget
+from ssp_mmc.planning.tuning import tune
+from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import solve
 from ssp_mmc.report.comparison import compare_for_exam
 from ssp_mmc.simulation.by_memory import FixedRetention

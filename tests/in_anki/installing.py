@@ -32,7 +32,7 @@ def switch_on_then_update(anki, addon):
 
 
 def still_on(anki):
-    assert anki.session.answering.tunings
+    assert anki.session.policies.answering.tunings
     assert Path(sys.modules["numpy"].__file__).is_relative_to(
         Path(anki.mw.pm.base, "ssp-mmc-libraries")
     )

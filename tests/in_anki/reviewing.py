@@ -2,7 +2,8 @@ import inspect
 import json
 import textwrap
 
-from aqt.operations.scheduling import grade_now
+import aqt
+from aqt.qt import QApplication, QPushButton, QTimer
 from aqt.reviewer import Reviewer
 
 
@@ -66,7 +67,7 @@ def main_job(anki):
 
     # A key press before the buttons are drawn.
     card = anki.question()
-    wanted = anki.session.answering.intervals(card.id, {1: 1})[3]
+    wanted = anki.session.policies.answering.intervals(card.id, {1: 1})[3]
     reviewer.state = "answer"
     reviewer._answerCard(3)
     anki.settle()
@@ -149,7 +150,15 @@ def graded_now(anki):
         ankis_own(anki, anki.col.get_card(card)).good.normal.review.scheduled_days for card in cards
     ]
     before = tables(anki)
-    grade_now(parent=anki.mw, card_ids=cards, ease=3).run_in_background()
+    browser = aqt.dialogs.open("Browser", anki.mw, search=(f"cid:{','.join(map(str, cards))}",))
+    browser.table.select_all()
+
+    def press_good():
+        buttons = QApplication.activeModalWidget().findChildren(QPushButton)
+        next(button for button in buttons if button.text() == "Good").click()
+
+    QTimer.singleShot(300, press_good)
+    browser.grade_now()
     anki.settle()
     assert [anki.col.get_card(card).ivl for card in cards] != own
     study = anki.module("collection.study").Study(anki.col)

@@ -62,13 +62,13 @@ def other_reschedulers(anki):
     update_deck_configs(parent=anki.mw, input=request).run_in_background()
     anki.settle()
     told_once(anki, "Reschedule cards on change")
-    assert set(anki.session.answering.tunings) == {"1-0.8"}
+    assert set(anki.session.policies.answering.tunings) == {"1-0.8"}
 
     helper = Path(anki.mw.addonManager.addonsFolder(), "759844606")
     helper.mkdir()
     (helper / "__init__.py").touch()
     (helper / "config.json").write_text(json.dumps({"auto_reschedule_after_sync": True}))
     for _ in range(2):
-        anki.session.refresh()
+        anki.session.policies.refresh()
         anki.settle()
     told_once(anki, "FSRS Helper")

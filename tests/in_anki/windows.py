@@ -27,7 +27,7 @@ def first_run(anki, has_cards):
         assert anki.dates() != before
         assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
     assert not anki.session.dialogs
-    assert anki.session.answering.tunings
+    assert anki.session.policies.answering.tunings
     every_tab(anki, has_cards)
 
 
@@ -64,7 +64,7 @@ def every_tab(anki, has_cards):
     tab.apply_button.click()
     anki.settle()
     assert not anki.col.decks.get_config(1)["sspMmc"]["enabled"]
-    assert not anki.session.answering.tunings
+    assert not anki.session.policies.answering.tunings
 
 
 def apply_and_roll_back(anki, window, before, check=lambda: None):
@@ -125,8 +125,8 @@ def exam(anki, window):
     anki.settle()
 
     def is_running():
-        (planned,) = anki.session.answering.study.presets.exams
-        assert planned in anki.session.answering.exam_cutoffs
+        (planned,) = anki.session.policies.answering.study.presets.exams
+        assert planned in anki.session.policies.answering.exam_cutoffs
 
     apply_and_roll_back(anki, window, before, is_running)
     assert not anki.col.decks.get_config(1)["sspMmc"]["exams"]

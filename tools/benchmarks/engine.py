@@ -13,9 +13,10 @@ from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
 from ssp_mmc.memory.learner import NO_STEPS, graded_learner
 from ssp_mmc.planning.calibration import SAMPLE
 from ssp_mmc.planning.exam import plan_exam
+from ssp_mmc.planning.problem import Problem
 from ssp_mmc.planning.trade_off import TradeOff
-from ssp_mmc.planning.tuning import Problem, tune
-from ssp_mmc.policy.same_knowledge import SameKnowledge
+from ssp_mmc.planning.tuning import tune
+from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.solver import Bounds, solve, solve_among
 from ssp_mmc.simulation.by_memory import FixedRetention
 from ssp_mmc.simulation.deck import Deck

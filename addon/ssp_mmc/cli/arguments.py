@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import UserError
-from ..planning.settings import GOALS
+from ..policy.goals import GOALS
 
 
 class _Parser(argparse.ArgumentParser):

@@ -12,8 +12,9 @@ from ..memory.learner import graded_learner
 from ..memory.pace import AnswerTimes
 from ..planning.bundled import bundled_tuning
 from ..planning.exam import require_future
+from ..planning.problem import Baseline, Problem
 from ..planning.settings import Exam, Priority, Settings
-from ..planning.tuning import Baseline, Problem, Tuning, tune
+from ..planning.tuning import Tuning, tune
 from ..simulation.deck import Deck
 from ..simulation.scenarios import REFERENCE_DECK
 from .learner_file import read_learner
@@ -45,7 +46,7 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
             Priority(search, _number(weight)) for search, weight in args.priority
         )
     changes = {name: value for name, value in given.items() if value is not None}
-    if "balance" in changes or changes.get("goal") == "target":
+    if "balance" in changes or "goal" in changes:
         changes.setdefault("minutes_per_day", None)
     return replace(stored, **changes)
 

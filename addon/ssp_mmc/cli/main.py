@@ -12,6 +12,7 @@ from .output import check_output
 def main(words: list[str] | None = None) -> int:
     # Our matrices are too small for threads, and starting them takes longer than a solve.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # "→" in an old code page
     try:
         args = parse(words)
         check_output(args)

@@ -14,8 +14,8 @@ from anki.utils import int_version
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.fsrs import Fsrs, complete_parameters
+from ..planning.problem import Baseline
 from ..planning.settings import Exam, NewerFormatError, Settings
-from ..planning.tuning import Baseline
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
 from . import SETTINGS_KEY

@@ -1,36 +1,34 @@
 """A collection together with the learners and policies of its presets."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from anki.collection import Collection
 from anki.consts import CARD_TYPE_NEW
-from anki.utils import ids2str, int_version
+from anki.utils import ids2str
 
-from .. import __version__
 from ..memory.arrays import Array, select
 from ..memory.fsrs import Fsrs
 from ..memory.habits import measure_learner
 from ..memory.learner import Learner
 from ..memory.pace import AnswerTimes, measure_answer_times
+from ..planning.problem import Problem
 from ..planning.settings import Priority, Settings
-from ..planning.tuning import Problem, Tuning, tune
+from ..planning.tuning import Tuning, tune
 from ..simulation.deck import Deck
 from ..simulation.scenarios import FIVE_YEARS, REFERENCE_DECK
 from .appraisal import Appraisal, appraise
 from .clock import Clock
 from .fitting import fit_parameters
-from .folder import folder_of, read_cache, write_cache
+from .folder import folder_of
+from .policy_cache import load_tuning, save_tuning
 from .presets import Preset, Presets, fsrs_model
 from .snapshot import Group, Snapshot, take_snapshot
 from .tables import HOME_DECK, find_cards
 
-_CACHE_VERSION = 1
 _FEW_CARDS = 100
 _PACE_DAYS = 180
 _MANY_IDS = 5000
@@ -55,10 +53,6 @@ class Measurement:
         return REFERENCE_DECK if self.is_thin else self.deck
 
 
-def has_grown(answers_then: int, answers_now: int) -> bool:
-    return abs(answers_now - answers_then) > max(answers_then // 10, 100)
-
-
 class Study:
     """Made for one task: it reads what it needs once and does not follow later changes."""
 
@@ -76,7 +70,7 @@ class Study:
         self._models: dict[str, Fsrs] = {}
         self._measurements: dict[str, Measurement] = {}
         self._tunings: dict[str, Tuning] = {}
-        self._unsaved: dict[Path, dict[str, Any]] = {}
+        self._unsaved: list[tuple[Preset, Tuning, int]] = []
 
     @cached_property
     def whole(self) -> Snapshot:
@@ -125,25 +119,15 @@ class Study:
             tuning = self._tunings[preset.key] = tune(
                 problem, measured.typical_deck, measured.times
             )
-            stamp = {"inputs": _fingerprint(preset), "answers": self.answer_count(preset)}
-            self._unsaved[self._cache_path(preset)] = {**stamp, **tuning.to_json()}
+            self._unsaved.append((preset, tuning, self.answer_count(preset)))
         return tuning
 
     def stored_tuning(self, preset: Preset) -> Tuning | None:
-        """A policy is kept until the history has grown, so that dates hold from day to day."""
         if preset.key not in self._tunings:
-            stored = read_cache(self._cache_path(preset), _CACHE_VERSION)
-            if stored.get("inputs") != _fingerprint(preset):
-                return None
-            if not self._accept_stale and has_grown(stored["answers"], self.answer_count(preset)):
-                return None
-            tuning = Tuning.from_json(stored, preset.settings, preset.baseline)
-            if preset.parameters is not None and tuning.learner.model != fsrs_model(
-                preset.parameters
-            ):
-                return None
-            self._tunings[preset.key] = tuning
-        return self._tunings[preset.key]
+            count = None if self._accept_stale else partial(self.answer_count, preset)
+            if tuning := load_tuning(self.folder, preset, count):
+                self._tunings[preset.key] = tuning
+        return self._tunings.get(preset.key)
 
     def forget_cards(self) -> None:
         """Keeps the policies only, for a study that is to live long."""
@@ -153,8 +137,7 @@ class Study:
     def remember(self) -> None:
         """Stores the policies solved so far. A preview never calls this."""
         while self._unsaved:
-            path, content = self._unsaved.popitem()
-            write_cache(path, _CACHE_VERSION, content)
+            save_tuning(self.folder, *self._unsaved.pop())
 
     def answer_count(self, preset: Preset) -> int:
         assert self.col.db
@@ -208,18 +191,3 @@ class Study:
             group.cards.id[studied],
             len(histories.card),
         )
-
-    def _cache_path(self, preset: Preset) -> Path:
-        return self.folder / "policies" / f"{preset.key}.json"
-
-
-def _fingerprint(preset: Preset) -> str:
-    memory = preset.historical_retention, preset.ignore_before_ms
-    inputs = (
-        __version__,
-        int_version(),
-        preset.settings.shaping().to_json(),
-        preset.baseline,
-        memory,
-    )
-    return hashlib.sha256(repr(inputs).encode()).hexdigest()

@@ -16,7 +16,8 @@ from .draft import Draft
 from .exams import plan_after_exam, plan_for_exam
 from .fitting import fit_parameters
 from .folder import Marks
-from .study import Study, has_grown
+from .policy_cache import has_grown
+from .study import Study
 from .sync_marks import cards_synced_since_mark, mark_caught_up
 from .tables import read_cards
 from .writing import Applied, apply_plan

@@ -1,14 +1,13 @@
 """Notices other schedulers that overwrite our dates."""
 
-from functools import partial
-
 from aqt import mw
 
 from ..collection.study import Study
 from ..collection.upkeep import cards_rescheduled_by_anki
+from ..errors import UserError
 from ..report import wording
 from ..translation import _
-from .messages import tell_once
+from .messages import report_from_background
 
 _HELPER_OPTIONS = (
     "auto_reschedule_after_sync",
@@ -25,13 +24,13 @@ def warn_of_interference(study: Study) -> None:
             "Anki has replaced our dates on {cards}. In the deck options, leave “Reschedule cards "
             "on change” off, then reschedule again from Tools > SSP-MMC."
         )
-        mw.taskman.run_on_main(partial(tell_once, message.format(cards=wording.cards(count))))
+        report_from_background(UserError(message.format(cards=wording.cards(count))))
     if _is_helper_automatic():
         message = _(
             "FSRS Helper overwrites our dates. In Tools > FSRS Helper, switch off automatic "
             "rescheduling after sync and automatic dispersing of siblings."
         )
-        mw.taskman.run_on_main(partial(tell_once, message))
+        report_from_background(UserError(message))
 
 
 def _is_helper_automatic() -> bool:

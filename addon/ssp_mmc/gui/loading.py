@@ -33,6 +33,12 @@ def is_in_use() -> bool:
     return any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
 
 
+def report_unless_syncing(error: Exception) -> None:
+    # A full sync closes the collection under a running task; the work is redone after it.
+    if not current.is_syncing:
+        report_failure(error)
+
+
 def with_session(
     action: Callable[["Session"], None],
     module: str = "session",

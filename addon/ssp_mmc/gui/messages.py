@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from typing import TypeVar
 
 from aqt import mw
 from aqt.qt import Qt, QWidget
@@ -11,6 +12,7 @@ from ..errors import UserError
 from ..translation import _
 from .addon import PACKAGE
 
+Result = TypeVar("Result")
 _told: set[str] = set()
 
 
@@ -34,6 +36,19 @@ def tell_once(text: str, topic: str | None = None) -> None:
 
 def report_failure(error: BaseException) -> None:
     tell_once(describe(error), topic=None if isinstance(error, UserError) else "unexpected")
+
+
+def report_from_background(error: UserError) -> None:
+    mw.taskman.run_on_main(lambda: report_failure(error))
+
+
+def reporting(work: Callable[[], Result]) -> Result | None:
+    """For background work in which one preset's or exam's problem must not stop the others."""
+    try:
+        return work()
+    except UserError as error:
+        report_from_background(error)
+        return None
 
 
 def ask(parent: QWidget, question: str, then: Callable[[bool], None]) -> None:

@@ -58,8 +58,8 @@ def on_answer_shown(card: Card) -> None:
 
 
 def on_answered(_reviewer: Reviewer, card: Card, _grade: int) -> None:
-    if current.session and current.session.answering:
-        current.session.answering.count_answer(card.due)
+    if current.session and current.session.policies.answering:
+        current.session.policies.answering.count_answer(card.due)
 
 
 def _before_answer(choice: tuple[bool, Any], reviewer: Reviewer, _card: Card) -> tuple[bool, Any]:
@@ -72,7 +72,10 @@ def _set_intervals(reviewer: Reviewer) -> None:
     """The first call decides, so that what is saved is what the labels showed."""
     if reviewer.card is None:
         return
-    card_id, answering = reviewer.card.id, current.session.answering if current.session else None
+    card_id, answering = (
+        reviewer.card.id,
+        current.session.policies.answering if current.session else None,
+    )
     try:
         if card_id not in _shown:
             _shown[card_id] = {}

@@ -68,7 +68,9 @@ def _on_profile_open() -> None:
     if is_in_use():
         # Writing before the automatic sync would put our card rows ahead of a phone's.
         is_settled = not mw.can_auto_sync()
-        with_session(lambda session: session.keep_up() if is_settled else session.refresh())
+        with_session(
+            lambda session: session.keep_up() if is_settled else session.policies.refresh()
+        )
     elif mw.pm.profile is not None and not mw.pm.profile.get(_WELCOMED):
         mw.progress.single_shot(_WELCOME_DELAY_MS, _welcome)
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from ..memory.learner import graded_learner
 from ..simulation.scenarios import REFERENCE_DECK
+from .problem import Baseline, Problem
 from .settings import Settings
-from .tuning import Baseline, Problem, Tuning, tune
+from .tuning import Tuning, tune
 
 FOLDER = Path(__file__).parents[1] / "policy" / "bundled"
 

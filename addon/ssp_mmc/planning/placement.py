@@ -86,7 +86,9 @@ def fill_days(seconds: Array, week: Array, load: Array, first: int, last: int) -
     order = np.argsort(load[days] / capacity)
     level = ((np.cumsum(load[days][order]) + seconds.sum()) / np.cumsum(capacity[order])).min()
     room = np.cumsum(np.maximum(level * capacity - load[days], 0))
-    return days[np.minimum(room.searchsorted(np.cumsum(seconds) - seconds, "right"), len(days) - 1)]
+    return days[
+        np.minimum(room.searchsorted(np.cumsum(seconds) - 0.9 * seconds, "right"), len(days) - 1)
+    ]
 
 
 def _uniform(keys: Array) -> Array:

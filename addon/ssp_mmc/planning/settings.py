@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..errors import UserError, require_between
+from ..policy.goals import GOALS, goal_class
 from ..translation import _
 
 FORMAT_VERSION = 1
-GOALS = ("knowledge", "target")
 MOST_MINUTES = 1440
 MOST_SECONDS = 3600
 
@@ -76,7 +76,7 @@ class Settings:
         ):
             if value is not None:
                 require_between(name, value, low, high)
-        if self.minutes_per_day and self.goal != "knowledge":
+        if self.minutes_per_day and not goal_class(self.goal).is_priced:
             raise UserError(_("A daily budget needs the goal “Same knowledge, less time”."))
 
     def shaping(self) -> "Settings":

@@ -11,85 +11,17 @@ from ..memory.fsrs import Fsrs
 from ..memory.learner import FirstSight, Learner
 from ..memory.model import State
 from ..memory.pace import AnswerTimes, PaceSpread
-from ..policy.goal import Goal
 from ..policy.matrix import PolicyMatrix
-from ..policy.reach_target import ReachTarget
-from ..policy.same_knowledge import SameKnowledge
-from ..policy.solver import Bounds, solve, solve_among
-from ..simulation.anki_sm2 import AnkiSm2, Sm2Options
-from ..simulation.by_memory import FixedRetention, SspMmc
+from ..policy.solver import solve, solve_among
+from ..simulation.by_memory import SspMmc
 from ..simulation.deck import Deck
 from ..simulation.outcome import Score
-from ..simulation.scenarios import FIVE_YEARS
-from ..simulation.scheduler import Scheduler
-from ..simulation.simulator import World, simulate
-from .calibration import SAMPLE, Calibration, match_knowledge, match_minutes
+from ..simulation.simulator import simulate
+from .calibration import Calibration, match_knowledge, match_minutes
+from .problem import Baseline, Problem
 from .settings import Settings
 
 _BALANCE_RANGE = 8.0  # each end of the control multiplies or divides the price by this
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """The scheduler that Anki itself uses for a preset."""
-
-    is_fsrs: bool = True
-    retention: float = 0.9
-    options: Sm2Options = Sm2Options()
-
-    def scheduler(self, learner: Learner) -> Scheduler:
-        if self.is_fsrs:
-            return FixedRetention(learner.model, self.retention)
-        return AnkiSm2(self.options)
-
-
-@dataclass(frozen=True)
-class Problem:
-    """Everything that a policy matrix depends on."""
-
-    measured: Learner
-    settings: Settings = Settings()
-    baseline: Baseline = Baseline()
-    days: int = FIVE_YEARS  # over which knowledge is matched
-    budget_days: int = 365  # over which a daily budget must hold
-
-    @cached_property
-    def learner(self) -> Learner:
-        return self.measured.with_costs(self.settings.success_cost, self.settings.failure_cost)
-
-    @property
-    def goal(self) -> Goal:
-        return self.mastery if self.settings.goal == "target" else SameKnowledge()
-
-    @property
-    def mastery(self) -> ReachTarget:
-        return ReachTarget(self.settings.target_stability, self.baseline.retention)
-
-    @property
-    def bounds(self) -> Bounds:
-        floor, ceiling = self.settings.retention_floor, self.settings.retention_ceiling
-        return Bounds(floor, ceiling, self.baseline.options.max_interval)
-
-    @property
-    def matching(self) -> object:
-        """All that the matrix and the matched price depend on, the cards aside."""
-        return (
-            self.learner,
-            self.goal,
-            self.bounds,
-            self.baseline,
-            self.days,
-            self.settings.per_card_cost,
-        )
-
-    def world(self, deck: Deck, days: int | None = None) -> World:
-        sample = deck.resampled(SAMPLE)
-        return World(self.learner, sample, days or self.days, max_interval=self.bounds.max_interval)
-
-    def scheduler(self, matrix: PolicyMatrix, price: float) -> SspMmc:
-        spread = self.learner.spread if self.settings.per_card_cost else PaceSpread()
-        retire_at = self.settings.target_stability if self.settings.retire_mastered else np.inf
-        return SspMmc(matrix, price, spread, retire_at)
 
 
 @dataclass(frozen=True)
@@ -181,7 +113,7 @@ def tune(
         like = like if like and like.problem.goal == problem.goal else None
         matrix = solve(problem.learner, problem.goal, problem.bounds, like.matrix if like else None)
         today, matched = _match(problem, matrix, deck, like)
-    if len(matrix.prices) == 1:
+    if not problem.goal.is_priced:
         chosen = matched
     elif settings.minutes_per_day:
         ahead, ours = (
@@ -201,7 +133,7 @@ def _match(
     world, learner = problem.world(replace(deck, weight=np.ones(deck.studied))), problem.learner
     ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
     today = like.today if like else simulate(world, problem.baseline.scheduler(learner)).score
-    if len(matrix.prices) == 1:
+    if not problem.goal.is_priced:
         return today, Calibration(1.0, reached=True)
     guess, usual = None, today.pass_rate
     if like:

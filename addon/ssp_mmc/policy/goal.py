@@ -22,6 +22,19 @@ class Goal(ABC):
     """Goals are immutable and hashable."""
 
     resting_retention = 0.9  # at which finished cards are reviewed
+    is_priced = False  # whether knowledge can be traded for time
+
+    @classmethod
+    @abstractmethod
+    def for_preset(cls, target_stability: float, retention: float) -> "Goal": ...
+
+    @staticmethod
+    @abstractmethod
+    def title() -> str: ...
+
+    @abstractmethod
+    def explain(self, is_finished: bool) -> str:
+        """Why a card's interval is the best one, in the user's words."""
 
     @abstractmethod
     def stability_grid(self) -> Array: ...

@@ -70,27 +70,23 @@ class CardView:
         yield _("The best wait is {days}, when recall has fallen to {recall:.0%}.").format(
             days=wording.days(found.interval[row]), recall=recall
         )
-        is_mastered = stability >= settings.target_stability
-        if is_mastered and settings.retire_mastered:
+        goal = found.tuning.problem.goal
+        if settings.retire_mastered and stability >= settings.target_stability:
             yield _("The card is mastered, and you chose to retire such cards.")
-        elif settings.goal == "target":
-            yield (
-                _("The card is mastered, so it is kept at the preset's retention.")
-                if is_mastered
-                else _("That reaches the target stability in the least time.")
-            )
         else:
-            yield _(
-                "Sooner would cost more time than it keeps knowledge; later would lose more than "
-                "it saves."
+            yield goal.explain(bool(goal.is_finished(np.array(stability))))
+        if (
+            goal.is_priced
+            and settings.per_card_cost
+            and not 1 / _NOTABLE < found.pace[row] < _NOTABLE
+        ):
+            message = _(
+                "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick "
+                "ones less."
             )
-            if settings.per_card_cost and not 1 / _NOTABLE < found.pace[row] < _NOTABLE:
-                yield _(
-                    "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick "
-                    "ones less."
-                ).format(pace=found.pace[row])
-            if found.weight[row] != 1:
-                yield _("Its priority is {weight:g}.").format(weight=found.weight[row])
+            yield message.format(pace=found.pace[row])
+        if goal.is_priced and found.weight[row] != 1:
+            yield _("Its priority is {weight:g}.").format(weight=found.weight[row])
         if not settings.enabled:
             yield _("SSP-MMC is off for this card's preset, so Anki sets its dates.")
 

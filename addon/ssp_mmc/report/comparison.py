@@ -9,9 +9,11 @@ import numpy as np
 from ..errors import UserError
 from ..memory.learner import graded_learner
 from ..planning.calibration import SAMPLE, new_cards_that_fit
-from ..planning.settings import GOALS, Settings
+from ..planning.problem import Baseline, Problem
+from ..planning.settings import Settings
 from ..planning.trade_off import Saving, TradeOff, repeated_scores
-from ..planning.tuning import Baseline, Problem, Tuning, tune
+from ..planning.tuning import Tuning, tune
+from ..policy.goals import GOALS
 from ..simulation import classics
 from ..simulation.anki_sm2 import AnkiSm2
 from ..simulation.by_memory import FixedRetention
@@ -103,7 +105,7 @@ def compare(tuning: Tuning, world: World, step: Step = lambda: None) -> Comparis
     }
     scores = repeated_scores(small, ours)
     savings = {key: curve.saving(scores) for key, curve in curves.items()}
-    if len(tuning.matrix.prices) > 1:
+    if problem.goal.is_priced:
         curves[OURS] = dialled(
             lambda price: replace(ours, price=price), ours.price * 2.0 ** np.arange(-5, 5)
         )

@@ -32,9 +32,3 @@ def change(before: str, after: str) -> str:
 
 def grade_name(grade: int) -> str:
     return (_("Again"), _("Hard"), _("Good"), _("Easy"))[grade - 1]
-
-
-def goal_name(goal: str) -> str:
-    return {"knowledge": _("Same knowledge, less time"), "target": _("Reach the target stability")}[
-        goal
-    ]

@@ -5,7 +5,7 @@ import numpy as np
 from ..memory.exponential import STABILITY_PER_HALF_LIFE, Exponential
 from ..memory.learner import FirstSight, Learner
 from ..memory.model import GOOD
-from ..policy.reach_target import ReachTarget
+from ..policy.goals.target import ReachTarget
 from ..policy.solver import Bounds
 from .deck import Deck
 from .simulator import Limits, World

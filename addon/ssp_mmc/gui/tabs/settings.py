@@ -11,8 +11,9 @@ from ...collection.presets import Preset
 from ...collection.study import Study
 from ...errors import UserError
 from ...planning.forecast import Forecast, forecast
+from ...planning.problem import Problem
 from ...planning.settings import Settings
-from ...planning.tuning import Problem, tune
+from ...planning.tuning import tune
 from ...report.comparison import Step
 from ...report.forecast_view import forecast_section
 from ...report.page import Section

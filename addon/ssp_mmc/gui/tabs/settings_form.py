@@ -6,8 +6,8 @@ from dataclasses import replace
 from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 
 from ...memory.learner import Learner
-from ...planning.settings import GOALS, MOST_MINUTES, MOST_SECONDS, Settings
-from ...report import wording
+from ...planning.settings import MOST_MINUTES, MOST_SECONDS, Settings
+from ...policy.goals import GOALS, goal_class
 from ...translation import _
 from ..widgets import choice, form, heading, hint, number, on_edit, quietly
 from .priorities import Priorities
@@ -19,7 +19,7 @@ class SettingsForm:
     def __init__(self, panel: QWidget, changed: Callable[[], None]) -> None:
         self._panel = panel
         self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
-        self.goal = choice({wording.goal_name(goal): goal for goal in GOALS})
+        self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
         self.balance = QSlider(Qt.Orientation.Horizontal)
         self.balance.setRange(-_NOTCHES, _NOTCHES)
         self.balance.setPageStep(2)
@@ -69,7 +69,10 @@ class SettingsForm:
 
     def read(self, stored: Settings) -> Settings:
         """Raises if the controls contradict each other."""
-        is_measured, is_priced = self.measured.isChecked(), self.goal.currentData() == "knowledge"
+        is_measured, is_priced = (
+            self.measured.isChecked(),
+            goal_class(self.goal.currentData()).is_priced,
+        )
         return replace(
             stored,
             enabled=self.enabled.isChecked(),
@@ -88,7 +91,7 @@ class SettingsForm:
         )
 
     def enable_what_applies(self) -> None:
-        is_priced = self.goal.currentData() == "knowledge"
+        is_priced = goal_class(self.goal.currentData()).is_priced
         for widget in (self.budget, self.per_card, self.priorities):
             widget.setEnabled(is_priced)
         self.balance.setEnabled(is_priced and not self.budget.value())

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..errors import UserError
-from ..memory.arrays import Array, Numbers
-from ..memory.learner import Learner
-from ..memory.model import MAX_STABILITY
-from ..translation import _
-from .goal import LOWEST_STABILITY, Goal
+from ...errors import UserError
+from ...memory.arrays import Array, Numbers
+from ...memory.learner import Learner
+from ...memory.model import MAX_STABILITY
+from ...translation import _
+from ..goal import LOWEST_STABILITY, Goal
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,19 @@ class ReachTarget(Goal):
 
     _PATIENCE = 100_000  # reviews; keeps J finite where stability levels off below the target
     _MOST_REVIEWS = 1000
+
+    @classmethod
+    def for_preset(cls, target_stability: float, retention: float) -> Goal:
+        return cls(target_stability, retention)
+
+    @staticmethod
+    def title() -> str:
+        return _("Reach the target stability")
+
+    def explain(self, is_finished: bool) -> str:
+        if is_finished:
+            return _("The card is mastered, so it is kept at the preset's retention.")
+        return _("That reaches the target stability in the least time.")
 
     def stability_grid(self) -> Array:
         # J drops to 0 at the target, so there is a node on each side of it.
@@ -43,3 +56,6 @@ class ReachTarget(Goal):
                 "parameters a card would need over {reviews:,} reviews. Choose a lower target."
             )
             raise UserError(message.format(days=self.target, reviews=self._MOST_REVIEWS))
+
+
+GOAL = ReachTarget

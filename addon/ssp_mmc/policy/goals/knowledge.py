@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..memory.arrays import Array, Numbers
-from ..memory.learner import Learner
-from ..memory.model import MAX_STABILITY, MemoryModel
-from .goal import LOWEST_STABILITY, Goal
+from ...memory.arrays import Array, Numbers
+from ...memory.learner import Learner
+from ...memory.model import MAX_STABILITY, MemoryModel
+from ...translation import _
+from ..goal import LOWEST_STABILITY, Goal
 
 
 @dataclass(frozen=True)
@@ -15,6 +16,22 @@ class SameKnowledge(Goal):
     """Forgetting has a price, in seconds per forgotten card-day."""
 
     horizon_days: float = 1500.0
+
+    is_priced = True
+
+    @classmethod
+    def for_preset(cls, target_stability: float, retention: float) -> Goal:
+        return cls()
+
+    @staticmethod
+    def title() -> str:
+        return _("Same knowledge, less time")
+
+    def explain(self, is_finished: bool) -> str:
+        return _(
+            "Sooner would cost more time than it keeps knowledge; later would lose more than it "
+            "saves."
+        )
 
     def stability_grid(self) -> Array:
         return np.geomspace(LOWEST_STABILITY, MAX_STABILITY, 64)
@@ -38,3 +55,4 @@ class SameKnowledge(Goal):
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 _QUADRATURE = tuple(zip((_NODES + 1) / 2, _WEIGHTS, strict=True))
+GOAL = SameKnowledge
