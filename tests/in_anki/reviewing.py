@@ -151,14 +151,20 @@ def graded_now(anki):
     ]
     before = tables(anki)
     browser = aqt.dialogs.open("Browser", anki.mw, search=(f"cid:{','.join(map(str, cards))}",))
+    anki.js(browser.editor.web, "1")
+    anki.settle()
     browser.table.select_all()
 
     def press_good():
-        buttons = QApplication.activeModalWidget().findChildren(QPushButton)
-        next(button for button in buttons if button.text() == "Good").click()
+        if dialog := QApplication.activeModalWidget():
+            watcher.stop()
+            next(b for b in dialog.findChildren(QPushButton) if b.text() == "Good").click()
 
-    QTimer.singleShot(300, press_good)
+    watcher = QTimer()  # the dialog runs its own event loop
+    watcher.timeout.connect(press_good)
+    watcher.start(20)
     browser.grade_now()
+    anki.until(lambda: len(tables(anki)[1]) == len(before[1]) + len(cards))
     anki.settle()
     assert [anki.col.get_card(card).ivl for card in cards] != own
     study = anki.module("collection.study").Study(anki.col)
