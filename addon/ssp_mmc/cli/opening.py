@@ -1,11 +1,12 @@
 """Opens collections as users have them."""
 
+import io
 import shutil
 import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -55,13 +56,24 @@ def writing(path: Path) -> Iterator[Collection]:
 
 
 @contextmanager
+def creating() -> Iterator[Collection]:
+    """An empty collection that is thrown away afterwards."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "collection.anki2")
+        with _opened(path, path) as col:
+            yield col
+
+
+@contextmanager
 def _opened(file: Path, name: Path, *, downgrade: bool = False) -> Iterator[Collection]:
     try:
-        col = Collection(str(file))
-        try:
-            yield col
-        finally:
-            col.close(downgrade=downgrade)
+        # Anki 25 prints a stack trace for every slow call, which would end up in our JSON or CSV.
+        with redirect_stdout(io.StringIO()):
+            col = Collection(str(file))
+            try:
+                yield col
+            finally:
+                col.close(downgrade=downgrade)
     except BackendError as error:
         raise UserError(f"Anki cannot use {name}, which may be damaged: {error}") from error
 

@@ -1,9 +1,5 @@
-import tempfile
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
-
-from anki.collection import Collection
 
 from ...collection.rescheduling import plan_reschedule
 from ...collection.sample import add_sample_cards
@@ -13,22 +9,19 @@ from ...report.comparison import compare
 from ...report.comparison_view import comparison_section
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
+from ..opening import creating
 from ..output import tell
 from .reschedule import plan_json
 
 
 def run(args: Namespace) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        col = Collection(str(Path(folder, "sample.anki2")))
-        try:
-            add_sample_cards(col)
-            study = Study(col, lambda preset: replace(preset.settings, enabled=True))
-            plan = plan_reschedule(study)
-            apply_plan(col, plan)
-            preset = study.busiest_preset()
-            tuning, measured = study.tuning(preset), study.measure(preset)
-        finally:
-            col.close()
+    with creating() as col:
+        add_sample_cards(col)
+        study = Study(col, lambda preset: replace(preset.settings, enabled=True))
+        plan = plan_reschedule(study)
+        apply_plan(col, plan)
+        preset = study.busiest_preset()
+        tuning, measured = study.tuning(preset), study.measure(preset)
     comparison = compare(tuning, tuning.problem.world(measured.deck))
     opening = (
         f"A made-up collection, studied for a year under Anki's SM-2: {measured.deck.studied:,} "
