@@ -56,6 +56,7 @@ def test_switch_on_answer_undo_reschedule_restart_and_roll_back(home, fsrs):
         "reviewing.graded_now",
         "windows.closing_during_work",
         "windows.cancelling",
+        "windows.by_keyboard",
         "syncing.with_a_phone",
         "syncing.other_reschedulers",
     ],

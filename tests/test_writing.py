@@ -76,9 +76,10 @@ def test_yesterdays_preview_is_refused(shelf, cards):
         writing.apply_plan(shelf.col, plan)
 
 
-def test_the_backup_holds_the_old_dates(shelf, cards, tmp_path):
+@pytest.mark.parametrize("automatic", [False, True])
+def test_the_backup_holds_the_old_dates(shelf, cards, tmp_path, automatic):
     before = shelf.table("cards")
-    shelf.reschedule()
+    writing.apply_plan(shelf.col, plan_reschedule(shelf.study()), automatic=automatic)
     (backup,) = (tmp_path / "backups").glob("*.colpkg")
     with reading(backup) as col:
         assert col.db.all("select * from cards order by id") == before

@@ -40,6 +40,9 @@ def everything(anki, folder):
         for page in range(2, {"Compare": 3, "Memory": 5}.get(name, 0)):
             anki.js(window.page, "scrollBy(0, innerHeight - 30)")
             shoot(window, f"{name.lower()}-{page}")
+    anki.tab(window, "SettingsTab")
+    window.resize(800, 480)
+    shoot(window, "small-screen")
     window.close()
 
     for key in anki.module("gui.browser").KEYS:

@@ -5,8 +5,10 @@ from anki.collection import SearchNode
 from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
 from aqt.qt import QDate, QLabel, QMenu, QPushButton, Qt
+from PyQt6.QtTest import QTest
 
 from driver import PACKAGE
+from reviewing import told_once
 
 
 def first_run(anki, has_cards):
@@ -216,6 +218,30 @@ def browser_and_card_info(anki):
     assert "Retrievability" not in anki.js(anki.mw.web, "document.body.innerText")
     anki.mw.reviewer._showAnswer()
     anki.until(lambda: "Retrievability" in anki.js(anki.mw.web, "document.body.innerText"))
+
+
+def by_keyboard(anki):
+    window = anki.open_window()
+    window.activateWindow()
+    anki.until(window.isActiveWindow)
+    form, reached = window.tab.form, set()
+    form.enabled.setFocus()
+    QTest.keyClick(form.enabled, Qt.Key.Key_Space)
+    for _ in range(40):
+        window.focusNextChild()
+        reached.add(window.focusWidget())
+    assert {
+        window.tab_bar,
+        form.balance,
+        form.failure,
+        form.phones,
+        window.tab.save_button,
+    } <= reached
+    QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
+    assert window.tab_bar.currentIndex() == 1
+    QTest.keyClick(window, Qt.Key.Key_Escape)
+    told_once(anki, "Discard the settings")
+    assert not anki.session.dialogs
 
 
 def in_chinese(anki, words):

@@ -76,6 +76,7 @@ def _solve(col: Collection) -> None:
 def _receive_reviews(col: Collection) -> None:
     assert col.db
     _solve(col)
+    apply_plan(col, plan_reschedule(Study(col, _switched_on)))  # with the one-off backup
     before_sync(col)
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")

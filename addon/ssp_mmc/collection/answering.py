@@ -68,7 +68,7 @@ class Answering:
             ideal,
             step_days,
             max_interval=preset.baseline.options.max_interval,
-            load=self.cards_due[clock.today - study.clock.today :],
+            load=self.cards_due[max(clock.today - study.clock.today, 0) :],
             week=preset.week(clock.date.weekday()),
             seconds=after.pace[0],
             seed=card_id + int(card.reps[0]),

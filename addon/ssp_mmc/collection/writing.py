@@ -42,8 +42,8 @@ def apply_plan(
     if plan.ends_exams:  # first, since saving a preset clears the undo history
         forget_exams(col, plan.ends_exams)
     if not plan.is_empty:
-        if not automatic:
-            _start_backup_if_due(col, folder)
+        if _is_backup_due(folder, automatic):
+            _start_backup(col)
         is_recorded = len(plan.moves) > 0 and not plan.undoes
         record = write_record(folder, plan, col.crt, automatic=automatic) if is_recorded else None
         try:
@@ -59,13 +59,19 @@ def apply_plan(
     return results[-1]
 
 
-def _start_backup_if_due(col: Collection, folder: Path) -> None:
-    asked = [record.time_ms for record in list_records(folder) if not record.is_automatic]
-    if time.time() * 1000 - max(asked, default=0) > _BACKUP_AGE_MS:
-        backups = Path(col.path).with_name("backups")
-        backups.mkdir(exist_ok=True)
-        # Anki copies the collection at once, and compresses it while we write.
-        col.create_backup(backup_folder=str(backups), force=True, wait_for_completion=False)
+def _is_backup_due(folder: Path, automatic: bool) -> bool:
+    records = list_records(folder)
+    if automatic:
+        return not records
+    asked = [record.time_ms for record in records if not record.is_automatic]
+    return time.time() * 1000 - max(asked, default=0) > _BACKUP_AGE_MS
+
+
+def _start_backup(col: Collection) -> None:
+    """Anki copies the collection at once, and compresses it while we write."""
+    backups = Path(col.path).with_name("backups")
+    backups.mkdir(exist_ok=True)
+    col.create_backup(backup_folder=str(backups), force=True, wait_for_completion=False)
 
 
 def _write_as_one_step(col: Collection, plan: Plan, progress: Progress | None) -> Applied:

@@ -1,6 +1,7 @@
 """The window under Tools > SSP-MMC."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from aqt import mw
@@ -8,8 +9,10 @@ from aqt.qt import (
     QEvent,
     QFrame,
     QHBoxLayout,
+    QKeySequence,
     QLabel,
     QScrollArea,
+    QShortcut,
     QStackedWidget,
     Qt,
     QTabBar,
@@ -66,6 +69,11 @@ class Window(Dialog):
         self._list_presets(self.presets.of_deck(mw.col.decks.selected()))
         self._panels.setFixedWidth(_PANEL_WIDTH)
         self._lay_out()
+        for key, step in (
+            (QKeySequence.StandardKey.NextChild, 1),
+            (QKeySequence.StandardKey.PreviousChild, -1),
+        ):
+            qconnect(QShortcut(key, self).activated, partial(self._step_tab, step))
         qconnect(self.tab_bar.currentChanged, lambda _place: self.show_tab())
         qconnect(
             self.preset_box.activated, lambda _place: self._unless_unsaved(self._switch_preset)
@@ -150,6 +158,9 @@ class Window(Dialog):
 
     def reject(self) -> None:
         self._unless_unsaved(super().reject)
+
+    def _step_tab(self, step: int) -> None:
+        self.tab_bar.setCurrentIndex((self.tab_bar.currentIndex() + step) % self.tab_bar.count())
 
     def _has_unsaved(self) -> bool:
         return any(tab.has_unsaved for tab in self._built.values())
