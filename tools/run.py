@@ -46,7 +46,9 @@ def program(environment: str, name: str = "python") -> Path:
 
 def _call(*command: str | Path) -> None:
     path = f"{program('dev').parent}{os.pathsep}{os.environ['PATH']}"
-    if code := subprocess.call(command, cwd=ROOT, env={**os.environ, "PATH": path}):
+    # Users' Pythons keep their bytecode, so timings without it would mislead.
+    environment = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    if code := subprocess.call(command, cwd=ROOT, env=environment):
         raise SystemExit(code)
 
 

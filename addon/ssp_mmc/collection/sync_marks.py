@@ -24,7 +24,8 @@ def cards_synced_since_mark(col: Collection) -> tuple[list[int], list[int]]:
         f"usn >= ? and ease > 0 and type < {_FIRST_MANUAL_KIND}",
         set(marks.get("sent", ())),
     )
-    rows = col.db.all(f"select id, cid from revlog where {where}", marks.get("usn", _next_usn(col)))
+    mark = max(marks.get("usn", _next_usn(col)), 1)  # a first upload gives the whole log a 0
+    rows = col.db.all(f"select id, cid from revlog where {where}", mark)
     return sorted({card for _row, card in rows}), [card for row, card in rows if row not in sent]
 
 

@@ -94,8 +94,9 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
             [part[known] for part in (card.astype(np.int32), time_ms, grade, kind, *small)]
         )
     parts = _joined(chunks, 7)
+    chunks.clear()  # a large log must not be in memory three times
     order = _by_card_and_time(parts[0], parts[1])
-    return Revlog(len(card_ids), *(part[order] for part in parts))
+    return Revlog(len(card_ids), *(parts.pop(0)[order] for _column in range(len(parts))))
 
 
 def read_due_days(col: Collection) -> Array:

@@ -85,15 +85,20 @@ class Dialog(QDialog):
 
         def start() -> None:
             if job == self._job:
-                self.page.show()
+                self.page.load_report()
                 tasks.compute(checked, partial(finish, then), partial(finish, self.show_error))
+
+        def build_page() -> None:
+            if job == self._job:
+                self.page.show()
+                tasks.soon(start)
 
         self._set_busy(True)
         if "page" in vars(self):
             start()
         else:
             # The page is slow to build. The window appears first, and the work does not compete.
-            tasks.soon(start)
+            tasks.soon(build_page)
 
     def stop(self) -> None:
         self._job += 1

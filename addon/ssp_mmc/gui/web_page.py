@@ -18,6 +18,15 @@ class WebPage(AnkiWebView):
         super().__init__(dialog, title="SSP-MMC")
         self.is_open, self.chart_height = True, chart_height
         self.sections: list[Section] = []
+        self._is_loaded = False
+        gui_hooks.theme_did_change.append(self._redraw)
+        qconnect(dialog.finished, self._release)
+
+    def load_report(self) -> None:
+        """Apart from building the view, as each of the two keeps the main thread a while."""
+        if self._is_loaded:
+            return
+        self._is_loaded = True
         self.stdHtml(
             '<main id="report" class="ssp-mmc"></main>',
             head="<style>body { margin: 6px 4px; font-size: 14px; }</style>",
@@ -25,19 +34,18 @@ class WebPage(AnkiWebView):
             js=[web_path("plotly.min.js"), web_path("page.js")],
             context=self,
         )
-        gui_hooks.theme_did_change.append(self._redraw)
-        qconnect(dialog.finished, self._release)
 
     def show_sections(self, sections: list["Section"], chart_height: int | None = None) -> None:
         from ..report.page import as_html  # needs numpy
 
         self.sections = sections
+        self.load_report()
         self.eval(
             f"sspMmc.show({json.dumps(as_html(sections))}, {chart_height or self.chart_height})"
         )
 
     def _redraw(self) -> None:
-        self.eval("setTimeout(() => sspMmc.draw(), 50)")
+        self.eval("setTimeout(() => window.sspMmc?.draw(), 50)")
 
     def _release(self) -> None:
         if self.is_open:

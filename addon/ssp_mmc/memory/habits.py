@@ -36,9 +36,10 @@ def measure_learner(histories: Histories, model: MemoryModel, times: AnswerTimes
     seconds = np.bincount(visit, times.seconds(histories.taken_ms), len(first))
     costs = _costs(kind[timed], seconds[timed])
 
-    repeats = np.bincount(visit[~opens] * 4 + histories.grade[~opens] - 1, minlength=4 * len(first))
-    repeats = np.minimum(repeats.reshape(-1, 4), _MOST_STEPS)[counted]
-    total = np.transpose([np.bincount(kind[counted], part, _KINDS) for part in repeats.T])
+    is_step = ~opens & counted[visit]
+    keys, repeats = np.unique(visit[is_step] * 4 + histories.grade[is_step] - 1, return_counts=True)
+    cells = kind[keys // 4] * 4 + keys % 4
+    total = np.bincount(cells, np.minimum(repeats, _MOST_STEPS), 4 * _KINDS).reshape(_KINDS, 4)
     usual_steps = [*USUAL_LEARNING_STEPS, ONE_GOOD_STEP, *[NO_STEPS] * 3]
     steps = np.round(_shrunk(total, visits[:, None], np.array(usual_steps)), 1).tolist()
 
