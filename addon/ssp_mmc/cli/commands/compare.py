@@ -4,6 +4,7 @@ from datetime import date
 from math import inf
 
 from ...errors import UserError, require_between
+from ...planning.settings import MOST_MINUTES
 from ...planning.tuning import tune
 from ...report.comparison import (
     PAPER_SETTINGS,
@@ -74,7 +75,7 @@ def _flagged(args: Namespace, world: World) -> World:
         ("days", 1, MOST_DAYS),
         ("new_per_day", 0, MOST_CARDS),
         ("reviews_per_day", 1, MOST_CARDS),
-        ("minutes_per_day", 1, 1440),
+        ("minutes_per_day", 1, MOST_MINUTES),
         ("seed", 0, 2**32),
     ):
         if getattr(args, flag) is not None:
