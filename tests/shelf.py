@@ -44,12 +44,14 @@ def learned(days_ago):
 
 
 def random_history(rng):
-    rows, day = [], int(rng.integers(50, 900))
+    rows = []
+    day = int(rng.integers(50, 900))
     if rng.random() < 0.7:
         rows += learned(day)[: rng.integers(1, 3)]
     for _ in range(rng.integers(0, 12)):
         day = max(day - int(rng.choice([0, 0, 1, 3, 10, 40])), 1)
-        grade, kind = int(rng.integers(1, 5)), int(rng.choice([0, 1, 1, 1, 1, 2, 3]))
+        grade = int(rng.integers(1, 5))
+        kind = int(rng.choice([0, 1, 1, 1, 1, 2, 3]))
         interval = int(rng.choice([-600, -90_000, 1, 7, 120]))
         answer = Row(day, grade, kind, interval, int(rng.choice([0, 550, 1100, 1300, 2500])))
         odd = [reset(day), Row(day, grade, 3, -600, 0), Row(day, 0, 4, 9), Row(day, 0, 5, 9)]
@@ -59,7 +61,8 @@ def random_history(rng):
 
 class Shelf:
     def __init__(self, path, fsrs=True):
-        self.path, is_new = path, not path.exists()
+        self.path = path
+        is_new = not path.exists()
         self.col = Collection(str(path))
         self._next_id = (
             1_500_000_000_000
@@ -89,10 +92,14 @@ class Shelf:
 
     def add_many(self, cards):
         """`due` counts from today on a review card. The other fields are columns of `cards`."""
-        db, ids, today = self.col.db, [], self.today
+        db = self.col.db
+        ids = []
+        today = self.today
         noon = self.col.sched.day_cutoff - DAY_SECONDS // 2 - 7200
         note_type = self.col.models.by_name("Basic (and reversed card)")["id"]
-        notes, card_rows, log = [], [], []
+        notes = []
+        card_rows = []
+        log = []
         for rows, given in cards:
             card_id = self._id()
             answers = [row for row in rows if row.grade]
@@ -144,18 +151,22 @@ class Shelf:
 
     def add_studied(self, count, seed=0, **fields):
         """Plausible SM-2 histories, some overdue, with siblings."""
-        rng, cards = np.random.default_rng(seed), []
+        rng = np.random.default_rng(seed)
+        cards = []
         first_note = self._id()
         self._next_id += count
         for number in range(count):
-            gaps, grades, interval = [], [], 1
+            gaps = []
+            grades = []
+            interval = 1
             for _ in range(rng.integers(1, 8)):
                 grades.append(int(rng.choice([1, 2, 3, 4], p=[0.12, 0.1, 0.68, 0.1])))
                 gaps.append(interval)
                 interval = 1 if grades[-1] == 1 else int(interval * rng.uniform(1.8, 3)) + 1
             last = int(rng.integers(1, 1.1 * interval + 2))
             day = last + sum(gaps)
-            rows, pace = learned(day), rng.lognormal(0, 0.5)
+            rows = learned(day)
+            pace = rng.lognormal(0, 0.5)
             for gap, grade, following in zip(gaps, grades, [*gaps[1:], interval], strict=True):
                 day -= gap
                 rows.append(

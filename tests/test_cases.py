@@ -32,7 +32,8 @@ def test_filtered_deck_keeps_its_order_and_the_home_preset_applies(shelf):
     home = shelf.add_deck("home", rev={"maxIvl": 20})
     card = shelf.add([Row(1, interval=100)], due=99, did=home)
     filtered = shelf.col.sched.get_or_create_filtered_deck(0)
-    filtered.name, filtered.config.search_terms[0].search = "cram", "deck:home"
+    filtered.name = "cram"
+    filtered.config.search_terms[0].search = "deck:home"
     cram = shelf.col.sched.add_or_update_filtered_deck(filtered).id
     position = shelf.col.get_card(card).due
     shelf.switch_on(**AT_STABILITY)
@@ -108,7 +109,8 @@ def test_a_truncated_history_does_not_drift(shelf):
 
 
 def test_impossible_dates_give_no_negative_time(on):
-    far, future = on.add([Row(0, interval=5)], due=100), on.add([Row(-3, interval=5)], due=100)
+    far = on.add([Row(0, interval=5)], due=100)
+    future = on.add([Row(-3, interval=5)], due=100)
     assert state_of(on, far)[2] == state_of(on, future)[2] == 1
     on.reschedule()
     assert {on.due(far), on.due(future)} <= {4, 5, 6}
@@ -210,7 +212,8 @@ def test_buttons_keep_order_and_maximum_in_every_cell(shelf, maximum, goal):
     shelf.options(rev={"maxIvl": maximum})
     shelf.switch_on(goal=goal, target_stability=5)
     study = shelf.study()
-    tuning, load = study.tuning(study.presets[0]), np.random.default_rng(0).random(LOAD_DAYS)
+    tuning = study.tuning(study.presets[0])
+    load = np.random.default_rng(0).random(LOAD_DAYS)
     for difficulty in tuning.matrix.difficulties:
         for seed, stability in enumerate(tuning.matrix.stabilities):
             state = State(np.full(4, difficulty), np.full(4, stability))

@@ -119,7 +119,8 @@ def test_reading_commands_leave_an_old_schema_untouched(run, collection, tmp_pat
 
 @pytest.mark.parametrize("legacy", [True, False])
 def test_packages_give_the_same_states(run, refusal, collection, tmp_path, legacy):
-    expected, col = run("states", collection), Shelf(collection).col
+    expected = run("states", collection)
+    col = Shelf(collection).col
     options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True, legacy=legacy)
     col.export_anki_package(out_path=str(tmp_path / "a.apkg"), options=options, limit=None)
     col.export_collection_package(str(tmp_path / "a.colpkg"), include_media=False, legacy=legacy)
@@ -155,10 +156,8 @@ def test_a_collection_that_anki_has_open_is_refused_by_name(refusal, collection)
 
 @pytest.mark.parametrize("damage", ["empty", "text", "cut", "scrambled", "foreign", "zip"])
 def test_damaged_files_are_named_and_left_as_they_are(refusal, collection, tmp_path, damage):
-    whole, path = (
-        collection.read_bytes(),
-        tmp_path / "bad" / ("a.colpkg" if damage == "zip" else "a.anki2"),
-    )
+    whole = collection.read_bytes()
+    path = tmp_path / "bad" / ("a.colpkg" if damage == "zip" else "a.anki2")
     path.parent.mkdir()
     half = len(whole) // 8192 * 4096
     path.write_bytes(

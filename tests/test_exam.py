@@ -68,7 +68,8 @@ def test_an_exam_owns_its_cards_until_it_is_rolled_back(shelf):
     shelf.add_studied(100, did=deck)
     shelf.add_studied(10, seed=1)
     shelf.switch_on()
-    before, exam = shelf.cards(), exam_in(shelf, 10, search="deck:exam")
+    before = shelf.cards()
+    exam = exam_in(shelf, 10, search="deck:exam")
     add_exam(shelf.col, exam)
     apply_plan(shelf.col, plan_for_exam(shelf.study(), exam))
     assert plan_for_exam(shelf.study(), exam).is_empty
@@ -85,7 +86,8 @@ def recall_by_card(shelf):
 
 def study_for_a_day(shelf, answering, rng):
     """Takes Anki's queue as it comes, recalling each card by its true chance."""
-    recall, shares = recall_by_card(shelf), answering.tunings["1-0.9"].learner.pass_shares
+    recall = recall_by_card(shelf)
+    shares = answering.tunings["1-0.9"].learner.pass_shares
     while queued := shelf.col.sched.get_queued_cards().cards:
         card = queued[0].card
         grade = 3
@@ -102,7 +104,9 @@ def test_day_by_day_with_missed_days(tmp_path, request, log):
     shelf.add_new(60)
     shelf.options(new={"perDay": 10})
     shelf.switch_on()
-    rng, missed, minutes = np.random.default_rng(0), {3, 4, 7}, 25 if log else 10
+    rng = np.random.default_rng(0)
+    missed = {3, 4, 7}
+    minutes = 25 if log else 10
     for day, left in enumerate(range(14, 0, -1)):
         # Today cannot move on, so the past and the exam's date move back instead.
         exam = exam_in(shelf, left, minutes)

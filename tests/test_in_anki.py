@@ -102,7 +102,8 @@ def test_follows_ankis_language(home, language, words):
 
 
 def test_update_over_an_older_build_then_uninstall(home, addon, tmp_path):
-    anki, older = home(), tmp_path / "older.ankiaddon"
+    anki = home()
+    older = tmp_path / "older.ankiaddon"
     with zipfile.ZipFile(addon) as source, zipfile.ZipFile(older, "w") as target:
         for name in source.namelist():
             content = source.read(name)

@@ -21,7 +21,8 @@ def measured(shelf):
 
 
 def test_no_history_gives_the_population(shelf):
-    learner, usual = measured(shelf), graded_learner()
+    learner = measured(shelf)
+    usual = graded_learner()
     assert learner.review_seconds == usual.review_seconds
     np.testing.assert_allclose(learner.first_sights, usual.first_sights)
 

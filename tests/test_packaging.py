@@ -19,7 +19,8 @@ def call(*command, cwd):
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_command_reschedules_and_rolls_back(real, tmp_path, source):
-    uv, python = program("uv", "uv"), tmp_path / "env" / "bin" / "python"
+    uv = program("uv", "uv")
+    python = tmp_path / "env" / "bin" / "python"
     call(uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
     if source == "wheel":
         call(uv, "build", "--wheel", "--python", sys.executable, "-o", tmp_path, cwd=ROOT)

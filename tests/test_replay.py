@@ -57,7 +57,8 @@ def test_fsrs_off_fits_parameters_and_keeps_them_with_the_preset(real):
 @pytest.mark.parametrize("model", [Fsrs(), Exponential()])
 def test_curve_inverse_and_area_agree(model):
     rng = np.random.default_rng(0)
-    stability, days = rng.uniform(0.5, 300, 50), rng.uniform(0.1, 60, 50)
+    stability = rng.uniform(0.5, 300, 50)
+    days = rng.uniform(0.1, 60, 50)
     np.testing.assert_allclose(model.recall(stability, stability), 0.9)
     np.testing.assert_allclose(model.days_until(model.recall(days, stability), stability), days)
     middles = (np.arange(2000)[:, None] + 0.5) / 2000 * days

@@ -26,15 +26,18 @@ class KnownGrowth(Fsrs):
 
 def histories_from(model, cards=250_000, reviews=5):
     rng = np.random.default_rng(0)
-    grades, days = [rng.choice([2, 3, 4], cards)], [rng.integers(0, 300, cards)]
+    grades = [rng.choice([2, 3, 4], cards)]
+    days = [rng.integers(0, 300, cards)]
     state = model.first_state(grades[0])
     for _ in range(reviews):
         wait = np.clip(np.rint(state.stability * rng.lognormal(0.3, 1, cards)), 1, 1500).astype(int)
         grades.append(np.where(rng.random(cards) < model.recall(wait, state.stability), 3, 1))
         days.append(days[-1] + wait)
         state = model.next_state(state, wait, grades[-1])
-    day, grade = np.transpose(days).ravel(), np.transpose(grades).ravel()
-    kind, ones = np.tile([0] + [1] * reviews, cards), np.ones(len(day), int)
+    day = np.transpose(days).ravel()
+    grade = np.transpose(grades).ravel()
+    kind = np.tile([0] + [1] * reviews, cards)
+    ones = np.ones(len(day), int)
     log = Revlog(
         cards,
         np.repeat(np.arange(cards), reviews + 1),

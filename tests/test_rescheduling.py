@@ -25,12 +25,10 @@ def test_properties_over_ten_thousand_random_cards(tmp_path, seed, fsrs, maximum
     )
     cards = shelf.add_studied(8000, seed) + shelf.add_studied(2000, seed + 9, did=other)
     shelf.switch_on()
-    before, log, today, schema = (
-        shelf.cards(),
-        shelf.table("revlog"),
-        shelf.due_today(),
-        shelf.table("col", "scm"),
-    )
+    before = shelf.cards()
+    log = shelf.table("revlog")
+    today = shelf.due_today()
+    schema = shelf.table("col", "scm")
 
     plan = shelf.reschedule()
     assert len(plan.moves) > 3000
@@ -108,10 +106,8 @@ def test_easy_days_hold_in_rescheduling_and_in_the_reviewer(shelf):
         ]
     )
     shelf.switch_on(**AT_STABILITY)
-    days, weekday = (
-        shelf.reschedule().moves.new_due - shelf.today,
-        shelf.study().clock.date.weekday(),
-    )
+    days = shelf.reschedule().moves.new_due - shelf.today
+    weekday = shelf.study().clock.date.weekday()
     counts = np.bincount((weekday + days[days > 7]) % 7, minlength=7)
     assert counts[6] == 0
     assert counts[5] < 0.7 * counts[:5].mean()

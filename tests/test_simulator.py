@@ -34,7 +34,8 @@ def test_the_papers_results():
 @pytest.mark.parametrize("place", [0, 2, 3])
 @pytest.mark.parametrize("name", ["fsrs:0.9", "sm2"])
 def test_agrees_with_the_referee(learners, place, name):
-    referee, learner = shared_module("referee"), learners[place]
+    referee = shared_module("referee")
+    learner = learners[place]
     theirs = referee.score_baseline(referee.parse_learner(learner_lines("typical")[place]), name)
     scheduler = AnkiSm2() if name == "sm2" else FixedRetention(learner.model, 0.9)
     ours = simulate(World(learner, REFERENCE_DECK.resampled(20_000), 1825), scheduler).score
@@ -83,7 +84,8 @@ def test_an_optimistic_scheduler_gets_more_lapses():
 
 
 def intervals(scheduler, grades, late=0):
-    one, state = np.ones(1), State(np.ones(1), np.ones(1))
+    one = np.ones(1)
+    state = State(np.ones(1), np.ones(1))
     days = [scheduler.start(Cards(np.array([3]), state, None, 0 * one, 0 * one, one))[0]]
     for grade in grades:
         waited = np.rint([days[-1] + late])
@@ -105,7 +107,8 @@ def test_sm4_learns_from_late_passes_only():
 
 
 def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
-    shelf, rng = Shelf(tmp_path / "c.anki2", fsrs=False), np.random.default_rng(0)
+    shelf = Shelf(tmp_path / "c.anki2", fsrs=False)
+    rng = np.random.default_rng(0)
     shelf.options(
         rev={"ease4": 1.5, "hardFactor": 1.1, "ivlFct": 0.9, "maxIvl": 400},
         lapse={"mult": 0.3, "minInt": 2, "delays": []},
@@ -113,11 +116,9 @@ def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
     )
     options = shelf.study().presets[0].baseline.options
     for _ in range(150):
-        planned, late, factor = (
-            int(rng.integers(20, 300)),
-            int(rng.choice([0, 3, 40])),
-            int(rng.integers(1600, 3000)),
-        )
+        planned = int(rng.integers(20, 300))
+        late = int(rng.choice([0, 3, 40]))
+        factor = int(rng.integers(1600, 3000))
         card = shelf.add([Row(planned + late, interval=planned)], due=-late, factor=factor)
         states = shelf.col._backend.get_scheduling_states(card)
         theirs = np.array(

@@ -99,7 +99,8 @@ def test_mastered_cards_rest_at_the_presets_retention_or_retire():
 @pytest.mark.parametrize("goal", GOALS)
 def test_bundled_matrix_is_current(goal):
     """If this fails, run `python3 tools/run.py bundle_policies`."""
-    bundled, fresh = bundled_tuning(Settings(goal=goal), Baseline()), solve_default(goal)
+    bundled = bundled_tuning(Settings(goal=goal), Baseline())
+    fresh = solve_default(goal)
     # Another processor may round a tie the other way.
     assert (bundled.matrix.intervals == fresh.matrix.intervals).mean() > 0.998
     np.testing.assert_allclose(bundled.matrix.costs, fresh.matrix.costs, rtol=1e-3)

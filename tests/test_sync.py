@@ -35,7 +35,8 @@ def endpoint(tmp_path):
 @pytest.fixture
 def pair(tmp_path, endpoint):
     def connect(fill, fsrs=True):
-        desktop, other = Device(tmp_path / "desktop.anki2", fsrs), Device(tmp_path / "other.anki2")
+        desktop = Device(tmp_path / "desktop.anki2", fsrs)
+        other = Device(tmp_path / "other.anki2")
         cards = fill(desktop)
         desktop.switch_on()
         desktop.connect(endpoint, upload=True)
@@ -139,13 +140,13 @@ def test_random_sequences_lose_no_review_and_end_equal(pair, seed):
     *devices, cards = pair(
         lambda shelf: shelf.add_studied(30, seed) + shelf.add_new(4), fsrs=seed != 1
     )
-    rng, started, answers = np.random.default_rng(seed), len(devices[0].table("revlog")), 0
+    rng = np.random.default_rng(seed)
+    started = len(devices[0].table("revlog"))
+    answers = 0
     for _ in range(24):
         a_second_later()
-        device, action = (
-            devices[rng.integers(2)],
-            rng.choice(["answer", "reschedule", "roll back", "sync"]),
-        )
+        device = devices[rng.integers(2)]
+        action = rng.choice(["answer", "reschedule", "roll back", "sync"])
         if action == "answer":
             for card in rng.choice(cards, 6, replace=False).tolist():
                 device.answer(

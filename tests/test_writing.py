@@ -31,7 +31,8 @@ def stored(shelf):
 
 def test_apply_is_one_undo_step_on_top_of_earlier_ones(shelf, cards):
     shelf.col.set_user_flag_for_cards(1, cards[:1])
-    earlier, before = shelf.col.undo_status().undo, shelf.cards()
+    earlier = shelf.col.undo_status().undo
+    before = shelf.cards()
     assert len(shelf.reschedule().moves) == 200
     shelf.col.undo()
     assert (shelf.cards(), shelf.col.undo_status().undo) == (before, earlier)
@@ -40,7 +41,8 @@ def test_apply_is_one_undo_step_on_top_of_earlier_ones(shelf, cards):
 def test_other_fields_survive(shelf, cards):
     shelf.answer(cards[0], 3)
     card = shelf.col.get_card(cards[0])
-    card.custom_data, card.due = '{"x":1}', shelf.today + 9000
+    card.custom_data = '{"x":1}'
+    card.due = shelf.today + 9000
     shelf.col.update_card(card)
     others = "id, nid, did, ord, type, queue, factor, reps, lapses, left, flags, data"
     before = shelf.table("cards", others)[0]

@@ -43,7 +43,8 @@ def main() -> None:
     args = parser.parse_args()
     if not SHARED.is_dir():
         raise SystemExit(f"Skipped: the benchmark needs the review logs in {SHARED}.")
-    parts, names = args.part or _PARTS, args.collection or _COLLECTIONS
+    parts = args.part or _PARTS
+    names = args.collection or _COLLECTIONS
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
 

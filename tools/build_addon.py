@@ -47,7 +47,8 @@ def _contents(platforms: list[str], version: str) -> Iterator[tuple[str, bytes]]
         licence = f"plotly-{PINS['plotly']['version']}.dist-info/licenses/LICENSE.txt"
         yield "vendor/plotly-LICENSE.txt", wheel.read(licence)
     for platform in platforms:
-        pin, python = PINS["numpy"][platform], PINS["python"].replace(".", "")
+        pin = PINS["numpy"][platform]
+        python = PINS["python"].replace(".", "")
         with zipfile.ZipFile(_wheel("numpy", pin)) as wheel:
             kept = {n: wheel.read(n) for n in wheel.namelist() if not _NOT_AT_RUNTIME.search(n)}
         yield f"vendor/numpy-{pin['version']}-cp{python}-{platform}.zip", _zipped(kept)

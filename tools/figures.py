@@ -34,12 +34,11 @@ from ssp_mmc.simulation.simulator import Limits, World, simulate
 def later_time_errors(col: Collection) -> tuple[float, float]:
     """Mean squared errors in log seconds on the later half of the log, fitted on the earlier."""
     snapshot = Study(col).whole
-    log, cutoff = snapshot.log, snapshot.clock.cutoff
+    log = snapshot.log
+    cutoff = snapshot.clock.cutoff
     middle = np.median(log.time_ms)
-    early, whole = (
-        find_histories(select(log, log.time_ms < middle), cutoff),
-        find_histories(log, cutoff),
-    )
+    early = find_histories(select(log, log.time_ms < middle), cutoff)
+    whole = find_histories(log, cutoff)
     times = measure_answer_times(early)
     believed = measure_spread(early, times).belief(times.evidence(early))[0]
     rows, slowness = times.slowness(whole)

@@ -81,6 +81,7 @@ class AnkiHome:
 
 def real_collection(log: str, path: Path, *options: str) -> Path:
     """From one of the review logs in ../shared, which is not part of this project."""
-    maker, data = SHARED / "make_collection.py", SHARED / "data" / "logs" / f"{log}.csv.gz"
+    maker = SHARED / "make_collection.py"
+    data = SHARED / "data" / "logs" / f"{log}.csv.gz"
     subprocess.run([sys.executable, "-B", maker, data, path, *options], check=True)
     return path

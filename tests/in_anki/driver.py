@@ -146,7 +146,8 @@ class Anki:
 
     def _watch(self):
         now = time.perf_counter()
-        self.longest_block, self._tick = max(self.longest_block, now - self._tick), now
+        self.longest_block = max(self.longest_block, now - self._tick)
+        self._tick = now
         for box in QApplication.topLevelWidgets():
             if isinstance(box, QMessageBox) and box.isVisible():
                 self.messages.append(box.text())
@@ -173,7 +174,8 @@ def make_profile(base, language="en_US", night=False, welcomed=True):
 
 
 def raise_loopback():
-    set_flags, up_and_running = 0x8914, 0x49
+    set_flags = 0x8914
+    up_and_running = 0x49
     with socket.socket() as handle:
         fcntl.ioctl(handle, set_flags, struct.pack("16sH14x", b"lo", up_and_running))
 

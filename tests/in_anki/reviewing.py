@@ -41,9 +41,11 @@ def main_job(anki):
     window.close()
     assert tables(anki) == untouched
     anki.review()
-    reviewer, differences = anki.mw.reviewer, 0
+    reviewer = anki.mw.reviewer
+    differences = 0
     for grade in (2, 3, 4, 1):
-        card, before = anki.question(), tables(anki)
+        card = anki.question()
+        before = tables(anki)
         own = anki.col.sched.describe_next_states(ankis_own(anki, card))
         reviewer._showAnswer()
         shown = labels(anki)
@@ -128,10 +130,8 @@ def before_private_name_gone():
     )
     scope = {"json": json}
     exec(renamed, scope)
-    Reviewer._showEaseButtons, Reviewer._renamed = (
-        scope["_showEaseButtons"],
-        Reviewer._answerButtons,
-    )
+    Reviewer._showEaseButtons = scope["_showEaseButtons"]
+    Reviewer._renamed = Reviewer._answerButtons
     del Reviewer._answerButtons
 
 
@@ -182,7 +182,8 @@ def phone_script(anki, deck):
     """No add-on is installed: only the script is at work."""
     anki.col.decks.select(deck)
     anki.review()
-    reviewer, seen = anki.mw.reviewer, []
+    reviewer = anki.mw.reviewer
+    seen = []
     while anki.mw.state == "review":
         anki.until(lambda: reviewer._states_mutated)
         states = reviewer._v3.states

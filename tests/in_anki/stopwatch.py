@@ -30,10 +30,12 @@ def switch_on(anki):
 
 def everything(anki):
     results = {"Added to Anki's start": sum(start_up)}
-    anki.longest_block, blocks = 0, {}
+    anki.longest_block = 0
+    blocks = {}
 
     def until_drawn(name, action):
-        anki.longest_block, start = 0, time.perf_counter()
+        anki.longest_block = 0
+        start = time.perf_counter()
         action()
         window = anki.shown("Window")
         results.setdefault("The window opens", time.perf_counter() - start)
@@ -70,7 +72,9 @@ def everything(anki):
 
 def per_review(anki):
     """Our work for a card: the buttons, the answer hook and the count afterwards."""
-    hooks, reviewer, times = anki.module("gui.reviewer"), anki.mw.reviewer, []
+    hooks = anki.module("gui.reviewer")
+    reviewer = anki.mw.reviewer
+    times = []
     anki.col.db.execute("update cards set queue = -1 where queue = 1")
     anki.review()
     while anki.mw.state == "review" and len(times) < 100:

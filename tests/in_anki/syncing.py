@@ -10,7 +10,8 @@ from sync_server import full_sync, sync_server
 
 
 def with_a_phone(anki):
-    mw, base = anki.mw, Path(anki.mw.pm.base)
+    mw = anki.mw
+    base = Path(anki.mw.pm.base)
     window = anki.open_window()
     window.tab.form.phones.setChecked(True)
     anki.switch_on()
@@ -22,7 +23,8 @@ def with_a_phone(anki):
         full_sync(phone, endpoint, upload=False)
 
         # Applying offers a sync first, and previews again after it.
-        before, tab = anki.dates(), anki.tab(window, "RescheduleTab")
+        before = anki.dates()
+        tab = anki.tab(window, "RescheduleTab")
         tab.apply_button.click()
         anki.until(lambda: anki.session.synced_at)
         anki.settle()

@@ -50,7 +50,8 @@ def every_tab(anki, has_cards):
     export(anki, window)
 
     for place in range(4):
-        before, tab = anki.dates(), anki.tab(window, "BacklogTab")
+        before = anki.dates()
+        tab = anki.tab(window, "BacklogTab")
         tab.limit.setValue(10)
         tab.tool.setCurrentIndex(place)
         assert tab.tool.currentText() in anki.page_text(window.page)
@@ -86,7 +87,8 @@ def apply_and_roll_back(anki, window, before, check=lambda: None):
 
 def settings(anki, window):
     tab = anki.tab(window, "SettingsTab")
-    form, usual = tab.form, anki.page_text(window.page)
+    form = tab.form
+    usual = anki.page_text(window.page)
     form.balance.setValue(8)
     assert "Study time changes by +" in anki.page_text(window.page)
     form.floor.setValue(95), form.ceiling.setValue(80)
@@ -119,7 +121,8 @@ def export(anki, window):
 
 
 def exam(anki, window):
-    before, tab = anki.dates(), anki.tab(window, "ExamTab")
+    before = anki.dates()
+    tab = anki.tab(window, "ExamTab")
     tab.day.setDate(QDate.currentDate().addDays(-3))
     assert "after today" in anki.page_text(window.page)
     assert not tab.apply_button.isEnabled()
@@ -224,7 +227,8 @@ def by_keyboard(anki):
     window = anki.open_window()
     window.activateWindow()
     anki.until(window.isActiveWindow)
-    form, reached = window.tab.form, set()
+    form = window.tab.form
+    reached = set()
     form.enabled.setFocus()
     QTest.keyClick(form.enabled, Qt.Key.Key_Space)
     for _ in range(40):

@@ -135,7 +135,8 @@ def collection_rows(original: Path) -> Iterator[Row]:
     yield "After a sync with 200 reviews", shown(timed(catch_up, _receive_reviews))
     taken, megabytes = _ours("reschedule", original)
     yield "Preview command: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
-    copy, output = _fresh(original), original.with_name("output")
+    copy = _fresh(original)
+    output = original.with_name("output")
     _ours("reschedule", copy, "--apply")
     for words in (
         ["rollback"],

@@ -31,7 +31,8 @@ def solver_rows() -> Iterator[Row]:
         "The paper's problem",
         shown(typical(partial(solve, paper_learner(), PAPER_GOAL, PAPER_BOUNDS))),
     )
-    goal, learners = SameKnowledge(), read_learners("typical") + read_learners("struggling")
+    goal = SameKnowledge()
+    learners = read_learners("typical") + read_learners("struggling")
     choices = [Bounds().choices(learner.model, goal.stability_grid()) for learner in learners]
     for job, times in {
         "One solve, from cold": [
@@ -47,7 +48,8 @@ def solver_rows() -> Iterator[Row]:
             f"{shown(np.median(times))}, {shown(np.percentile(times, 90))}, {shown(max(times))}",
         )
 
-    rng, ones = np.random.default_rng(0), np.ones(30_000)
+    rng = np.random.default_rng(0)
+    ones = np.ones(30_000)
     stability = rng.lognormal(3, 1.5, len(ones))
     deck = Deck(
         rng.uniform(1, 10, len(ones)),
@@ -66,7 +68,8 @@ def solver_rows() -> Iterator[Row]:
 
 
 def simulator_rows(folder: Path) -> Iterator[Row]:
-    col, learner = Collection(str(folder / "empty.anki2")), graded_learner()
+    col = Collection(str(folder / "empty.anki2"))
+    learner = graded_learner()
     request = SimulateFsrsReviewRequest(
         params=DEFAULT_PARAMETERS,
         desired_retention=0.9,
@@ -80,10 +83,8 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
         learning_step_count=2,
         relearning_step_count=1,
     )
-    world, ankis = (
-        World(learner, REFERENCE_DECK, 1825, Limits(reviews=200)),
-        partial(col._backend.simulate_fsrs_review, request),
-    )
+    world = World(learner, REFERENCE_DECK, 1825, Limits(reviews=200))
+    ankis = partial(col._backend.simulate_fsrs_review, request)
 
     def ours() -> object:
         outcome = simulate(world, FixedRetention(learner.model, 0.9))

@@ -49,7 +49,8 @@ class Answering:
         """Days by grade; empty where Anki's own intervals stay."""
         if len(step_days) == len(GRADES):
             return {}
-        study, ids = self.study, np.array([card_id])
+        study = self.study
+        ids = np.array([card_id])
         card = read_cards(study.col, ids)
         preset = study.presets.of_deck(int(card.deck[0]))
         if (tuning := self.tunings.get(preset.key)) is None:
@@ -84,7 +85,8 @@ class Answering:
     def _for_exam(self, ids: Array, clock: Clock, after: Appraisal) -> tuple[Array, Array]:
         """Each grade's interval, and whether fuzz must leave it alone."""
         for exam in self.study.presets.exams:
-            cutoffs, left = self.exam_cutoffs.get(exam), exam.days_from(clock.date)
+            cutoffs = self.exam_cutoffs.get(exam)
+            left = exam.days_from(clock.date)
             if cutoffs is not None and left > 0 and self.study.matches(exam.search, ids)[0]:
                 worth = after.weight[0] / after.pace[0]
                 day = days_to_next_review(after.tuning.learner, cutoffs[-left:], after.state, worth)
@@ -120,6 +122,7 @@ def _with_each_grade(log: Revlog, kind: int) -> Revlog:
     columns = {}
     for name, value in added.items():
         column = np.empty((len(GRADES), len(log.card) + 1), np.int64)
-        column[:, :-1], column[:, -1] = getattr(log, name), value
+        column[:, :-1] = getattr(log, name)
+        column[:, -1] = value
         columns[name] = column.ravel()
     return Revlog(len(GRADES), np.repeat(np.arange(len(GRADES)), len(log.card) + 1), **columns)

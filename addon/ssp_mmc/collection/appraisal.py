@@ -42,7 +42,8 @@ class Appraisal:
 
     @property
     def review_seconds(self) -> Array:
-        learner, days = self.tuning.learner, np.maximum(self.interval, self.elapsed)
+        learner = self.tuning.learner
+        days = np.maximum(self.interval, self.elapsed)
         return self.pace * learner.expected_seconds(
             learner.model.recall(days, self.state.stability)
         )
@@ -59,8 +60,6 @@ class Appraisal:
 
 def appraise(group: Group, model: Fsrs, tuning: Tuning, weight: Array) -> Appraisal:
     evidence = tuning.times.evidence(group.histories)
-    pace, price = (
-        tuning.learner.spread.expected_pace(evidence),
-        tuning.scheduler.card_price(evidence, weight),
-    )
+    pace = tuning.learner.spread.expected_pace(evidence)
+    price = tuning.scheduler.card_price(evidence, weight)
     return Appraisal(tuning, group.state(model), group, pace, weight, price)

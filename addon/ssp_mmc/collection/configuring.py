@@ -28,7 +28,8 @@ def prepare_settings(col: Collection, chosen: dict[int, Settings]) -> dict[int, 
                 check_phones_possible(col)
             study.tuning(preset)
             if prepared[preset.id].fitted_parameters == () and not preset.baseline.is_fsrs:
-                fitted, answers = study.model(preset).w, study.answer_count(preset)
+                fitted = study.model(preset).w
+                answers = study.answer_count(preset)
                 prepared[preset.id] = replace(
                     preset.settings, fitted_parameters=fitted, fitted_answers=answers
                 )

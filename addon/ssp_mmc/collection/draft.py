@@ -37,15 +37,21 @@ class Draft:
         self.found = study.snapshot(card_ids)
         self.repairs = find_repairs(self.found, just_synced=just_synced)
         self.snapshot = as_repaired(self.found, self.repairs)
-        self.movable, self.skipped = self.snapshot.chosen.copy(), dict[Skip, int]()
-        cards, size = self.snapshot.cards, len(self.movable)
+        self.movable = self.snapshot.chosen.copy()
+        self.skipped = dict[Skip, int]()
+        cards = self.snapshot.cards
+        size = len(self.movable)
         self.rows = np.flatnonzero(cards.is_review & ~cards.is_suspended)
 
-        self.state, self.price, self.pace = State.unknown(size), np.ones(size), np.ones(size)
-        self.ideal, self.seconds = np.ones(size), np.full(size, USUAL_SECONDS)
+        self.state = State.unknown(size)
+        self.price = np.ones(size)
+        self.pace = np.ones(size)
+        self.ideal = np.ones(size)
+        self.seconds = np.full(size, USUAL_SECONDS)
         self.last, self.max_interval = np.zeros((2, size), int)
         self._usual_load = 0.0
-        self.week, is_on = np.ones((size, 7), np.float32), np.zeros(size, bool)
+        self.week = np.ones((size, 7), np.float32)
+        is_on = np.zeros(size, bool)
         self.groups = [
             group
             for group in self.snapshot.groups
@@ -78,7 +84,9 @@ class Draft:
 
     @cached_property
     def diary(self) -> Diary:
-        cards, rows, today = self.snapshot.cards, self.rows, self.study.clock.today
+        cards = self.snapshot.cards
+        rows = self.rows
+        today = self.study.clock.today
         bookings = Bookings(
             note=cards.note[rows],
             due=cards.due[rows] - today,
@@ -99,10 +107,12 @@ class Draft:
 
     def cost(self, cards: Array, days: Array) -> Array:
         """From today on, if these cards of the diary are next reviewed on these days."""
-        rows, total = self.rows[cards], np.zeros(len(cards))
+        rows = self.rows[cards]
+        total = np.zeros(len(cards))
         for group in self.groups:
             if (own := np.isin(rows, group.rows)).any():
-                tuning, at = self.study.tuning(group.preset), rows[own]
+                tuning = self.study.tuning(group.preset)
+                at = rows[own]
                 cost = tuning.cost_of_review_after(
                     self.state.at(at), days[own] - self.last[at], self.price[at]
                 )
@@ -110,9 +120,12 @@ class Draft:
         return total
 
     def plan(self, title: str) -> Plan:
-        cards, today, diary = self.snapshot.cards, self.study.clock.today, self.diary
+        cards = self.snapshot.cards
+        today = self.study.clock.today
+        diary = self.diary
         moved = diary.due != diary.bookings.due
-        rows, due = self.rows[moved], diary.due[moved]
+        rows = self.rows[moved]
+        due = diary.due[moved]
         moves = Moves(
             card_id=cards.id[rows],
             old_due=cards.due[rows],
@@ -122,7 +135,8 @@ class Draft:
             reps=cards.reps[rows],
             touched_ms=self.snapshot.touched_ms[rows],
         )
-        kept, due_before = int(self.movable.sum()) - len(moves), self._cards_a_day[:FORECAST_DAYS]
+        kept = int(self.movable.sum()) - len(moves)
+        due_before = self._cards_a_day[:FORECAST_DAYS]
         return Plan(title, today, moves, kept, dict(self.skipped), due_before, self.repairs)
 
     def restrict(self, movable: Array) -> None:
@@ -134,9 +148,13 @@ class Draft:
         return cards_a_day(self.study)
 
     def _appraise(self, group: Group) -> None:
-        rows, preset, found = group.rows, group.preset, self.study.appraise(group)
+        rows = group.rows
+        preset = group.preset
+        found = self.study.appraise(group)
         self.state.put(rows, found.state)
-        self.price[rows], self.pace[rows], self.last[rows] = found.price, found.pace, group.last_day
+        self.price[rows] = found.price
+        self.pace[rows] = found.pace
+        self.last[rows] = group.last_day
         self.ideal[rows] = np.nan_to_num(found.interval, nan=1)
         self.seconds[rows] = np.nan_to_num(found.review_seconds, nan=USUAL_SECONDS)
         self.max_interval[rows] = preset.baseline.options.max_interval

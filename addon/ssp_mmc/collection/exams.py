@@ -22,16 +22,18 @@ def _exam_world(draft: Draft, exam: Exam) -> tuple[Array, World]:
 
     Each card has its own preset's state; the preset with the most answers speaks for the future.
     """
-    study, snapshot = draft.study, draft.snapshot
+    study = draft.study
+    snapshot = draft.snapshot
     if not draft.groups:
         raise UserError(_("That search finds no cards in a preset that uses SSP-MMC."))
-    rows, decks, new_cards, spent = [], [], 0, 0.0
+    rows = []
+    decks = []
+    new_cards = 0
+    spent = 0.0
     for group in draft.groups:
-        times, chosen, histories = (
-            study.tuning(group.preset).times,
-            snapshot.chosen[group.rows],
-            group.histories,
-        )
+        times = study.tuning(group.preset).times
+        chosen = snapshot.chosen[group.rows]
+        histories = group.histories
         studied, deck = study.deck(group, times)
         rows.append(group.rows[studied & chosen])
         decks.append(select(deck, chosen[studied]))
@@ -63,7 +65,8 @@ def plan_for_exam(study: Study, exam: Exam, *, override_manual: bool = False) ->
     planned = plan_exam(world)
     day = np.full(len(draft.movable), -1)
     day[rows] = planned.first_review
-    day, diary = day[draft.rows], draft.diary
+    day = day[draft.rows]
+    diary = draft.diary
     movable = diary.bookings.movable
     is_overdue_already = (day == 0) & (diary.due < 0)
     cards = np.flatnonzero(movable & (day >= 0) & ~is_overdue_already)

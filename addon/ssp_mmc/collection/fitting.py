@@ -18,7 +18,8 @@ _LONGEST_ITEM = 32
 
 
 def fit_parameters(col: Collection, group: Group) -> Fsrs:
-    preset, length = group.preset, group.histories.length
+    preset = group.preset
+    length = group.histories.length
     cards = _sample(np.where(group.cards.is_suspended, 0, length), _MOST_ANSWERS)
     if not cards.size:
         return fsrs_model(())

@@ -14,7 +14,8 @@ from ..translation import _
 from .study import Study
 
 MOST_BYTES = 24_000
-_FIRST_CHARACTER, _LEVELS = 40, 86
+_FIRST_CHARACTER = 40
+_LEVELS = 86
 
 
 def wanted_script(study: Study) -> str:
@@ -51,10 +52,8 @@ def _script(table_of_deck: dict[str, int | None], tunings: list[Tuning]) -> str:
 
 def _table(tuning: Tuning) -> dict[str, Any]:
     """One character a cell, for the logarithm of interval / stability."""
-    difficulties, stabilities = (
-        tuning.matrix.difficulties,
-        _even_stabilities(tuning.matrix.stabilities),
-    )
+    difficulties = tuning.matrix.difficulties
+    stabilities = _even_stabilities(tuning.matrix.stabilities)
     days = tuning.matrix.interval(
         State(*np.meshgrid(difficulties, stabilities, indexing="ij")), tuning.chosen.price
     )

@@ -134,7 +134,9 @@ def _settings(config: dict[str, Any]) -> tuple[Settings, UserError | None]:
 def _read(
     config: dict[str, Any], is_fsrs: bool, retention: float, deck_ids: tuple[int, ...]
 ) -> Preset:
-    new, review, lapse = config["new"], config["rev"], config["lapse"]
+    new = config["new"]
+    review = config["rev"]
+    lapse = config["lapse"]
     options = Sm2Options(
         starting_ease=new["initialFactor"] / 1000,
         easy_bonus=round(review["ease4"], 4),

@@ -28,7 +28,8 @@ def find_repairs(snapshot: Snapshot, *, just_synced: bool) -> tuple[Repair, ...]
     for group in snapshot.groups:
         if not group.preset.settings.enabled:
             continue
-        cards, log = group.cards, group.log
+        cards = group.cards
+        log = group.log
         last = log.last_row(log.is_answer)
         interval = value_at(log.interval, last)
         is_miscounted = group.histories.length > cards.reps
@@ -64,22 +65,26 @@ def as_repaired(snapshot: Snapshot, repairs: tuple[Repair, ...]) -> Snapshot:
 
 
 def _rebuild(group: Group, card: int, row: int) -> Repair:
-    cards, log, preset = group.cards, group.log, group.preset
-    interval, grade, answered_at = (
-        int(log.interval[row]),
-        log.grade[row],
-        int(log.time_ms[row] // 1000),
-    )
+    cards = group.cards
+    log = group.log
+    preset = group.preset
+    interval = int(log.interval[row])
+    grade = log.grade[row]
+    answered_at = int(log.time_ms[row] // 1000)
     is_learning = log.kind[row] == LEARN
     steps = preset.learning_steps if is_learning else preset.relearning_steps
     day = group.clock.today + int(group.last_day[card]) + interval
     kind: int = CARD_TYPE_LRN if is_learning else CARD_TYPE_RELEARNING
     if interval < 0:
-        queue, due = int(QUEUE_TYPE_LRN), answered_at - interval
+        queue = int(QUEUE_TYPE_LRN)
+        due = answered_at - interval
     elif steps and grade < GOOD and (grade == AGAIN or log.kind[row] != REVIEW):
-        queue, due = QUEUE_TYPE_DAY_LEARN_RELEARN, day
+        queue = QUEUE_TYPE_DAY_LEARN_RELEARN
+        due = day
     else:
-        kind, queue, due = CARD_TYPE_REV, QUEUE_TYPE_REV, day
+        kind = CARD_TYPE_REV
+        queue = QUEUE_TYPE_REV
+        due = day
     reps = max(int(group.histories.length[card]), int(cards.reps[card]) + 1)
     lost = slice(row + 1 - (reps - cards.reps[card]), row + 1)
     lapses = int(((log.kind[lost] == REVIEW) & (log.grade[lost] == AGAIN)).sum())

@@ -38,7 +38,8 @@ def plan_hand_back(study: Study, preset: Preset) -> Plan:
     )
     draft = Draft(study, np.array(ids, np.int64))
     for group in draft.groups:
-        baseline, model = group.preset.baseline, study.model(group.preset)
+        baseline = group.preset.baseline
+        model = study.model(group.preset)
         days = (
             model.days_until(baseline.retention, group.state(model).stability)
             if baseline.is_fsrs

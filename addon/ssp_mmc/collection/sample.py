@@ -28,12 +28,10 @@ def add_sample_cards(col: Collection, cards: int = 2000, days: int = 365) -> Non
         np.concatenate, zip(outcome.firsts, outcome.reviews, strict=True)
     )
     order = np.lexsort((day, card))
-    card, day, grade, seconds = (
-        card[order],
-        day[order].astype(int) - days,
-        grade[order],
-        seconds[order],
-    )
+    card = card[order]
+    day = day[order].astype(int) - days
+    grade = grade[order]
+    seconds = seconds[order]
     is_first = run_starts(card)
     is_last = np.roll(is_first, -1)
     interval = np.where(is_last, scheduler.planned[card], np.roll(day, -1) - day).astype(int)

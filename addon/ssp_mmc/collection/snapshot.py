@@ -33,7 +33,8 @@ class Group:
         return find_histories(self.log, self.clock.cutoff, self.preset.ignore_before_ms)
 
     def seeds(self, model: Fsrs) -> State:
-        histories, retention = self.histories, self.preset.historical_retention
+        histories = self.histories
+        retention = self.preset.historical_retention
         return seed_states(model, histories.seed_interval, histories.seed_factor, retention)
 
     def state(self, model: Fsrs) -> State:
@@ -49,12 +50,11 @@ class Group:
     @cached_property
     def sm2_interval(self) -> Array:
         """What Anki's SM-2 gave at the last answer, or would have given in our place."""
-        histories, options = self.histories, self.preset.baseline.options
+        histories = self.histories
+        options = self.preset.baseline.options
         logged = np.maximum(value_at(self.log.interval, self.log.last_row(self.log.is_answer)), 1)
-        waited, grade = (
-            histories.last(histories.elapsed),
-            np.maximum(histories.last(histories.grade), 1),
-        )
+        waited = histories.last(histories.elapsed)
+        grade = np.maximum(histories.last(histories.grade), 1)
         own = np.where(
             waited > 0,
             options.next_interval(waited, waited, self.ease, grade),
@@ -79,10 +79,12 @@ class Snapshot:
 
     @cached_property
     def groups(self) -> list[Group]:
-        number, groups = self.presets.numbers(self.cards.deck), []
+        number = self.presets.numbers(self.cards.deck)
+        groups = []
         for place in np.unique(number).tolist():
             own = number == place
-            cards, log = select(self.cards, own), self.log.of_cards(own)
+            cards = select(self.cards, own)
+            log = self.log.of_cards(own)
             groups.append(Group(self.presets[place], np.flatnonzero(own), cards, log, self.clock))
         return groups
 

@@ -20,7 +20,8 @@ class CardStates(NamedTuple):
 def card_states(study: Study, snapshot: Snapshot) -> CardStates:
     """For the chosen cards that have a state, by id."""
     cards = snapshot.cards
-    state, recall = State.unknown(len(cards.id)), np.zeros(len(cards.id))
+    state = State.unknown(len(cards.id))
+    recall = np.zeros(len(cards.id))
     for group in snapshot.groups:
         model = study.model(group.preset)
         own = group.state(model)

@@ -64,8 +64,10 @@ class Study:
         folder: Path | None = None,
         accept_stale: bool = False,
     ) -> None:
-        self.col, self.folder = col, folder or folder_of(col.path)
-        self.clock, self.presets = Clock.of(col), Presets(col, adjust)
+        self.col = col
+        self.folder = folder or folder_of(col.path)
+        self.clock = Clock.of(col)
+        self.presets = Presets(col, adjust)
         self._accept_stale = accept_stale
         self._models: dict[str, Fsrs] = {}
         self._measurements: dict[str, Measurement] = {}
@@ -164,7 +166,8 @@ class Study:
 
     def deck(self, group: Group, times: AnswerTimes) -> tuple[Array, Deck]:
         """Which of the group's cards are in study, and those cards as the simulator takes them."""
-        state, cards = group.state(self.model(group.preset)), group.cards
+        state = group.state(self.model(group.preset))
+        cards = group.cards
         studied = (group.histories.length > 0) & ~cards.is_suspended & (cards.type != CARD_TYPE_NEW)
         weights = self.weights(group.preset.settings.priorities, cards.id)
         deck = Deck(

@@ -20,10 +20,8 @@ def cards_synced_since_mark(col: Collection) -> tuple[list[int], list[int]]:
     """All whose answers were sent or received, and those with an answer that was received."""
     assert col.db
     marks = Marks(folder_of(col.path))
-    where, sent = (
-        f"usn >= ? and ease > 0 and type < {_FIRST_MANUAL_KIND}",
-        set(marks.get("sent", ())),
-    )
+    where = f"usn >= ? and ease > 0 and type < {_FIRST_MANUAL_KIND}"
+    sent = set(marks.get("sent", ()))
     mark = max(marks.get("usn", _next_usn(col)), 1)  # a first upload gives the whole log a 0
     rows = col.db.all(f"select id, cid from revlog where {where}", mark)
     return sorted({card for _row, card in rows}), [card for row, card in rows if row not in sent]

@@ -20,7 +20,8 @@ from ..memory.arrays import Array
 from ..memory.revlog import Revlog
 from ..translation import _
 
-MOST_CARDS, MOST_REVIEWS = 2_000_000, 20_000_000
+MOST_CARDS = 2_000_000
+MOST_REVIEWS = 20_000_000
 _ROWS_A_QUERY = 30_000
 _IDS_A_QUERY = 1000
 _FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
@@ -87,7 +88,8 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
     for card_id, time_ms, interval, taken, packed in _queries(col, "revlog", columns, filters):
         distinct, which = np.unique(card_id, return_inverse=True)
         card = np.minimum(card_ids.searchsorted(distinct), len(card_ids) - 1)[which]
-        grade, kind = (packed & 7).astype(np.int8), (packed >> 3 & 7).astype(np.int8)
+        grade = (packed & 7).astype(np.int8)
+        kind = (packed >> 3 & 7).astype(np.int8)
         small = (part.astype(np.int32) for part in (interval, packed >> 6, taken))
         known = card_ids[card] == card_id  # deleted cards leave their rows behind
         chunks.append(

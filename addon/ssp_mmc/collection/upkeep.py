@@ -71,7 +71,8 @@ def refits(study: Study) -> dict[int, Callable[[Settings], Settings]]:
 
 def cards_rescheduled_by_anki(study: Study) -> int:
     """Cards of ours that "Reschedule cards on change" has moved since this was last asked."""
-    col, marks = study.col, Marks(study.folder)
+    col = study.col
+    marks = Marks(study.folder)
     assert col.db
     enabled = [p.settings.enabled_at_ms for p in study.presets if p.settings.enabled]
     since = max(marks.get("checked_ms", 0), min(enabled, default=0))

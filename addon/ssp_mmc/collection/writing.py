@@ -38,7 +38,8 @@ def apply_plan(
     assert col.db
     if plan.today != col.sched.today:
         raise UserError(_("A new day has begun since the preview. Preview again."))
-    folder, results = folder_of(col.path), [Applied(OpChanges(), 0, 0)]
+    folder = folder_of(col.path)
+    results = [Applied(OpChanges(), 0, 0)]
     if plan.ends_exams:  # first, since saving a preset clears the undo history
         forget_exams(col, plan.ends_exams)
     if not plan.is_empty:
@@ -89,14 +90,16 @@ def _write_as_one_step(col: Collection, plan: Plan, progress: Progress | None) -
 def _write(col: Collection, plan: Plan, step: int, progress: Progress | None) -> Applied:
     repaired = _repaired_cards(col, plan.repairs)
     update_cards(col, repaired)
-    changes, moved = col.merge_undo_entries(step), 0
+    changes = col.merge_undo_entries(step)
+    moved = 0
     for start in range(0, len(plan.moves), _CARDS_A_WRITE):
         if progress:
             progress(start, len(plan.moves))
         cards = _moved_cards(col, select(plan.moves, slice(start, start + _CARDS_A_WRITE)))
         update_cards(col, cards)
         # Anki keeps only 30 undo steps, so they are merged as they come.
-        changes, moved = col.merge_undo_entries(step), moved + len(cards)
+        changes = col.merge_undo_entries(step)
+        moved = moved + len(cards)
     col.await_backup_completion()
     return Applied(changes, moved, len(repaired))
 
@@ -129,20 +132,20 @@ def _repaired_cards(col: Collection, repairs: tuple[Repair, ...]) -> list[Any]:
 
 def _repaired(col: Collection, card: Any, repair: Repair) -> Any:
     if card.original_deck_id:  # the lost answer would have sent it home
-        card.deck_id, card.original_deck_id, card.original_due = card.original_deck_id, 0, 0
-    card.ctype, card.queue, card.due, card.interval = (
-        repair.type,
-        repair.queue,
-        repair.due,
-        repair.interval,
-    )
-    card.ease_factor, card.reps, card.lapses = repair.factor, repair.reps, repair.lapses
+        card.deck_id = card.original_deck_id
+        card.original_deck_id = 0
+        card.original_due = 0
+    card.ctype = repair.type
+    card.queue = repair.queue
+    card.due = repair.due
+    card.interval = repair.interval
+    card.ease_factor = repair.factor
+    card.reps = repair.reps
+    card.lapses = repair.lapses
     card.remaining_steps = repair.steps_left
     if hasattr(card, "last_review_time_secs"):  # not in Anki 25.07
         card.last_review_time_secs = repair.answered_at
     if col.get_config("fsrs", False) and (state := col.compute_memory_state(card.id)).stability:
-        card.memory_state.stability, card.memory_state.difficulty = (
-            state.stability,
-            state.difficulty,
-        )
+        card.memory_state.stability = state.stability
+        card.memory_state.difficulty = state.difficulty
     return card

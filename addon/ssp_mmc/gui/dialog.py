@@ -35,11 +35,15 @@ class Dialog(QDialog):
 
     def __init__(self, session: Session, size: tuple[int, int]) -> None:
         super().__init__(mw, Qt.WindowType.Window)
-        self.session, self.is_open, self._job = session, True, 0
+        self.session = session
+        self.is_open = True
+        self._job = 0
         self._has_offered_sync = False
         self.setWindowTitle("SSP-MMC")
-        self.page_area, self.footer = QVBoxLayout(), QHBoxLayout()
-        self.status, self._bar = text(""), QProgressBar()
+        self.page_area = QVBoxLayout()
+        self.footer = QHBoxLayout()
+        self.status = text("")
+        self._bar = QProgressBar()
         self._bar.setRange(0, 0)
         self._bar.setFixedSize(120, 12)
         self._cancel = button(_("Cancel"), self._on_cancel)

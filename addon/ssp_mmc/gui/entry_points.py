@@ -30,7 +30,8 @@ def extend_deck_options(dialog: Any) -> None:
         qconnect(dialog.finished, lambda _code: open_window(deck_id=deck_id))
         dialog.close()
 
-    button, row = QPushButton(_("SSP-MMC settings…")), QHBoxLayout()
+    button = QPushButton(_("SSP-MMC settings…"))
+    row = QHBoxLayout()
     button.setAutoDefault(False)
     qconnect(button.clicked, close_then_open)
     row.setContentsMargins(10, 0, 10, 6)

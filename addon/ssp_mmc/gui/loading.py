@@ -67,4 +67,5 @@ def with_session(
 def forget_session() -> None:
     if current.session:
         current.session.close()
-    current.is_open, current.session = False, None
+    current.is_open = False
+    current.session = None

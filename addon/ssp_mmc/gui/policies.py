@@ -29,7 +29,8 @@ class Policies:
     def refresh(self, then: Callable[[], None] = lambda: None) -> None:
         """Takes what is ready at once, and then what has to be solved."""
         self._latest += 1
-        number, col = self._latest, mw.col
+        number = self._latest
+        col = mw.col
 
         def stage(work: Callable[[], Any], use: Callable[[Any], None]) -> None:
             """A newer refresh makes the rest of this one needless."""
@@ -53,7 +54,8 @@ class Policies:
         stage(lambda: Answering.ready_made(Study(col, accept_stale=True)), begin)
 
     def _adopt(self, answering: Answering) -> None:
-        answering.exam_cutoffs, self.answering = self.exam_cutoffs, answering
+        answering.exam_cutoffs = self.exam_cutoffs
+        self.answering = answering
 
 
 def _solve_all(col: Collection) -> tuple[Answering, str | None]:

@@ -72,10 +72,8 @@ def _set_intervals(reviewer: Reviewer) -> None:
     """The first call decides, so that what is saved is what the labels showed."""
     if reviewer.card is None:
         return
-    card_id, answering = (
-        reviewer.card.id,
-        current.session.policies.answering if current.session else None,
-    )
+    card_id = reviewer.card.id
+    answering = current.session.policies.answering if current.session else None
     try:
         if card_id not in _shown:
             _shown[card_id] = {}

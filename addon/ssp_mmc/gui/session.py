@@ -38,7 +38,9 @@ class Session:
 
     def keep_up(self) -> None:
         """The day's upkeep. It writes, so it runs only when no sync is about to."""
-        col, self.policies.may_write, self._viewing = mw.col, True, None
+        col = mw.col
+        self.policies.may_write = True
+        self._viewing = None
 
         def save(changes: dict[int, Any]) -> None:
             tasks.store(
@@ -72,7 +74,8 @@ class Session:
         self.policies.exam_cutoffs |= {exam: found.cutoffs for exam, found in plan.exams.items()}
 
     def on_operation(self, changes: OpChanges, initiator: object) -> None:
-        since_ms, self._last_operation_ms = self._last_operation_ms, int_time(1000)
+        since_ms = self._last_operation_ms
+        self._last_operation_ms = int_time(1000)
         if not any((changes.card, changes.deck, changes.deck_config, changes.config, changes.tag)):
             return
         if initiator is not mw.reviewer:

@@ -99,7 +99,8 @@ def change(
 
 def _finisher() -> Callable[[Callable[[Any], None], Any], None]:
     global running
-    profile, running = _profile_number, running + 1
+    profile = _profile_number
+    running = running + 1
 
     def finish(callback: Callable[[Any], None], value: Any) -> None:
         global running

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class WebPage(AnkiWebView):
     def __init__(self, dialog: QDialog, chart_height: int = 270) -> None:
         super().__init__(dialog, title="SSP-MMC")
-        self.is_open, self.chart_height = True, chart_height
+        self.is_open = True
+        self.chart_height = chart_height
         self.sections: list[Section] = []
         self._is_loaded = False
         gui_hooks.theme_did_change.append(self._redraw)

@@ -59,12 +59,14 @@ class Window(Dialog):
             ExamTab: _("Exam"),
             HistoryTab: _("Roll back"),
         }
-        self.tab_bar, self._panels = QTabBar(), QStackedWidget()
+        self.tab_bar = QTabBar()
+        self._panels = QStackedWidget()
         self.tab_bar.setDrawBase(False)
         self.tab_bar.setExpanding(False)
         for title in self._kinds.values():
             self.tab_bar.addTab(title)
-        self.preset_box, self._preset_label = choice({}), QLabel(_("Preset"))
+        self.preset_box = choice({})
+        self._preset_label = QLabel(_("Preset"))
         self._preset_label.setBuddy(self.preset_box)
         self._list_presets(self.presets.of_deck(mw.col.decks.selected()))
         self._panels.setFixedWidth(_PANEL_WIDTH)
@@ -101,7 +103,8 @@ class Window(Dialog):
         return self._built[kind]
 
     def focus_on(self, deck_id: int | None, card_ids: Sequence[int] | None) -> None:
-        self.deck_id, self.selection = deck_id, card_ids or ()
+        self.deck_id = deck_id
+        self.selection = card_ids or ()
         if deck_id and not self._has_unsaved():
             self._list_presets(self.presets.of_deck(deck_id))
         for tab in self._built.values():
@@ -116,7 +119,9 @@ class Window(Dialog):
 
     def show_tab(self) -> None:
         if self._is_stale:
-            self._is_stale, self._study, self.presets = False, None, Presets(mw.col)
+            self._is_stale = False
+            self._study = None
+            self.presets = Presets(mw.col)
             self._list_presets(self.preset)
             for built in self._built.values():
                 built.reload()
@@ -191,7 +196,9 @@ class Window(Dialog):
         self.preset_box.setCurrentIndex(self.presets.index(self.preset))
 
     def _lay_out(self) -> None:
-        top, middle, layout = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top = QHBoxLayout()
+        middle = QHBoxLayout()
+        layout = QVBoxLayout(self)
         top.addWidget(self.tab_bar, 4)
         top.addWidget(self._preset_label)
         top.addWidget(self.preset_box, 1)

@@ -36,12 +36,14 @@ class Exponential(MemoryModel):
         return self.first_sight(13.0 - 3 * grade)
 
     def after_pass(self, state: State, recall: Numbers, grade: Numbers) -> State:
-        difficulty, half_life = state.difficulty, state.stability / STABILITY_PER_HALF_LIFE
+        difficulty = state.difficulty
+        half_life = state.stability / STABILITY_PER_HALF_LIFE
         growth = math.exp(3.81) * difficulty**-0.534 * half_life**-0.127 * (1 - recall) ** 0.97
         return _state(difficulty.copy(), half_life * (1 + growth))
 
     def after_lapse(self, state: State, recall: Numbers) -> State:
-        difficulty, half_life = state.difficulty, state.stability / STABILITY_PER_HALF_LIFE
+        difficulty = state.difficulty
+        half_life = state.stability / STABILITY_PER_HALF_LIFE
         surprise = np.maximum(1 - recall, 1e-9) ** -0.227
         left = math.exp(-0.041) * difficulty**-0.041 * half_life**0.377 * surprise
         return _state(np.minimum(difficulty + 2, _HARDEST), left)

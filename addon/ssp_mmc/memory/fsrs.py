@@ -52,7 +52,8 @@ class Fsrs(MemoryModel):
         return stability * ((recall ** (-1 / self.w[20]) - 1) / self._curve_factor)
 
     def recalled_days(self, days: Numbers, stability: Numbers) -> Numbers:
-        scale, power = stability / self._curve_factor, 1 - self.w[20]
+        scale = stability / self._curve_factor
+        power = 1 - self.w[20]
         return scale * ((1 + days / scale) ** power - 1) / power
 
     def first_state(self, grade: Numbers) -> State:
@@ -65,7 +66,8 @@ class Fsrs(MemoryModel):
         return State(self._next_difficulty(difficulty, grade), bounded(grown))
 
     def after_lapse(self, state: State, recall: Numbers) -> State:
-        (difficulty, stability), w = state, self.w
+        (difficulty, stability) = state
+        w = self.w
         left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1)
         left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / math.exp(w[17] * w[18]))
         return State(self._next_difficulty(difficulty, AGAIN), bounded(left))
@@ -104,7 +106,8 @@ class Fsrs(MemoryModel):
     @cached_property
     def _difficulty_terms(self) -> tuple[Array, Array]:
         """A grade's damped step and the pull towards Easy together are linear in D."""
-        step, kept = self.w[6] * (_GRADE_AXIS - GOOD) / 9, 1 - self.w[7]
+        step = self.w[6] * (_GRADE_AXIS - GOOD) / 9
+        kept = 1 - self.w[7]
         return kept * (1 + step), self.w[7] * self._first_difficulty(EASY) - kept * 10 * step
 
     @cached_property

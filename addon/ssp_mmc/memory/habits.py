@@ -27,7 +27,8 @@ _LAPSE = 4
 def measure_learner(histories: Histories, model: MemoryModel, times: AnswerTimes) -> Learner:
     """The unit is a *visit*: all answers to one card on one day, classed by the first."""
     opens = run_starts(histories.card, histories.age)
-    first, visit = np.flatnonzero(opens), np.cumsum(opens) - 1
+    first = np.flatnonzero(opens)
+    visit = np.cumsum(opens) - 1
     counted = histories.is_review[first] | histories.is_first_sight[first]
     kind = answer_kind(histories, first)
     visits = np.bincount(kind[counted], minlength=_KINDS)
@@ -59,7 +60,8 @@ def _costs(kind: Array, seconds: Array) -> list[float]:
     usual = np.array([*USUAL_FIRST_SECONDS, *USUAL_REVIEW_SECONDS])
     # A button that a quick learner never presses would be quick too.
     speed = _shrunk((seconds / usual[kind]).sum(), np.array(len(kind)), np.array(1.0))
-    total, count = np.bincount(kind, seconds, _KINDS), np.bincount(kind, minlength=_KINDS)
+    total = np.bincount(kind, seconds, _KINDS)
+    count = np.bincount(kind, minlength=_KINDS)
     return np.round(_shrunk(total, count, usual * speed), 3).tolist()
 
 

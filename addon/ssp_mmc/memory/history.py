@@ -66,7 +66,8 @@ def find_histories(log: Revlog, day_cutoff: int, ignore_before_ms: int = 0) -> H
     start = np.where(complete, first_step, seed)
 
     kept = np.flatnonzero(usable & (row >= np.where(start < 0, len(row), start)[log.card]))
-    card, time_ms = log.card[kept], log.time_ms[kept]
+    card = log.card[kept]
+    time_ms = log.time_ms[kept]
     age = age_in_days(time_ms, day_cutoff).astype(np.int32)
     return Histories(
         card=card,

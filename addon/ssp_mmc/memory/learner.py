@@ -14,7 +14,8 @@ from .pace import PaceSpread
 
 # The mean number of Again, Hard, Good and Easy answers that follow on the same day.
 Steps = tuple[float, ...]
-NO_STEPS, ONE_GOOD_STEP = (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 1.0, 0.0)
+NO_STEPS = (0.0, 0.0, 0.0, 0.0)
+ONE_GOOD_STEP = (0.0, 0.0, 1.0, 0.0)
 
 # Medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
 USUAL_FIRST_SHARES = (0.236, 0.103, 0.489, 0.173)
@@ -97,7 +98,8 @@ def after_steps(model: MemoryModel, state: State, steps: Steps) -> State:
     """Part of a step moves the state part of the way."""
     for grade, count in enumerate(steps, start=AGAIN):
         while count > 0:
-            part, stepped = min(count, 1), model.after_step(state, grade)
+            part = min(count, 1)
+            stepped = model.after_step(state, grade)
             state = stepped if part == 1 else _part_way(state, stepped, part)
             count -= part
     return state

@@ -9,7 +9,8 @@ from .arrays import Array, Numbers, clamp
 
 AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 GRADES = np.array([AGAIN, HARD, GOOD, EASY])
-MIN_STABILITY, MAX_STABILITY = 0.001, 36500.0
+MIN_STABILITY = 0.001
+MAX_STABILITY = 36500.0
 MAX_INTERVAL = 36500
 
 
@@ -75,7 +76,8 @@ class MemoryModel(ABC):
         if repeated[0].size == days.size:
             return self.after_step(state, grade)
         recall = self.recall(days, state.stability)
-        after, lapsed = self.after_pass(state, recall, grade), (grade == AGAIN).nonzero()
+        after = self.after_pass(state, recall, grade)
+        lapsed = (grade == AGAIN).nonzero()
         if lapsed[0].size:
             after.put(lapsed, self.after_lapse(state.at(lapsed), recall[lapsed]))
         if repeated[0].size:

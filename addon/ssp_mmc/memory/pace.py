@@ -63,7 +63,8 @@ class AnswerTimes:
 
     def evidence(self, histories: Histories) -> Evidence:
         rows, slowness = self.slowness(histories)
-        card, count = histories.card[rows], len(histories.length)
+        card = histories.card[rows]
+        count = len(histories.length)
         return Evidence(np.bincount(card, slowness, count), np.bincount(card, minlength=count))
 
 
@@ -94,8 +95,10 @@ def measure_spread(histories: Histories, times: AnswerTimes) -> PaceSpread:
     """Splits the variance of slowness into the part within cards and the part between them."""
     rows, slowness = times.slowness(histories)
     card = histories.card[rows]
-    total, count = np.bincount(card, slowness), np.bincount(card)
-    total, count = total[count > 0], count[count > 0]
+    total = np.bincount(card, slowness)
+    count = np.bincount(card)
+    total = total[count > 0]
+    count = count[count > 0]
     repeats = len(rows) - len(count)
     if not repeats:
         return PaceSpread()

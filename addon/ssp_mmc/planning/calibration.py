@@ -62,7 +62,8 @@ def _search(
 ) -> Calibration:
     """Secant steps on `excess`, which rises with the price and is nearly linear in its log."""
     cheapest, dearest = low, high = np.log(ours.matrix.prices[[0, -1]])
-    place, slope = np.clip(np.log(max(guess, 1e-9)), low, high), _USUAL_SLOPE
+    place = np.clip(np.log(max(guess, 1e-9)), low, high)
+    slope = _USUAL_SLOPE
     tried: list[tuple[float, float]] = []
     for _ in range(_MOST_RUNS):
         error = excess(simulate(world, replace(ours, price=float(np.exp(place)))))

@@ -13,7 +13,8 @@ from .placement import NO_DAY, Wishes, choose_days, daily_load, fill_days, fuzz_
 _NEAR_ENOUGH = 0.15
 _BATCHES = 48
 _NEAREST_SIBLINGS = 4  # on each side, for a note with many cards
-_EXTRA_SHARE, _LEAST_EXTRA_SECONDS = 1 / 3, 300  # a day, for catching up
+_EXTRA_SHARE = 1 / 3
+_LEAST_EXTRA_SECONDS = 300  # a day, for catching up
 _LONGEST_CATCH_UP = 180
 
 
@@ -41,7 +42,8 @@ class Bookings:
     @cached_property
     def siblings(self) -> Array:
         """For each card, a row of its siblings, padded with -1."""
-        order, reach = np.argsort(self.note, kind="stable"), self.sibling_rank.max(initial=0)
+        order = np.argsort(self.note, kind="stable")
+        reach = self.sibling_rank.max(initial=0)
         steps = np.arange(1, min(reach, _NEAREST_SIBLINGS) + 1)
         near = np.arange(len(order))[:, None] + np.append(steps, -steps)
         other = order[near % max(len(order), 1)]
@@ -63,7 +65,8 @@ class Diary:
 
     def __init__(self, bookings: Bookings, other_load: Array, usual_load: float = 0) -> None:
         """`usual_load` is the seconds a day that the user has lately spent on these cards."""
-        self.bookings, self.usual_load = bookings, usual_load
+        self.bookings = bookings
+        self.usual_load = usual_load
         self._days = np.append(bookings.due, NO_DAY)  # the padding of `siblings` reads the last
         self.load = other_load + daily_load(bookings.due, bookings.seconds)
 
@@ -120,8 +123,11 @@ class Diary:
         there, or made due today without `catch_up`. With `keep_due`, cards that are due stay due.
         Running it again moves nothing.
         """
-        bookings, cards = self.bookings, np.flatnonzero(self.bookings.movable)
-        ideal, last, due = bookings.ideal[cards], bookings.last[cards], self.due[cards]
+        bookings = self.bookings
+        cards = np.flatnonzero(self.bookings.movable)
+        ideal = bookings.ideal[cards]
+        last = bookings.last[cards]
+        due = self.due[cards]
         earliest, latest = (
             last + days for days in fuzz_window(ideal, 1, bookings.max_interval[cards])
         )

@@ -48,7 +48,9 @@ def new_per_day_needed(new_cards: int, days: int) -> int:
 
 def plan_exam(world: World) -> ExamPlan:
     """The exam is on the morning after the world's last day; its limits hold the minutes."""
-    deck, days, learner = world.deck, world.days, world.learner
+    deck = world.deck
+    days = world.days
+    learner = world.learner
     scheduler = ForExam(learner, days)
     outcome = simulate(replace(world, limits=replace(world.limits, new_first=True)), scheduler)
     reviews = outcome.reviews
@@ -60,10 +62,8 @@ def plan_exam(world: World) -> ExamPlan:
         if count < len(scheduler.offered[day]):
             cutoffs[day] = scheduler.offered[day][count]
 
-    needed, unseen = (
-        new_per_day_needed(deck.new_cards, days),
-        deck.new_cards - len(outcome.firsts.card),
-    )
+    needed = new_per_day_needed(deck.new_cards, days)
+    unseen = deck.new_cards - len(outcome.firsts.card)
     minutes_needed = None
     if outcome.final_recall < GOOD_RECALL or unseen:
         enough = _minutes_for_good_recall(replace(world, deck=replace(deck, new_per_day=needed)))

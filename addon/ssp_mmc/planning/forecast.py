@@ -47,13 +47,13 @@ class Forecast:
 
 def forecast(tuning: Tuning, deck: Deck, like: Forecast | None = None) -> Forecast:
     """`like` is an earlier forecast for the same cards and baseline; it saves work."""
-    problem, budget = tuning.problem, tuning.problem.settings.minutes_per_day
-    world, fitting = problem.world(deck), None
+    problem = tuning.problem
+    budget = tuning.problem.settings.minutes_per_day
+    world = problem.world(deck)
+    fitting = None
     if budget:
-        world, as_today = (
-            replace(world, days=problem.budget_days),
-            replace(tuning.scheduler, price=tuning.matched.price),
-        )
+        world = replace(world, days=problem.budget_days)
+        as_today = replace(tuning.scheduler, price=tuning.matched.price)
         fitting = new_cards_that_fit(world, as_today, budget)
     if like and (like.tuning.learner, like.now.days) == (problem.learner, world.days):
         now = like.now

@@ -67,7 +67,8 @@ def daily_load(days: Array, seconds: Numbers) -> Array:
 
 def choose_days(wishes: Wishes, load: Array, sibling_days: Array) -> Array:
     """The least burdened day of each window. `sibling_days` has a row a card, or NO_DAY."""
-    days, ideal = wishes.candidates, np.maximum(wishes.ideal, 1)[:, None]
+    days = wishes.candidates
+    ideal = np.maximum(wishes.ideal, 1)[:, None]
     # Far days always look emptier, as their reviews are not scheduled yet; the factor undoes that.
     others = load[days] * (days / ideal) * (1 + _JITTER * _uniform(wishes.seed[:, None] + days))
     own = wishes.seconds[:, None] * (1 + 0.01 * np.abs(days - ideal) / ideal)
@@ -82,7 +83,8 @@ def fill_days(seconds: Array, week: Array, load: Array, first: int, last: int) -
     """Deals cards out in order over these days, so that the days end up as level as they can."""
     days = np.arange(first, last + 1)
     capacity = week[days % 7] if week[days % 7].any() else np.ones(len(days))
-    days, capacity = days[capacity > 0], capacity[capacity > 0]
+    days = days[capacity > 0]
+    capacity = capacity[capacity > 0]
     order = np.argsort(load[days] / capacity)
     level = ((np.cumsum(load[days][order]) + seconds.sum()) / np.cumsum(capacity[order])).min()
     room = np.cumsum(np.maximum(level * capacity - load[days], 0))

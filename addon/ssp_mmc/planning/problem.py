@@ -62,7 +62,8 @@ class Problem:
 
     @property
     def bounds(self) -> Bounds:
-        floor, ceiling = self.settings.retention_floor, self.settings.retention_ceiling
+        floor = self.settings.retention_floor
+        ceiling = self.settings.retention_ceiling
         return Bounds(floor, ceiling, self.baseline.options.max_interval)
 
     @property

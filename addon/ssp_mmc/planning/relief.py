@@ -39,7 +39,8 @@ def advance(diary: Diary, cost: Cost, count: int) -> None:
 def flatten(diary: Diary, cost: Cost, limit: int) -> None:
     """Carries each day's cards beyond `limit` over to the next day with room."""
     require_between(_("The daily limit"), limit, 1, MOST_CARDS)
-    bookings, day_of = diary.bookings, np.maximum(diary.due, 0)
+    bookings = diary.bookings
+    day_of = np.maximum(diary.due, 0)
     cards = np.flatnonzero(bookings.movable)
     if len(cards) > limit * _LONGEST_FLATTENING:
         raise UserError(
@@ -47,18 +48,24 @@ def flatten(diary: Diary, cost: Cost, limit: int) -> None:
         )
     cards = _cheapest_first(diary, cost, cards, day_of[cards], day_of[cards] + _TRIAL_DELAY)[::-1]
     arrivals = np.argsort(day_of[cards], kind="stable")  # ranks in `cards`, by day
-    arrival_day, fixed_day = day_of[cards[arrivals]], np.sort(day_of[~bookings.movable])
-    booked, waiting, day, taken = day_of[cards], np.zeros(0, int), 0, 0
+    arrival_day = day_of[cards[arrivals]]
+    fixed_day = np.sort(day_of[~bookings.movable])
+    booked = day_of[cards]
+    waiting = np.zeros(0, int)
+    day = 0
+    taken = 0
     while taken < len(cards) or waiting.size:
         day = day if waiting.size else int(arrival_day[taken])
         until = int(arrival_day.searchsorted(day, "right"))
-        waiting, taken = np.sort(np.append(waiting, arrivals[taken:until]), kind="stable"), until
+        waiting = np.sort(np.append(waiting, arrivals[taken:until]), kind="stable")
+        taken = until
         room = limit - int(fixed_day.searchsorted(day, "right") - fixed_day.searchsorted(day))
         week = bookings.week[cards[waiting]]
         is_welcome = (week[:, day % 7] > 0) | ~week.any(axis=1) | (booked[waiting] == day)
         served = np.flatnonzero(is_welcome)[: max(room, 0)]
         booked[waiting[served]] = day
-        waiting, day = np.delete(waiting, served), day + 1
+        waiting = np.delete(waiting, served)
+        day = day + 1
     moved = booked != day_of[cards]
     diary.move(cards[moved], booked[moved])
 
@@ -67,7 +74,8 @@ def take_break(diary: Diary, cost: Cost, first: int, last: int) -> None:
     """Empties the days from `first` to `last` into as many days before and after them."""
     if not 0 <= first <= last <= LONGEST_DELAY:
         raise UserError(_("A break must lie within the coming year and not end before it starts."))
-    day_of, length = np.maximum(diary.due, 0), last - first + 1
+    day_of = np.maximum(diary.due, 0)
+    length = last - first + 1
     cards = np.flatnonzero(diary.bookings.movable & (first <= day_of) & (day_of <= last))
     start = max(first - length, 1)
     before = np.full(len(cards), (start + first) // 2)

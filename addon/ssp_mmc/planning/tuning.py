@@ -54,7 +54,8 @@ class Tuning:
 
     def cost_of_review_after(self, state: State, days: Numbers, price: Numbers) -> Array:
         """The solver's objective for one chosen interval, with the policy followed from then on."""
-        learner, goal = self.learner, self.problem.goal
+        learner = self.learner
+        goal = self.problem.goal
         recall = learner.model.recall(days, state.stability)
         ahead = sum(
             b.chance * self.matrix.cost(b.state, price) for b in learner.branches(state, recall)
@@ -108,7 +109,9 @@ def tune(
     """`like` is an earlier tuning for the same cards, memory and baseline; it saves work."""
     settings = problem.settings
     if like and like.problem.matching == problem.matching:
-        matrix, today, matched = like.matrix, like.today, like.matched
+        matrix = like.matrix
+        today = like.today
+        matched = like.matched
     else:
         like = like if like and like.problem.goal == problem.goal else None
         matrix = solve(problem.learner, problem.goal, problem.bounds, like.matrix if like else None)
@@ -116,10 +119,8 @@ def tune(
     if not problem.goal.is_priced:
         chosen = matched
     elif settings.minutes_per_day:
-        ahead, ours = (
-            problem.world(deck, problem.budget_days),
-            problem.scheduler(matrix, matched.price),
-        )
+        ahead = problem.world(deck, problem.budget_days)
+        ours = problem.scheduler(matrix, matched.price)
         chosen = match_minutes(ahead, ours, settings.minutes_per_day)
     else:
         chosen = replace(matched, price=matched.price * _BALANCE_RANGE**settings.balance)
@@ -130,12 +131,14 @@ def _match(
     problem: Problem, matrix: PolicyMatrix, deck: Deck, like: Tuning | None
 ) -> tuple[Score, Calibration]:
     # Priorities and retiring come on top of the match: they must not tax the other cards.
-    world, learner = problem.world(replace(deck, weight=np.ones(deck.studied))), problem.learner
+    world = problem.world(replace(deck, weight=np.ones(deck.studied)))
+    learner = problem.learner
     ours = replace(problem.scheduler(matrix, 1.0), retire_at=np.inf)
     today = like.today if like else simulate(world, problem.baseline.scheduler(learner)).score
     if not problem.goal.is_priced:
         return today, Calibration(1.0, reached=True)
-    guess, usual = None, today.pass_rate
+    guess = None
+    usual = today.pass_rate
     if like:
         guess = (
             like.matched.price

@@ -20,7 +20,8 @@ from .matrix import PolicyMatrix, locate
 TOLERANCE = 2e-5
 _MOST_ITERATIONS = 80
 _CHOICES = 40
-_SWEEPS, _STRIDES = 3, 6
+_SWEEPS = 3
+_STRIDES = 6
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,14 @@ class _Problem:
     """Every choice's cost and transitions, as arrays over (difficulty, stability, choice)."""
 
     def __init__(self, learner: Learner, goal: Goal, days: Array) -> None:
-        model, stabilities = learner.model, goal.stability_grid()
+        model = learner.model
+        stabilities = goal.stability_grid()
         difficulties = model.difficulty_grid()
         self.shape = len(difficulties), len(stabilities)
         state = State(difficulties[:, None, None], stabilities[:, None])
         going = ~goal.is_finished(state.stability)
-        recall, survival = model.recall(days, state.stability), goal.survival(days) * going
+        recall = model.recall(days, state.stability)
+        survival = goal.survival(days) * going
         self.waiting = goal.waiting(model, days, state.stability) * going
         self.answering = survival * learner.expected_seconds(recall)
 
@@ -84,7 +87,8 @@ class _Problem:
             part.reshape(len(part), -1).take(choice, axis=1)
             for part in (self.place, self.chance, self.chance_above)
         )
-        place, chance = np.vstack([place, place + 1]), np.vstack([below, above])
+        place = np.vstack([place, place + 1])
+        chance = np.vstack([below, above])
         own = np.broadcast_to(stage, self.place.shape[1:]).take(choice)
 
         def apply(cost: Array) -> Array:
@@ -123,13 +127,15 @@ def solve_among(
 ) -> PolicyMatrix:
     """`days` holds the intervals on offer; it broadcasts to (difficulty, stability, choice)."""
     problem = _Problem(learner, goal, days)
-    cost, layers = np.zeros(np.prod(problem.shape)), []
+    cost = np.zeros(np.prod(problem.shape))
+    layers = []
     for layer, price in enumerate(prices):
         if like:
             cost = like.costs[layer].ravel() * price / like.prices[layer]
         layers.append(_iterate(problem, price, cost))
         # Prices rise in equal ratios, and so, nearly, do the costs.
-        before, last = layers[max(len(layers) - 2, 0)][1], layers[-1][1]
+        before = layers[max(len(layers) - 2, 0)][1]
+        last = layers[-1][1]
         cost = last * (last + 1) / (before + 1)
     choices, costs, iterations, residuals = map(np.array, zip(*layers, strict=True))
     shape = (len(prices), *problem.shape)
@@ -149,7 +155,8 @@ def solve(
     learner: Learner, goal: Goal, bounds: Bounds = Bounds(), like: PolicyMatrix | None = None
 ) -> PolicyMatrix:
     """`like` solves a similar problem under the same goal, and gives a head start."""
-    model, stabilities = learner.model, goal.stability_grid()
+    model = learner.model
+    stabilities = goal.stability_grid()
     matrix = solve_among(
         learner, goal, bounds.choices(model, stabilities), goal.prices(learner), like
     )

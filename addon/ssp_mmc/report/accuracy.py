@@ -37,7 +37,8 @@ def accuracies(
     """`constant` names the yardstick that always predicts the earlier pass rate."""
     rows = _scored_rows(histories)
     is_later = histories.time_ms[rows] >= start_ms
-    earlier, rows = rows[~is_later], rows[is_later]
+    earlier = rows[~is_later]
+    rows = rows[is_later]
     predictions = {
         name: model.recall(histories.elapsed[rows], trace(histories, model).stability[rows - 1])
         for name, model in models.items()

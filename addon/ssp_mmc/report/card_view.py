@@ -25,7 +25,8 @@ class CardView:
 
     def cells(self) -> list[str]:
         """Difficulty, stability, retrievability and time to mastery."""
-        found, row = self.appraisal, self.row
+        found = self.appraisal
+        row = self.row
         difficulty, stability = found.state.at(row)
         to_go = found.seconds_to_mastery[row]
         mastery = wording.study_time(to_go) if to_go else _("mastered")
@@ -37,12 +38,11 @@ class CardView:
         )
 
     def section(self) -> Section:
-        found, row = self.appraisal, self.row
-        model, stability, ideal = (
-            found.tuning.learner.model,
-            found.state.stability[row],
-            found.interval[row],
-        )
+        found = self.appraisal
+        row = self.row
+        model = found.tuning.learner.model
+        stability = found.state.stability[row]
+        ideal = found.interval[row]
         marks = {_("Today"): (found.elapsed[row], ORANGE), _("Best time"): (ideal, BLUE)}
         if self.due_after is not None:
             marks[_("Due")] = (max(self.due_after, 0), GREEN)
@@ -64,8 +64,10 @@ class CardView:
         return Section("SSP-MMC", [" ".join(self._reasons())], tiles, charts=[chart])
 
     def _reasons(self) -> Iterator[str]:
-        found, row = self.appraisal, self.row
-        settings, stability = found.tuning.problem.settings, found.state.stability[row]
+        found = self.appraisal
+        row = self.row
+        settings = found.tuning.problem.settings
+        stability = found.state.stability[row]
         recall = found.tuning.learner.model.recall(found.interval[row], stability)
         yield _("The best wait is {days}, when recall has fallen to {recall:.0%}.").format(
             days=wording.days(found.interval[row]), recall=recall
@@ -93,12 +95,15 @@ class CardView:
 
 def card_views(study: Study, card_ids: list[int]) -> dict[int, CardView]:
     """For those of the cards that have a memory state."""
-    snapshot, views = study.snapshot(np.unique(card_ids)), {}
+    snapshot = study.snapshot(np.unique(card_ids))
+    views = {}
     for group in snapshot.groups:
         if (shown := snapshot.chosen[group.rows] & (group.histories.length > 0)).any():
-            found, cards = study.appraise(group), group.cards
+            found = study.appraise(group)
+            cards = group.cards
             found.seconds_to_mastery  # noqa: B018 - solved here, off the main thread
-            due_after, is_review = cards.due - study.clock.today - group.last_day, cards.is_review
+            due_after = cards.due - study.clock.today - group.last_day
+            is_review = cards.is_review
             for row in np.flatnonzero(shown).tolist():
                 views[int(cards.id[row])] = CardView(
                     found, row, int(due_after[row]) if is_review[row] else None

@@ -80,7 +80,8 @@ class Comparison:
 
 def compare(tuning: Tuning, world: World, step: Step = lambda: None) -> Comparison:
     """Our policy as tuned, under the other goal, and against every rival."""
-    problem, ours = tuning.problem, tuning.scheduler
+    problem = tuning.problem
+    ours = tuning.scheduler
     world = replace(
         world, deck=world.deck.resampled(int(np.clip(world.deck.size, SAMPLE, _MOST_SIMULATED)))
     )
@@ -94,7 +95,8 @@ def compare(tuning: Tuning, world: World, step: Step = lambda: None) -> Comparis
 
         return TradeOff(small, at, dial)
 
-    small, options = replace(world, deck=world.deck.resampled(SAMPLE)), problem.baseline.options
+    small = replace(world, deck=world.deck.resampled(SAMPLE))
+    options = problem.baseline.options
     curves = {
         "fsrs": dialled(
             lambda missed: FixedRetention(world.learner.model, 1 - missed), 1 - _RETENTIONS
@@ -165,7 +167,8 @@ def compare_as_in_paper(world: World, settings: Settings = PAPER_SETTINGS) -> Co
 
 
 def _rivals(problem: Problem) -> dict[str, Scheduler]:
-    model, baseline = problem.learner.model, problem.baseline
+    model = problem.learner.model
+    baseline = problem.baseline
     return {
         "fsrs": replace(baseline, is_fsrs=True).scheduler(problem.learner),
         "sm2": Baseline(False, options=baseline.options).scheduler(problem.learner),

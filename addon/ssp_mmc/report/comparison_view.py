@@ -85,9 +85,11 @@ def budget_advice(new_per_day: int) -> str:
 
 
 def _saving_verdict(comparison: Comparison, key: str) -> str:
-    rival, saving = scheduler_name(key), comparison.savings[key]
+    rival = scheduler_name(key)
+    saving = comparison.savings[key]
     if saving is None:
-        ours, best = comparison.outcomes[OURS].score.knowledge, comparison.curves[key].points[-1, 1]
+        ours = comparison.outcomes[OURS].score.knowledge
+        best = comparison.curves[key].points[-1, 1]
         if ours > best:
             return _("No setting of {rival} that was tried knows as much as SSP-MMC.").format(
                 rival=rival
@@ -164,7 +166,8 @@ def _charts(comparison: Comparison) -> list[Figure]:
 def _trade_off(comparison: Comparison) -> Figure:
     traces = []
     for key, colour in _COLOURS.items():
-        score, name = comparison.outcomes[key].score, scheduler_name(key)
+        score = comparison.outcomes[key].score
+        name = scheduler_name(key)
         if key in comparison.curves:
             _dial, knowledge, minutes = comparison.curves[key].points.T
             traces.append(line(name, minutes, knowledge, colour, showlegend=False))
@@ -172,7 +175,8 @@ def _trade_off(comparison: Comparison) -> Figure:
     scores = {
         key: outcome.score for key, outcome in comparison.outcomes.items() if key not in _COLOURS
     }
-    spent, known = [s.minutes for s in scores.values()], [s.knowledge for s in scores.values()]
+    spent = [s.minutes for s in scores.values()]
+    known = [s.knowledge for s in scores.values()]
     traces.append(dots(_("Others"), spent, known, GREY, 6, text=list(map(scheduler_name, scores))))
     ours = comparison.outcomes[OURS].score
     return figure(

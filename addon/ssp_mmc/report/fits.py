@@ -9,7 +9,8 @@ from ..memory.arrays import Array, Numbers, rank_in_run
 from ..memory.history import Histories
 from ..memory.model import AGAIN, MemoryModel, State
 
-LEAST_REVIEWS, LEAST_LAPSES = 60, 6
+LEAST_REVIEWS = 60
+LEAST_LAPSES = 6
 LEAST_GROWTH_REVIEWS = 500
 _LONGEST_GROUPED_HISTORY = 5
 _LEAST_IN_A_POINT = 15
@@ -54,8 +55,10 @@ def forgetting_curves(
         (histories.is_first | histories.is_review) & ~histories.truncated[histories.card]
     )
     place = rank_in_run(histories.is_first[rows])
-    rows, place = rows[place <= _LONGEST_GROUPED_HISTORY], place[place <= _LONGEST_GROUPED_HISTORY]
-    days, grade = histories.elapsed[rows], histories.grade[rows].astype(np.int64)
+    rows = rows[place <= _LONGEST_GROUPED_HISTORY]
+    place = place[place <= _LONGEST_GROUPED_HISTORY]
+    days = histories.elapsed[rows]
+    grade = histories.grade[rows].astype(np.int64)
     step = grade + 5 * _day_bin(days)
     history = np.zeros(len(rows), np.int64)
     for number in range(1, _LONGEST_GROUPED_HISTORY + 1):
@@ -85,7 +88,8 @@ def stability_growth(histories: Histories, model: MemoryModel, after: State) -> 
     """`after` is the traced state. A pass's growth is read from how the next review went."""
     passes = histories.is_review[:-1] & (histories.grade[:-1] > AGAIN) & histories.is_review[1:]
     rows = np.flatnonzero(passes)
-    days, passed = histories.elapsed[rows + 1], histories.grade[rows + 1] > AGAIN
+    days = histories.elapsed[rows + 1]
+    passed = histories.grade[rows + 1] > AGAIN
     if len(rows) < LEAST_GROWTH_REVIEWS or not _is_enough(passed):
         return None
     stability = after.stability[rows - 1]
@@ -102,7 +106,8 @@ def stability_growth(histories: Histories, model: MemoryModel, after: State) -> 
         middles = [np.median(values[own]) for own in bins]
         return Points(np.array(middles), np.exp(growth), np.array(list(map(len, bins))))
 
-    usual_stability, usual_recall = float(np.median(stability)), float(np.median(recall))
+    usual_stability = float(np.median(stability))
+    usual_recall = float(np.median(recall))
     by_stability = measured(stability, np.exp(-c * (recall - usual_recall)))
     by_recall = measured(recall, (stability / usual_stability) ** -b)
     if min(len(by_stability.x), len(by_recall.x)) < 2:

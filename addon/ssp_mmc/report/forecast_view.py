@@ -11,7 +11,8 @@ from .page import Section, Tile
 
 
 def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) -> Section:
-    now, after = forecast.now.score, forecast.after.score
+    now = forecast.now.score
+    after = forecast.after.score
     present = scheduler_name("fsrs" if forecast.tuning.problem.baseline.is_fsrs else "sm2")
     tiles = [
         Tile(

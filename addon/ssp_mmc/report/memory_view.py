@@ -42,7 +42,8 @@ def _forgetting(curves: list[ForgettingCurve], model: MemoryModel) -> Section:
     title = _("How fast you forget")
     if not curves:
         return _too_little(title)
-    table, traces = [[_("Earlier answers"), _("Reviews"), _("Stability")]], []
+    table = [[_("Earlier answers"), _("Reviews"), _("Stability")]]
+    traces = []
     for curve, colour in zip(curves, PALETTE, strict=False):
         steps = zip(curve.grades, curve.intervals, strict=True)
         name = " → ".join(
@@ -81,7 +82,8 @@ def _growth(growth: Growth | None) -> Section:
     ).format(a=growth.a, b=-growth.b, c=-growth.c)
     stability = np.geomspace(growth.by_stability.x[0], growth.by_stability.x[-1], 30)
     recall = np.linspace(growth.by_recall.x[0], growth.by_recall.x[-1], 30)
-    fitted, times = growth.at(growth.usual_stability, recall), axis(_("Growth (times)"), zero=True)
+    fitted = growth.at(growth.usual_stability, recall)
+    times = axis(_("Growth (times)"), zero=True)
     by_stability = [
         dots(_("Measured"), *growth.by_stability[:2], BLUE),
         line(_("Fit, at the usual R"), stability, growth.at(stability, growth.usual_recall), BLUE),
@@ -130,10 +132,12 @@ def _accuracy(study: Study, histories: Histories) -> Section:
 
 
 def _costliest(study: Study, preset: Preset) -> Section:
-    title, measured = _("Your costliest cards"), study.measure(preset)
+    title = _("Your costliest cards")
+    measured = study.measure(preset)
     if not measured.deck.studied:
         return _too_little(title)
-    tuning, deck = study.tuning(preset), measured.deck
+    tuning = study.tuning(preset)
+    deck = measured.deck
     price = tuning.scheduler.card_price(deck.evidence, deck.weight)
     pace = tuning.learner.spread.expected_pace(deck.evidence)
     cost = pace * tuning.matrix.cost(deck.state, price)

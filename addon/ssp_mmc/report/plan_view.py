@@ -95,7 +95,9 @@ def skip_notes(plan: Plan) -> list[str]:
 
 
 def _moves_section(plan: Plan) -> Section:
-    before, after, days = plan.due_before, plan.due_after, np.arange(1, FORECAST_DAYS)
+    before = plan.due_before
+    after = plan.due_after
+    days = np.arange(1, FORECAST_DAYS)
     tiles = [
         Tile(
             _("Due today"),

@@ -56,7 +56,8 @@ class AnkiSm2(Scheduler):
         return self.planned
 
     def answer(self, answers: Answers) -> Array:
-        cards, ease = answers.cards, self.ease[answers.cards]
+        cards = answers.cards
+        ease = self.ease[answers.cards]
         days = self.options.next_interval(self.planned[cards], answers.waited, ease, answers.grade)
         self.ease[cards] = np.maximum(ease + _EASE_CHANGE[answers.grade], _LOWEST_EASE)
         self.planned[cards] = days

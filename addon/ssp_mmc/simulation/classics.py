@@ -61,7 +61,9 @@ class OriginalSm2(Scheduler):
         return self.planned
 
     def answer(self, answers: Answers) -> Array:
-        cards, passed, miss = answers.cards, answers.grade > AGAIN, 4 - answers.grade
+        cards = answers.cards
+        passed = answers.grade > AGAIN
+        miss = 4 - answers.grade
         change = passed * (0.1 - miss * (0.08 + 0.02 * miss))
         self.ease[cards] = np.maximum(self.ease[cards] + change, 1.3)
         self.rung[cards] = np.minimum(self.rung[cards] + 1, _RUNGS - 1) * passed
@@ -69,7 +71,8 @@ class OriginalSm2(Scheduler):
         return self.planned[cards]
 
     def _next_days(self, cards: Array) -> Array:
-        rung, grown = self.rung[cards], np.minimum(self.planned[cards], 1e6) * self.ease[cards]
+        rung = self.rung[cards]
+        grown = np.minimum(self.planned[cards], 1e6) * self.ease[cards]
         return np.where(rung < 2, np.where(rung == 0, 1, 6), grown)
 
 
@@ -107,7 +110,8 @@ class PaperAnki(Scheduler):
         return np.ones(len(cards.interval))
 
     def answer(self, answers: Answers) -> Array:
-        cards, passed = answers.cards, answers.grade > AGAIN
+        cards = answers.cards
+        passed = answers.grade > AGAIN
         self.lapses[cards] += ~passed
         streak = self.streak[cards] * passed
         self.streak[cards] = streak + passed

@@ -12,7 +12,8 @@ from .by_memory import FixedRetention
 from .scheduler import ByState, Today
 
 _LEAST_GAIN = 0.001  # of recall, for a review of the usual length; spare time stays spare
-_PATIENCE, _HURRY_DAYS = 0.7, 20
+_PATIENCE = 0.7
+_HURRY_DAYS = 20
 
 
 def exam_gain(learner: Learner, state: State, waited: Numbers, days_left: Numbers) -> Array:

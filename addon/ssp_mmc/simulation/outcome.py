@@ -47,7 +47,8 @@ class Outcome:
     @cached_property
     def score(self) -> Score:
         _card, start, end, stability = self.spans
-        per_day, before = self.scale / self.days, start < 0
+        per_day = self.scale / self.days
+        before = start < 0
         known = self.model.recalled_days(end - start, stability).sum()
         known -= self.model.recalled_days(-start[before], stability[before]).sum()
         seen = (end - np.maximum(start, 0)).sum()
@@ -87,7 +88,8 @@ class Outcome:
 
     def daily_mastered(self, target: float) -> Array:
         mastered = self.spans.stability >= target
-        gained, lost = np.maximum(self.spans.start[mastered], 0), self.spans.end[mastered]
+        gained = np.maximum(self.spans.start[mastered], 0)
+        lost = self.spans.end[mastered]
         return np.cumsum(self._by_day(gained) - self._by_day(lost))
 
     @cached_property
@@ -97,14 +99,17 @@ class Outcome:
         card, start, _, stability = (column[order] for column in self.spans)
         # An answer on day 0 must replace the span that led up to it, whatever their order.
         kept = self.spans.end[order] > 0
-        card, start, stability = card[kept], start[kept], stability[kept]
+        card = card[kept]
+        start = start[kept]
+        stability = stability[kept]
         bounds = np.searchsorted(np.maximum(start, 0), np.arange(self.days + 1)).tolist()
         seen = np.maximum.accumulate(np.append(0, card + 1))[bounds[1:]].tolist()
         last, held = np.zeros((2, self.size), np.float32)  # single precision is far quicker here
         total = np.zeros(self.days)
         for day, count in enumerate(seen):
             today = slice(bounds[day], bounds[day + 1])
-            last[card[today]], held[card[today]] = start[today], stability[today]
+            last[card[today]] = start[today]
+            held[card[today]] = stability[today]
             total[day] = self.model.recall(day + 0.5 - last[:count], held[:count]).sum()
         return total * self.scale
 

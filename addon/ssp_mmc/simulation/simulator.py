@@ -51,9 +51,13 @@ def simulate(world: World, scheduler: Scheduler) -> Outcome:
 
 class _Run:
     def __init__(self, world: World, scheduler: Scheduler) -> None:
-        self.world, self.scheduler, self.learner = world, scheduler, world.learner
+        self.world = world
+        self.scheduler = scheduler
+        self.learner = world.learner
         self.rng = np.random.default_rng(world.seed)
-        deck, first, spread = world.deck, self.learner.first_columns, self.learner.spread
+        deck = world.deck
+        first = self.learner.first_columns
+        spread = self.learner.spread
         sight = self.rng.choice(len(first["share"]), deck.new_cards, p=first["share"])
 
         def extended(studied: Array, new: Array | float) -> Array:
@@ -68,7 +72,8 @@ class _Run:
         self.evidence = Evidence(extended(deck.slowness, 0), extended(deck.answers, 0))
         mean, variance = spread.belief(self.evidence)
         self.slowness = mean + np.sqrt(variance) * self.rng.standard_normal(deck.size)
-        self.pace, self.pace_class = spread.pace(self.slowness), np.rint(1.5 * self.slowness)
+        self.pace = spread.pace(self.slowness)
+        self.pace_class = np.rint(1.5 * self.slowness)
         self._time_answers(np.arange(deck.studied, deck.size))
         self.first_seconds = extended(0 * deck.weight, first["seconds"][sight]) * self.pace
         self.grade_edges = np.cumsum([0, *self.learner.pass_shares[:-1]])
@@ -80,12 +85,14 @@ class _Run:
         self.last = extended(-deck.elapsed, 0)
         # A new card's dates count from its first day, once that is known.
         self.due = np.maximum(self.last + self._whole(days, self.state.stability), 0)
-        self.seen, self.first_day = deck.studied, np.zeros(deck.size)
+        self.seen = deck.studied
+        self.first_day = np.zeros(deck.size)
         self.log: list[tuple[Array, ...]] = []
 
     def review_by_review(self) -> None:
         """Without limits cards are independent, so each round advances all of them at once."""
-        deck, days = self.world.deck, self.world.days
+        deck = self.world.deck
+        days = self.world.days
         if deck.new_per_day:
             first_days = np.floor(np.arange(deck.new_cards) / deck.new_per_day + 1e-9)
             first_days = first_days[first_days < days]
@@ -96,14 +103,18 @@ class _Run:
             self._answer(cards, day, self._recall(cards, day), self._even_draws(cards))
 
     def day_by_day(self) -> None:
-        deck, limits, first_cost = self.world.deck, self.world.limits, self.learner.new_card_cost
+        deck = self.world.deck
+        limits = self.world.limits
+        first_cost = self.learner.new_card_cost
         offers = np.diff(np.ceil(np.arange(self.world.days + 1) * deck.new_per_day - 1e-9))
         for day, offered in enumerate(offers.tolist()):
             minutes = limits.minutes if day else max(limits.minutes - limits.spent_today, 0)
-            seconds, room = minutes * 60 / deck.scale, limits.reviews / deck.scale
+            seconds = minutes * 60 / deck.scale
+            room = limits.reviews / deck.scale
             new = int(min(offered, deck.size - self.seen, seconds / first_cost, room))
             if limits.new_first:
-                seconds, room = seconds - new * first_cost, room - new
+                seconds = seconds - new * first_cost
+                room = room - new
             seen = slice(self.seen)
             today = Today(day, self.due[seen], self.last[seen], self.believed.at(seen))
             cards = self.scheduler.agenda(today)[: int(min(room, deck.size))]
@@ -112,7 +123,8 @@ class _Run:
                 spent = np.cumsum(self._expected_seconds(cards, recall))
                 fitting = spent.searchsorted(seconds, side="right")
                 seconds = seconds - spent[-1] if fitting == cards.size else 0
-                cards, recall = cards[:fitting], recall[:fitting]
+                cards = cards[:fitting]
+                recall = recall[:fitting]
             if cards.size:
                 self._answer(cards, np.full(cards.size, day), recall, self.rng.random(cards.size))
             if not limits.new_first:
@@ -121,7 +133,8 @@ class _Run:
                 self._introduce(new, day)
 
     def outcome(self) -> Outcome:
-        world, seen = self.world, np.arange(self.seen)
+        world = self.world
+        seen = np.arange(self.seen)
         # Each review ends a span, and the end of the run ends one more for every card.
         ends = (
             seen,
@@ -134,11 +147,10 @@ class _Run:
         card, day, last, stability, recall, grade = map(
             np.concatenate, zip(*self.log, ends, strict=True)
         )
-        reviewed, new = card[: len(grade)], seen[world.deck.studied :]
-        seconds, first_cost = (
-            self.grade_seconds[grade] * self.pace[reviewed],
-            np.full(new.size, self.learner.new_card_cost),
-        )
+        reviewed = card[: len(grade)]
+        new = seen[world.deck.studied :]
+        seconds = self.grade_seconds[grade] * self.pace[reviewed]
+        first_cost = np.full(new.size, self.learner.new_card_cost)
         return Outcome(
             self.learner.model,
             world.days,
@@ -181,7 +193,8 @@ class _Run:
         return draws - np.floor(draws)
 
     def _answer(self, cards: Array, day: Array, recall: Array, draws: Array) -> None:
-        before, last = self.state.at(cards), self.last[cards]
+        before = self.state.at(cards)
+        last = self.last[cards]
         # One draw settles both whether the card is recalled and, if so, its grade.
         luck = (draws + recall - 1) / (recall + 1e-12)
         grade = AGAIN + self.grade_edges.searchsorted(luck, side="right")
@@ -196,7 +209,8 @@ class _Run:
             self.believed.put(cards, believed)
         self._time_answers(cards)
         days = self.scheduler.answer(Answers(cards, day - last, grade, believed))
-        self.last[cards], self.due[cards] = day, day + self._whole(days, after.stability)
+        self.last[cards] = day
+        self.due[cards] = day + self._whole(days, after.stability)
 
     def _time_answers(self, cards: Array) -> None:
         if self.learner.spread.lasting:

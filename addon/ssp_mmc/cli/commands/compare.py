@@ -21,7 +21,8 @@ from ...simulation.simulator import Limits, World
 from ..inputs import Subject, exam_from, has_exam, settings_from, subject_from
 from ..output import tell
 
-MOST_CARDS, MOST_DAYS = 2_000_000, 7300
+MOST_CARDS = 2_000_000
+MOST_DAYS = 7300
 
 
 def run(args: Namespace) -> None:
@@ -43,7 +44,9 @@ def run(args: Namespace) -> None:
 
 
 def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Section]]:
-    problem, study, preset = subject.problem, subject.study, subject.preset
+    problem = subject.problem
+    study = subject.study
+    preset = subject.preset
     usual = World(
         problem.learner, subject.deck, FIVE_YEARS, max_interval=problem.bounds.max_interval
     )
@@ -80,7 +83,8 @@ def _flagged(args: Namespace, world: World) -> World:
     ):
         if getattr(args, flag) is not None:
             require_between(f"--{flag.replace('_', '-')}", getattr(args, flag), low, high)
-    deck, days = world.deck, args.days or world.days
+    deck = world.deck
+    days = args.days or world.days
     per_day = deck.new_per_day if args.new_per_day is None else args.new_per_day
     if args.cards:
         kept = replace(deck, new_cards=0).resampled(min(args.cards, deck.studied))

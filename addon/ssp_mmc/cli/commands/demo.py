@@ -21,7 +21,8 @@ def run(args: Namespace) -> None:
         plan = plan_reschedule(study)
         apply_plan(col, plan)
         preset = study.busiest_preset()
-        tuning, measured = study.tuning(preset), study.measure(preset)
+        tuning = study.tuning(preset)
+        measured = study.measure(preset)
     comparison = compare(tuning, tuning.problem.world(measured.deck))
     opening = (
         f"A made-up collection, studied for a year under Anki's SM-2: {measured.deck.studied:,} "

@@ -27,7 +27,8 @@ def run(args: Namespace) -> None:
                 override_manual=args.override_manual,
                 catch_up=not args.due_now,
             )
-        data, lines = plan_json(plan) | {"applied": args.apply}, [as_text(plan_sections(plan))]
+        data = plan_json(plan) | {"applied": args.apply}
+        lines = [as_text(plan_sections(plan))]
         if args.minutes_per_day and not has_exam(args):
             data["recommended_new_per_day"] = _new_cards_in_budget(study)
             lines.append(budget_advice(data["recommended_new_per_day"]))

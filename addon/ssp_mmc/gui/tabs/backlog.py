@@ -61,7 +61,8 @@ class BacklogTab(PlanTab):
         self.scope.offer(self.owner.deck_id, self.owner.selection)
 
     def planner(self) -> Callable[[Study], Plan]:
-        today, count = Clock.of(mw.col).date, int(self.count.value())
+        today = Clock.of(mw.col).date
+        count = int(self.count.value())
         first, last = (
             (picker.date().toPyDate() - today).days for picker in (self.first, self.last)
         )
@@ -96,5 +97,6 @@ class BacklogTab(PlanTab):
         self.explanation.setText(explanation)
         for widget in (self.count, self.days, self.limit, self.first, self.last):
             self.rows.setRowVisible(widget, widget in inputs)
-        search, title = self.scope.search(), self.tool.currentText()
+        search = self.scope.search()
+        title = self.tool.currentText()
         return lambda study: plan_relief(study, study.find(search), title, tool)

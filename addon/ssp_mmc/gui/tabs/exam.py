@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 class ExamTab(PlanTab):
     def __init__(self, owner: "Window") -> None:
         super().__init__(owner)
-        self.which, self.scope = choice({}), Scope()
+        self.which = choice({})
+        self.scope = Scope()
         self.which.setAccessibleName(_("Exam"))
         self.day = day_picker(Clock.of(mw.col).date + timedelta(30))
         self.minutes = number(1, MOST_MINUTES, 30, _("min"))

@@ -38,12 +38,10 @@ class Priorities(QWidget):
             self.add(priority.search, priority.weight)
 
     def add(self, typed: str, value: float) -> QLineEdit:
-        row, search, weight, remove = (
-            QWidget(),
-            QLineEdit(typed),
-            number(0.1, 10, value, "×", 1),
-            QToolButton(),
-        )
+        row = QWidget()
+        search = QLineEdit(typed)
+        weight = number(0.1, 10, value, "×", 1)
+        remove = QToolButton()
         search.setPlaceholderText("tag:important")
         weight.setSingleStep(0.5)
         weight.setAccessibleName(_("Priority"))

@@ -34,7 +34,9 @@ class ReportTab(Tab):
         self._sections = []
 
     def update_page(self) -> None:
-        owner, preset, known = self.owner, self.owner.preset, self._sections
+        owner = self.owner
+        preset = self.owner.preset
+        known = self._sections
         self.export_button.setEnabled(False)
         owner.run(lambda step: known or self.sections(owner.study, preset, step), self._show)
 
@@ -53,7 +55,8 @@ class PolicyTab(ReportTab):
 
 class CompareTab(ReportTab):
     def sections(self, study: Study, preset: Preset, step: Step) -> list[Section]:
-        tuning, deck = study.tuning(preset), study.measure(preset).typical_deck
+        tuning = study.tuning(preset)
+        deck = study.measure(preset).typical_deck
         world = replace(tuning.problem.world(deck), deck=deck)
         return [comparison_section(compare(tuning, world, step))]
 

@@ -46,11 +46,9 @@ class RescheduleTab(PlanTab):
         self.scope.offer(self.owner.deck_id, self.owner.selection)
 
     def planner(self) -> Callable[[Study], Plan]:
-        search, override, catch_up = (
-            self.scope.search(),
-            self.override.isChecked(),
-            self.catch_up.isChecked(),
-        )
+        search = self.scope.search()
+        override = self.override.isChecked()
+        catch_up = self.catch_up.isChecked()
         return lambda study: plan_reschedule(
             study, study.find(search), override_manual=override, catch_up=catch_up
         )

@@ -16,7 +16,8 @@ _TYPED = "typed"
 class Scope(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.box, self.typed = choice({}), QLineEdit()
+        self.box = choice({})
+        self.typed = QLineEdit()
         self.box.setAccessibleName(_("Cards"))
         self.typed.setPlaceholderText(_("A search, such as tag:anatomy"))
         self.typed.hide()

@@ -46,13 +46,15 @@ class SettingsTab(Tab):
             self.discard()
 
     def discard(self) -> None:
-        self._is_edited, self._last = False, None
+        self._is_edited = False
+        self._last = None
         self.form.show(self.owner.preset.settings)
         with quietly(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
 
     def update_page(self) -> None:
-        owner, preset = self.owner, self.owner.preset
+        owner = self.owner
+        preset = self.owner.preset
         try:
             settings = self.form.read(preset.settings)
         except UserError as error:

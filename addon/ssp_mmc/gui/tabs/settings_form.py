@@ -33,10 +33,8 @@ class SettingsForm:
             number(0.1, MOST_SECONDS, 10, _("s"), 1) for _cost in range(2)
         )
         self.per_card = QCheckBox(_("Let slow cards wait longer"))
-        self.floor, self.ceiling = (
-            number(30, 98, unit="%", decimals=1),
-            number(30, 99.5, unit="%", decimals=1),
-        )
+        self.floor = number(30, 98, unit="%", decimals=1)
+        self.ceiling = number(30, 99.5, unit="%", decimals=1)
         self.priorities = Priorities(changed)
         self.phones = QCheckBox(_("Show these intervals on phones too"))
         self.state_line = QCheckBox(_("Show the card's state in the reviewer"))
@@ -69,10 +67,8 @@ class SettingsForm:
 
     def read(self, stored: Settings) -> Settings:
         """Raises if the controls contradict each other."""
-        is_measured, is_priced = (
-            self.measured.isChecked(),
-            goal_class(self.goal.currentData()).is_priced,
-        )
+        is_measured = self.measured.isChecked()
+        is_priced = goal_class(self.goal.currentData()).is_priced
         return replace(
             stored,
             enabled=self.enabled.isChecked(),
