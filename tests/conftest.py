@@ -3,16 +3,29 @@ import shutil
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
+import json
+from pathlib import Path
+
 import pytest
 
 from learners import read_learners
 from real_anki import SHARED, real_collection
-from shelf import Shelf
+from sample_collection import SampleCollection
 
 
 @pytest.fixture
-def shelf(tmp_path):
-    made = Shelf(tmp_path / "collection.anki2")
+def sample(tmp_path):
+    made = SampleCollection(tmp_path / "collection.anki2")
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def release_1(tmp_path):
+    """What commit 52aff97 wrote: settings, a reschedule, an exam, and the cards at each stage."""
+    shutil.unpack_archive(Path(__file__).with_name("data") / "release-1.zip", tmp_path / "old")
+    made = SampleCollection(tmp_path / "old" / "collection.anki2")
+    made.stages = json.loads((tmp_path / "old" / "cards.json").read_bytes())
     yield made
     made.close()
 

@@ -6,42 +6,45 @@ from datetime import date, datetime, timedelta
 import numpy as np
 import pytest
 
-from shelf import AT_STABILITY, Row, learned, reset
-from ssp_mmc.collection.clock import Clock
-from ssp_mmc.collection.states import card_states
-from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
+from sample_collection import AT_STABILITY, Row, learned, reset
 from ssp_mmc.memory.model import GRADES, State
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import FILTERED, LEARN, MANUAL, RESCHEDULED
-from ssp_mmc.planning.buttons import button_days
-from ssp_mmc.planning.placement import LOAD_DAYS
-from ssp_mmc.planning.plan import Skip
+from ssp_mmc.operations.solve import measure_preset, policy_of
+from ssp_mmc.operations.states import card_states
+from ssp_mmc.scheduling.buttons import button_days
+from ssp_mmc.scheduling.clock import Clock
+from ssp_mmc.scheduling.placement import LOAD_DAYS
+from ssp_mmc.scheduling.plan import Skip
 
 
 @pytest.fixture
-def on(shelf):
-    shelf.switch_on(**AT_STABILITY)
-    return shelf
+def on(sample):
+    sample.switch_on(**AT_STABILITY)
+    return sample
 
 
-def state_of(shelf, card):
-    study = shelf.study()
-    return [column[0] for column in card_states(study, study.snapshot(np.array([card])))[1:]]
+def state_of(sample, card):
+    view = sample.view()
+    return [column[0] for column in card_states(view, np.array([card]))[1:]]
 
 
-def test_filtered_deck_keeps_its_order_and_the_home_preset_applies(shelf):
-    home = shelf.add_deck("home", rev={"maxIvl": 20})
-    card = shelf.add([Row(1, interval=100)], due=99, did=home)
-    filtered = shelf.col.sched.get_or_create_filtered_deck(0)
+def test_filtered_deck_keeps_its_order_and_the_home_preset_applies(sample):
+    home = sample.add_deck("home", rev={"maxIvl": 20})
+    card = sample.add([Row(1, interval=100)], due=99, did=home)
+    filtered = sample.col.sched.get_or_create_filtered_deck(0)
     filtered.name = "cram"
     filtered.config.search_terms[0].search = "deck:home"
-    cram = shelf.col.sched.add_or_update_filtered_deck(filtered).id
-    position = shelf.col.get_card(card).due
-    shelf.switch_on(**AT_STABILITY)
-    shelf.reschedule()
-    assert (shelf.col.get_card(card).did, shelf.col.get_card(card).due) == (cram, position)
-    assert shelf.buttons(card).good.filtered.rescheduling.original_state.review.scheduled_days <= 20
-    shelf.col.sched.empty_filtered_deck(cram)
-    assert shelf.due(card) == 19
+    cram = sample.col.sched.add_or_update_filtered_deck(filtered).id
+    position = sample.col.get_card(card).due
+    sample.switch_on(**AT_STABILITY)
+    sample.reschedule()
+    assert (sample.col.get_card(card).did, sample.col.get_card(card).due) == (cram, position)
+    assert (
+        sample.buttons(card).good.filtered.rescheduling.original_state.review.scheduled_days <= 20
+    )
+    sample.col.sched.empty_filtered_deck(cram)
+    assert sample.due(card) == 19
 
 
 @pytest.mark.parametrize(("factor", "last_review"), [(0, -20), (2500, -2)])
@@ -102,10 +105,10 @@ def test_cards_without_usable_rows_are_skipped_and_the_rest_complete(on):
     assert on.due(card) == 27
 
 
-def test_a_truncated_history_does_not_drift(shelf):
-    shelf.add([Row(40, interval=30), Row(10, interval=75)], due=600)
-    shelf.switch_on()
-    assert [len(shelf.reschedule().moves) for _ in range(5)] == [1, 0, 0, 0, 0]
+def test_a_truncated_history_does_not_drift(sample):
+    sample.add([Row(40, interval=30), Row(10, interval=75)], due=600)
+    sample.switch_on()
+    assert [len(sample.reschedule().moves) for _ in range(5)] == [1, 0, 0, 0, 0]
 
 
 def test_impossible_dates_give_no_negative_time(on):
@@ -128,7 +131,7 @@ def test_the_state_follows_the_new_preset(on):
     assert state_of(on, card)[1] > 1.2 * before
 
 
-def test_an_authors_rows_affect_neither_state_nor_costs(shelf):
+def test_an_authors_rows_affect_neither_state_nor_costs(sample):
     own = [*learned(30), Row(20), Row(10, 1)]
     authors = [
         Row(400, 1, LEARN, -60, 0, 55_000),
@@ -136,14 +139,14 @@ def test_an_authors_rows_affect_neither_state_nor_costs(shelf):
         Row(390, taken_ms=55_000),
     ]
     since = str(date.today() - timedelta(100))
-    decks = [shelf.add_deck(name, ignoreRevlogsBeforeDate=since) for name in "ab"]
-    plain = shelf.add_many([(own, {"did": decks[0]})] * 30)[0]
-    shared = shelf.add_many(
+    decks = [sample.add_deck(name, ignoreRevlogsBeforeDate=since) for name in "ab"]
+    plain = sample.add_many([(own, {"did": decks[0]})] * 30)[0]
+    shared = sample.add_many(
         [(authors + own, {"did": decks[1]})] * 30 + [(authors[:1], {"did": decks[1]})] * 30
     )[0]
-    study = shelf.study()
-    first, second = (study.measure(study.presets.of_deck(deck)).learner for deck in decks)
-    assert state_of(shelf, plain) == state_of(shelf, shared)
+    view = sample.view()
+    first, second = (measure_preset(view, view.presets.of_deck(deck)).learner for deck in decks)
+    assert state_of(sample, plain) == state_of(sample, shared)
     assert first == second
 
 
@@ -190,13 +193,13 @@ def test_overdue_cards_can_be_made_due_at_once(on):
     assert on.due_today() == 10
 
 
-def test_an_empty_day_stays_empty_and_a_second_run_writes_nothing(shelf):
-    shelf.add_studied(400, due=30)
-    shelf.switch_on()
-    shelf.reschedule()
-    written = shelf.table("cards"), shelf.col.mod
-    assert shelf.reschedule().is_empty
-    assert (shelf.due_today(), (shelf.table("cards"), shelf.col.mod)) == (0, written)
+def test_an_empty_day_stays_empty_and_a_second_run_writes_nothing(sample):
+    sample.add_studied(400, due=30)
+    sample.switch_on()
+    sample.reschedule()
+    written = sample.table("cards"), sample.col.mod
+    assert sample.reschedule().is_empty
+    assert (sample.due_today(), (sample.table("cards"), sample.col.mod)) == (0, written)
 
 
 def test_buried_cards_move_and_count_but_suspended_ones_do_neither(on):
@@ -208,17 +211,17 @@ def test_buried_cards_move_and_count_but_suspended_ones_do_neither(on):
 
 @pytest.mark.parametrize("maximum", [1, 365])
 @pytest.mark.parametrize("goal", ["knowledge", "target"])
-def test_buttons_keep_order_and_maximum_in_every_cell(shelf, maximum, goal):
-    shelf.options(rev={"maxIvl": maximum})
-    shelf.switch_on(goal=goal, target_stability=5)
-    study = shelf.study()
-    tuning = study.tuning(study.presets[0])
+def test_buttons_keep_order_and_maximum_in_every_cell(sample, maximum, goal):
+    sample.options(rev={"maxIvl": maximum})
+    sample.switch_on(goal=goal, target_stability=5)
+    view = sample.view()
+    policy = policy_of(view, view.presets[0])
     load = np.random.default_rng(0).random(LOAD_DAYS)
-    for difficulty in tuning.matrix.difficulties:
-        for seed, stability in enumerate(tuning.matrix.stabilities):
+    for difficulty in policy.matrix.difficulties:
+        for seed, stability in enumerate(policy.matrix.stabilities):
             state = State(np.full(4, difficulty), np.full(4, stability))
-            ideal = tuning.interval(
-                tuning.learner.model.next_state(state, tuning.interval(state), GRADES)
+            ideal = policy.interval(
+                policy.learner.model.next_state(state, days=policy.interval(state), grade=GRADES)
             )
             days = button_days(
                 ideal,
@@ -234,14 +237,14 @@ def test_buttons_keep_order_and_maximum_in_every_cell(shelf, maximum, goal):
             assert 1 <= days[1] <= days[2] <= days[3] <= days[4] <= maximum
 
 
-def test_graduating_is_not_shorter_than_hard(shelf):
-    shelf.options(new={"delays": [1440, 4 * 1440]})
-    shelf.switch_on(**AT_STABILITY)
-    card = shelf.add(
-        [Row(2, 1, LEARN, 1, 0), Row(1, 2, LEARN, 1, 0)], type=1, queue=3, due=shelf.today, ivl=0
+def test_graduating_is_not_shorter_than_hard(sample):
+    sample.options(new={"delays": [1440, 4 * 1440]})
+    sample.switch_on(**AT_STABILITY)
+    card = sample.add(
+        [Row(2, 1, LEARN, 1, 0), Row(1, 2, LEARN, 1, 0)], type=1, queue=3, due=sample.today, ivl=0
     )
-    shelf.col.db.execute("update cards set left = 1")
-    states = shelf.buttons(card)
+    sample.col.db.execute("update cards set left = 1")
+    states = sample.buttons(card)
     assert states.hard.normal.learning.scheduled_secs == 4 * 86_400
     assert 4 <= states.good.normal.review.scheduled_days <= states.easy.normal.review.scheduled_days
 
@@ -255,13 +258,13 @@ def test_one_undo_takes_back_an_answer(on):
     assert (on.cards(), on.table("revlog")) == before
 
 
-def test_odd_answer_times_and_no_lapses_still_give_a_sensible_policy(shelf):
+def test_odd_answer_times_and_no_lapses_still_give_a_sensible_policy(sample):
     times = np.random.default_rng(0).choice(
         [0, 3_600_000, 5000, 9000], (200, 6), p=[0.2, 0.05, 0.4, 0.35]
     )
-    shelf.add_many(
+    sample.add_many(
         [([Row(100 - 15 * n, taken_ms=int(ms)) for n, ms in enumerate(card)], {}) for card in times]
     )
-    tuning = shelf.study().tuning(shelf.study().presets[0])
-    assert 5 < tuning.learner.success_cost < tuning.learner.failure_cost < 40
-    assert tuning.chosen.reached
+    policy = policy_of(sample.view(), sample.view().presets[0])
+    assert 5 < policy.learner.success_cost < policy.learner.failure_cost < 40
+    assert policy.chosen.reached

@@ -12,9 +12,9 @@ import pytest
 from anki.collection import ExportAnkiPackageOptions
 
 from learners import learner_lines, shared_module
-from shelf import SCHEDULING, Row, Shelf, learned, rows_of
+from sample_collection import SCHEDULING, Row, SampleCollection, learned, rows_of
 from ssp_mmc.cli.main import main
-from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 
 LEARNER = {
     "parameters": DEFAULT_PARAMETERS,
@@ -51,17 +51,16 @@ def refusal(capsys):
 def collection(tmp_path):
     folder = tmp_path / "Мой профиль #1 ?%20 学习"
     folder.mkdir()
-    shelf = Shelf(folder / "my collection.anki2")
-    shelf.add_studied(300)
-    shelf.add_new(5)
-    return shelf.close()
+    sample = SampleCollection(folder / "my collection.anki2")
+    sample.add_studied(300)
+    sample.add_new(5)
+    return sample.close()
 
 
 def contents(folder):
     return {
-        path: hashlib.sha256(path.read_bytes()).digest()
+        path: hashlib.sha256(path.read_bytes()).digest() if path.is_file() else None
         for path in folder.rglob("*")
-        if path.is_file()
     }
 
 
@@ -106,7 +105,7 @@ def test_flags_reach_the_policy(run, collection):
 
 
 def test_reading_commands_leave_an_old_schema_untouched(run, collection, tmp_path):
-    Shelf(collection).col.close(downgrade=True)
+    SampleCollection(collection).col.close(downgrade=True)
     before = contents(collection.parent)
     for command in ("states", "events", "policy"):
         run(command, collection, "--output", tmp_path / "out.csv")
@@ -120,7 +119,7 @@ def test_reading_commands_leave_an_old_schema_untouched(run, collection, tmp_pat
 @pytest.mark.parametrize("legacy", [True, False])
 def test_packages_give_the_same_states(run, refusal, collection, tmp_path, legacy):
     expected = run("states", collection)
-    col = Shelf(collection).col
+    col = SampleCollection(collection).col
     options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True, legacy=legacy)
     col.export_anki_package(out_path=str(tmp_path / "a.apkg"), options=options, limit=None)
     col.export_collection_package(str(tmp_path / "a.colpkg"), include_media=False, legacy=legacy)
@@ -133,11 +132,55 @@ def test_packages_give_the_same_states(run, refusal, collection, tmp_path, legac
 
 
 def test_the_v1_scheduler_is_read_but_not_written(run, refusal, collection):
-    shelf = Shelf(collection)
-    shelf.col.set_config("schedVer", 1)
-    shelf.close()
+    sample = SampleCollection(collection)
+    sample.col.set_config("schedVer", 1)
+    sample.close()
+    with closing(sqlite3.connect(collection)) as db, db:
+        db.execute("update col set ver = 15")
+    before = contents(collection.parent)
     assert run("reschedule", collection, "--json")["cards_moved"]
     assert "v1 scheduler" in refusal("reschedule", collection, "--apply")
+    assert contents(collection.parent) == before
+
+
+@pytest.mark.parametrize("lock", ["begin exclusive", "begin immediate"])
+def test_a_file_that_another_program_has_locked_is_named(refusal, collection, lock):
+    hold = f"import sqlite3, sys; (db := sqlite3.connect(sys.argv[1])).execute({lock!r})"
+    command = [sys.executable, "-c", f"{hold}; print(flush=True); input()", collection]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        other.stdout.readline()
+        before = contents(collection.parent).keys()
+        assert "locked" in refusal("reschedule", collection, "--apply")
+        assert contents(collection.parent).keys() <= before
+        other.kill()
+
+
+def on_a_small_disk(collection, folder, spare_kb, then=":"):
+    """Applies there. Returns the message, and copies what is left on the disk to `folder`."""
+    size = collection.stat().st_size // 1024 + spare_kb
+    script = (
+        f'mount -t tmpfs -o size={size}k none "$2" && cp "$1" "$2/c.anki2" && {then} && '
+        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" --apply; cp -r "$2" "$2.left"; }'
+    )
+    folder.mkdir()
+    command = ["unshare", "-rm", "sh", "-c", script, "-", collection, folder, sys.executable]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if not folder.with_suffix(".left").exists():
+        pytest.skip(f"cannot mount a small disk here: {done.stderr}")
+    return done.stderr
+
+
+@pytest.mark.parametrize("spare_kb", [0, 12, 32, 48, 64, 96])
+def test_a_full_disk_is_named_and_nothing_is_left_behind(collection, tmp_path, spare_kb):
+    assert "disk is full" in on_a_small_disk(collection, tmp_path / "disk", spare_kb)
+    assert [path.name for path in (tmp_path / "disk.left").iterdir()] == ["c.anki2"]
+    assert cards(tmp_path / "disk.left" / "c.anki2") == cards(collection)
+
+
+def test_a_read_only_disk_is_named(collection, tmp_path):
+    message = on_a_small_disk(collection, tmp_path / "disk", 999, 'mount -o remount,ro "$2"')
+    assert "read-only" in message
+    assert [path.name for path in (tmp_path / "disk.left").iterdir()] == ["c.anki2"]
 
 
 def test_a_collection_that_anki_has_open_is_refused_by_name(refusal, collection):
@@ -206,10 +249,9 @@ def test_damaged_files_are_named_and_left_as_they_are(refusal, collection, tmp_p
     ],
 )
 def test_bad_flags_get_one_line_and_write_nothing(refusal, collection, flags, cause):
-    before = cards(collection)
+    before = contents(collection.parent)
     assert cause in refusal("reschedule", collection, "--apply", *flags)
-    assert cards(collection) == before
-    assert not collection.with_suffix(".ssp-mmc").exists()
+    assert contents(collection.parent) == before
 
 
 def test_other_mistakes(refusal, collection, tmp_path):
@@ -260,9 +302,9 @@ def test_the_referee_finds_a_saving_at_equal_knowledge(shared):
 
 
 def test_events(run, tmp_path):
-    shelf = Shelf(tmp_path / "c.anki2")
-    shelf.add([*learned(30), Row(29, 1), Row(29, 3, 2), Row(25, 4)])
-    rows = list(csv.reader(io.StringIO(run("events", shelf.close()))))
+    sample = SampleCollection(tmp_path / "c.anki2")
+    sample.add([*learned(30), Row(29, 1), Row(29, 3, 2), Row(25, 4)])
+    rows = list(csv.reader(io.StringIO(run("events", sample.close()))))
     assert [row[2:] for row in rows[1:]] == [["1", "1", "0", "3"], ["4", "4", "0 1", "3 1"]]
 
 
@@ -285,7 +327,7 @@ def test_compare_says_when_we_do_not_win(run):
 
 
 def test_an_empty_collection_works_everywhere(run, tmp_path):
-    path = Shelf(tmp_path / "c.anki2", fsrs=False).close()
+    path = SampleCollection(tmp_path / "c.anki2", fsrs=False).close()
     assert run("states", path) == "card_id,difficulty,stability,retrievability\n"
     assert run("reschedule", path, "--apply", "--json")["cards_moved"] == 0
     run("compare", path, "--days", 60, "--html", tmp_path / "r.html")

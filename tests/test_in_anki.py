@@ -1,17 +1,21 @@
 """The built add-on in real Anki, oldest and newest. The scenes are in tests/in_anki."""
 
+import time
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from real_anki import AnkiHome, build_for_this_machine
 from run import ANKI_VERSIONS, program
-from shelf import Row, Shelf, learned, random_history
-from ssp_mmc.collection.phones import wanted_script
-from ssp_mmc.collection.script_slot import set_script
+from sample_collection import Row, SampleCollection, learned, random_history
 from ssp_mmc.memory.model import State
-from ssp_mmc.planning.placement import fuzz_window
+from ssp_mmc.memory.revlog import DAY_SECONDS
+from ssp_mmc.operations.answer import AnswerButtons
+from ssp_mmc.operations.phones import update_script, wanted_script
+from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.scheduling.placement import fuzz_window
 
 MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
@@ -32,32 +36,55 @@ def installed(request, addon, tmp_path_factory):
 @pytest.fixture
 def home(installed, tmp_path):
     def make(fsrs=True):
-        shelf = Shelf(tmp_path / "made.anki2", fsrs)
-        shelf.add_studied(400)
-        shelf.add_many([([*learned(200), Row(190), Row(100, interval=100)], {"due": -200})] * 20)
-        shelf.options(reviewOrder=4)  # longest intervals first, where the schedulers differ most
-        return installed.copy(tmp_path / "home", shelf.close())
+        sample = SampleCollection(tmp_path / "made.anki2", fsrs)
+        sample.add_studied(400)
+        sample.add_many([([*learned(200), Row(190), Row(100, interval=100)], {"due": -200})] * 20)
+        sample.options(reviewOrder=4)  # longest intervals first, where the schedulers differ most
+        return installed.copy(tmp_path / "home", sample.close())
 
     return make
 
 
 @pytest.mark.parametrize("fsrs", [True, False])
-def test_switch_on_answer_undo_reschedule_restart_and_roll_back(home, fsrs):
+def test_apply_undo_restart_and_roll_back(home, fsrs):
     anki = home(fsrs)
-    anki.play("reviewing.roll_back_after_restart", dates=anki.play("reviewing.main_job"))
+    dates = anki.play("rescheduling.apply_writes_the_preview_as_one_undo_step")
+    assert anki.play("rescheduling.roll_back_after_restart", dates=dates) is None
+
+
+@pytest.mark.parametrize("fsrs", [True, False])
+def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
+    assert home(fsrs).play("reviewing.passes_save_the_interval_that_the_button_shows") is None
 
 
 @pytest.mark.parametrize(
     "scene",
     [
         "installing.idle",
+        "installing.disabling_removes_the_phone_script",
+        "reviewing.again_keeps_ankis_step_and_one_undo_takes_it_back",
+        "reviewing.a_key_press_before_the_buttons_gets_our_interval",
+        "reviewing.an_imported_collection_gets_our_intervals",
         "reviewing.our_failure",
         "reviewing.private_name_gone",
         "reviewing.graded_now",
+        "rescheduling.each_backlog_tool_applies_and_rolls_back",
+        "rescheduling.an_exam_and_its_dates_come_and_go_together",
+        "rescheduling.stopping_is_whole_under_undo_redo_and_rollback",
+        "rescheduling.a_cancelled_stop_changes_nothing",
+        "windows.the_forecast_follows_the_settings",
+        "windows.bad_settings_are_explained_and_not_saved",
+        "windows.saving_stores_the_settings_and_installs_the_script",
+        "windows.an_export_quotes_cards_only_when_asked",
+        "windows.the_browser_shows_states_and_reschedules_its_selection",
+        "windows.card_info_follows_the_card",
+        "windows.the_state_line_shows_only_with_the_answer",
         "windows.closing_during_work",
-        "windows.cancelling",
+        "windows.cancelling_a_report_leaves_the_page_empty",
         "windows.by_keyboard",
-        "syncing.with_a_phone",
+        "syncing.applying_offers_a_sync_until_one_succeeds",
+        "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
+        "syncing.settings_and_script_return_after_a_phone_replaced_the_config",
         "syncing.other_reschedulers",
     ],
 )
@@ -65,33 +92,40 @@ def test_scene(home, scene):
     assert home().play(scene) is None
 
 
+def test_no_change_is_lost_at_random_across_a_rollover_and_a_crash(home):
+    anki = home()
+    changed = anki.play("syncing.the_day_before_a_crash", seed=0)
+    assert anki.play("syncing.the_day_after", seed=1, changed=changed) == 120
+
+
+def test_settings_of_release_1_are_taken_over(installed, release_1, tmp_path):
+    anki = installed.copy(tmp_path / "home", release_1.close())
+    assert anki.play("installing.settings_of_release_1_are_taken_over") is None
+
+
 @pytest.mark.parametrize("log", [None, "two-buttons"])
-def test_first_run_and_every_tab(installed, tmp_path, request, log):
-    collection = (
-        request.getfixturevalue("real")(log) if log else Shelf(tmp_path / "empty.anki2").close()
-    )
-    anki = installed.copy(tmp_path / "home", collection)
-    assert anki.play("windows.first_run", has_cards=bool(log), profile={"welcomed": False}) is None
+def test_first_run_then_every_tab(installed, tmp_path, request, log):
+    empty = SampleCollection(tmp_path / "empty.anki2").close()
+    anki = installed.copy(tmp_path / "home", request.getfixturevalue("real")(log) if log else empty)
+    anki.play("windows.first_run", has_cards=bool(log), profile={"welcomed": False})
+    assert anki.play("windows.every_tab_has_a_page", has_cards=bool(log)) is None
 
 
-def test_ways_in_browser_and_card_info_keep_markup_as_text(installed, shelf, tmp_path):
-    deck = shelf.add_deck(MARKUP)
-    shelf.add_studied(150)
-    cards = shelf.add_studied(150, did=deck, text=MARKUP)
-    shelf.col.tags.bulk_add([shelf.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
-    assert (
-        installed.copy(tmp_path / "home", shelf.close()).play(
-            "windows.ways_in", deck=deck, markup=MARKUP
-        )
-        is None
-    )
+@pytest.mark.parametrize("scene", ["windows.ways_in", "windows.markup_stays_text"])
+def test_with_markup_in_every_name(installed, sample, tmp_path, scene):
+    deck = sample.add_deck(MARKUP)
+    sample.add_studied(150)
+    cards = sample.add_studied(150, did=deck, text=MARKUP)
+    sample.col.tags.bulk_add([sample.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
+    anki = installed.copy(tmp_path / "home", sample.close())
+    assert anki.play(scene, deck=deck, markup=MARKUP) is None
 
 
-def test_states_equal_those_of_this_anki(installed, shelf, tmp_path):
+def test_states_equal_those_of_this_anki(installed, sample, tmp_path):
     rng = np.random.default_rng(0)
-    shelf.add_many([(random_history(rng), {}) for _ in range(600)])
+    sample.add_many([(random_history(rng), {}) for _ in range(600)])
     assert (
-        installed.copy(tmp_path / "home", shelf.close()).play("reviewing.states_equal_ankis")
+        installed.copy(tmp_path / "home", sample.close()).play("reviewing.states_equal_ankis")
         is None
     )
 
@@ -107,7 +141,7 @@ def test_update_over_an_older_build_then_uninstall(home, addon, tmp_path):
     with zipfile.ZipFile(addon) as source, zipfile.ZipFile(older, "w") as target:
         for name in source.namelist():
             content = source.read(name)
-            is_version = name == "ssp_mmc/__init__.py"
+            is_version = name == "ssp_mmc/version.py"
             target.writestr(
                 name.replace("numpy-2", "numpy-1"),
                 b"__version__ = '0.9'" if is_version else content,
@@ -121,29 +155,47 @@ def test_update_over_an_older_build_then_uninstall(home, addon, tmp_path):
     anki.play("installing.uninstall")
 
 
-@pytest.mark.parametrize("version", ANKI_VERSIONS)
-def test_the_phone_script_gives_the_policys_intervals(shelf, tmp_path, version):
-    parent = shelf.add_deck(MARKUP, rev={"perDay": 999, "maxIvl": 3000})
-    child = shelf.col.decks.id(f"{MARKUP}::__proto__")
-    shelf.col.decks.save(shelf.col.decks.get(child) | {"conf": shelf.col.decks.get(parent)["conf"]})
-    shelf.switch_on(on_phones=True, balance=0.3)
-    off = shelf.add_deck(f"{MARKUP}::off")
-    for deck, count in ((parent, 100), (child, 100), (off, 10)):
-        shelf.add_studied(count, deck, did=deck, due=0)
-    study = shelf.study()
-    tuning = study.tuning(study.presets.of_deck(parent))
-    set_script(shelf.col, wanted_script(study))
-    anki = AnkiHome(tmp_path / "home", version)
+def without_add_on(sample, folder, version):
+    anki = AnkiHome(folder / "home", version)
     anki.collection.parent.mkdir(parents=True)
-    shelf.close().rename(anki.collection)
+    sample.close().rename(anki.collection)
+    return anki
 
+
+def test_a_phone_script_that_is_not_renewed_stops_within_three_weeks(sample, tmp_path):
+    sample.add_studied(10, due=0)
+    sample.switch_on(on_phones=True, balance=1)
+    view = sample.view()
+    view.clock = replace(view.clock, cutoff=int(time.time()) - 21 * DAY_SECONDS)
+    update_script(sample.col, wanted_script(view, AnswerButtons.ready_made(view).policies))
+    seen = without_add_on(sample, tmp_path, ANKI_VERSIONS[-1]).play(
+        "reviewing.phone_script", deck=1
+    )
+    assert [is_ankis for _deck, is_ankis, _buttons in seen] == [True] * 10
+
+
+@pytest.mark.parametrize("version", ANKI_VERSIONS)
+def test_the_phone_script_gives_the_policys_intervals(sample, tmp_path, version):
+    parent = sample.add_deck(MARKUP, rev={"perDay": 999, "maxIvl": 3000})
+    child = sample.col.decks.id(f"{MARKUP}::__proto__")
+    sample.col.decks.save(
+        sample.col.decks.get(child) | {"conf": sample.col.decks.get(parent)["conf"]}
+    )
+    sample.switch_on(on_phones=True, balance=0.3)
+    off = sample.add_deck(f"{MARKUP}::off")
+    for deck, count in ((parent, 100), (child, 100), (off, 10)):
+        sample.add_studied(count, deck, did=deck, due=0)
+    view = sample.view()
+    policy = policy_of(view, view.presets.of_deck(parent))
+    sample.update_phones()
+    anki = without_add_on(sample, tmp_path, version)
     seen = anki.play("reviewing.phone_script", deck=parent)
     assert [is_ankis for deck, is_ankis, _buttons in seen if deck == off] == [True] * 10
     difficulty, stability, days = np.array(
         [buttons for deck, _same, buttons in seen if deck != off]
     ).T
     assert days.shape == (3, 200)
-    low, high = fuzz_window(tuning.interval(State(difficulty, stability)), 1, 3000)
+    low, high = fuzz_window(policy.interval(State(difficulty, stability)), 1, 3000)
     assert (np.diff(days, axis=0) >= 0).all()
     # Hard and Easy give way to Good where the policy would put them out of order.
     assert (

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -10,7 +11,7 @@ import pytest
 
 from build_addon import PINS, build
 from run import ROOT, program
-from shelf import SCHEDULING, rows_of
+from sample_collection import SCHEDULING, SampleCollection, rows_of
 
 
 def call(*command, cwd):
@@ -18,7 +19,7 @@ def call(*command, cwd):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_command_reschedules_and_rolls_back(real, tmp_path, source):
+def test_the_installed_command_reschedules_and_rolls_back(tmp_path, source):
     uv = program("uv", "uv")
     python = tmp_path / "env" / "bin" / "python"
     call(uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
@@ -37,7 +38,9 @@ def test_the_installed_command_reschedules_and_rolls_back(real, tmp_path, source
             for query in (f"{SCHEDULING} from cards", "* from revlog")
         ]
 
-    path = real("long", fsrs=source == "wheel")
+    sample = SampleCollection(tmp_path / "c.anki2", fsrs=source == "wheel")
+    sample.add_studied(5000, due=3000)
+    path = sample.close()
     cards, log = tables()
     assert ssp_mmc("reschedule", path, "--apply")["cards_moved"] > 3000
     assert tables()[0] != cards
@@ -72,3 +75,10 @@ def test_a_wheel_with_the_wrong_hash_stops_the_build(tmp_path, monkeypatch):
     monkeypatch.setitem(PINS["numpy"]["linux-x64"], "sha256", "0" * 64)
     with pytest.raises(SystemExit, match="pinned hash"):
         build(["linux-x64"], tmp_path)
+
+
+def test_all_sql_stands_in_one_package():
+    source = ROOT / "addon" / "ssp_mmc"
+    statement = re.compile(r"\bselect .* from \w|\b(update|insert into) (cards|revlog|col)\b")
+    with_sql = [path for path in source.rglob("*.py") if statement.search(path.read_text("utf-8"))]
+    assert {path.parent.name for path in with_sql} == {"anki_io"}

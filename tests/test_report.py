@@ -5,23 +5,23 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from shelf import Row, Shelf, learned
+from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.cli.main import main
-from ssp_mmc.memory.exponential import Exponential
-from ssp_mmc.memory.fsrs import Fsrs
+from ssp_mmc.memory.accuracy import accuracies, score, split_time
+from ssp_mmc.memory.curves import forgetting_curves, stability_growth
 from ssp_mmc.memory.history import find_histories
 from ssp_mmc.memory.model import State
+from ssp_mmc.memory.models.exponential import Exponential
+from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.replay import trace
 from ssp_mmc.memory.revlog import DAY_SECONDS, Revlog
-from ssp_mmc.report.accuracy import accuracies, score, split_time
-from ssp_mmc.report.fits import forgetting_curves, stability_growth
 
 
 @dataclass(frozen=True)
-class KnownGrowth(Fsrs):
+class KnownGrowth(Fsrs6):
     def after_pass(self, state, recall, grade):
-        growth = 30 * state.stability**-0.15 * np.exp(-2.5 * recall)
-        return State(state.difficulty.copy(), state.stability * growth)
+        difficulty, stability = state
+        return State(difficulty.copy(), 30 * stability**0.85 * np.exp(-2.5 * recall))
 
 
 def histories_from(model, cards=250_000, reviews=5):
@@ -30,10 +30,12 @@ def histories_from(model, cards=250_000, reviews=5):
     days = [rng.integers(0, 300, cards)]
     state = model.first_state(grades[0])
     for _ in range(reviews):
-        wait = np.clip(np.rint(state.stability * rng.lognormal(0.3, 1, cards)), 1, 1500).astype(int)
-        grades.append(np.where(rng.random(cards) < model.recall(wait, state.stability), 3, 1))
+        wait = np.clip(
+            np.rint(model.stability(state) * rng.lognormal(0.3, 1, cards)), 1, 1500
+        ).astype(int)
+        grades.append(np.where(rng.random(cards) < model.recall(state, wait), 3, 1))
         days.append(days[-1] + wait)
-        state = model.next_state(state, wait, grades[-1])
+        state = model.next_state(state, days=wait, grade=grades[-1])
     day = np.transpose(days).ravel()
     grade = np.transpose(grades).ravel()
     kind = np.tile([0] + [1] * reviews, cards)
@@ -51,15 +53,15 @@ def histories_from(model, cards=250_000, reviews=5):
     return find_histories(log, 9000 * DAY_SECONDS)
 
 
-@pytest.mark.parametrize("model", [Fsrs(), Exponential()])
+@pytest.mark.parametrize("model", [Fsrs6(), Exponential()])
 def test_forgetting_curves_recover_each_groups_stability(model):
     curves = forgetting_curves(histories_from(model), model)
     assert len(curves) == 6
     for curve in curves:
         state = model.first_state(np.array(curve.grades[:1]))
         for days, grade in zip(curve.intervals[1:], curve.grades[1:], strict=True):
-            state = model.next_state(state, np.array([days]), np.array([grade]))
-        assert curve.stability == pytest.approx(state.stability[0], rel=0.15)
+            state = model.next_state(state, days=np.array([days]), grade=np.array([grade]))
+        assert curve.stability == pytest.approx(model.stability(state)[0], rel=0.15)
 
 
 def test_the_growth_law_is_recovered():
@@ -68,14 +70,16 @@ def test_the_growth_law_is_recovered():
     growth = stability_growth(histories, model, trace(histories, model))
     assert (growth.a, growth.b, growth.c) == pytest.approx((30, 0.15, 2.5), rel=0.15)
     np.testing.assert_allclose(
-        growth.by_recall.y, growth.at(growth.usual_stability, growth.by_recall.x), rtol=0.15
+        growth.by_recall.y,
+        growth.at(stability=growth.usual_stability, recall=growth.by_recall.x),
+        rtol=0.15,
     )
 
 
 def test_the_true_model_is_calibrated_and_scores_best():
-    histories = histories_from(Fsrs())
+    histories = histories_from(Fsrs6())
     scores = accuracies(
-        histories, {"true": Fsrs(), "other": Exponential()}, split_time(histories), "constant"
+        histories, {"true": Fsrs6(), "other": Exponential()}, split_time(histories), "constant"
     )
     assert min(scores, key=lambda name: scores[name].log_loss) == "true"
     predicted, recalled, count = scores["true"].calibration
@@ -90,16 +94,16 @@ def test_scores_by_hand():
 
 
 def test_the_html_report_stands_alone_and_keeps_card_text_as_text(tmp_path):
-    shelf = Shelf(tmp_path / "c.anki2")
-    shelf.add_studied(600)
-    shelf.add(
+    sample = SampleCollection(tmp_path / "c.anki2")
+    sample.add_studied(600)
+    sample.add(
         [*learned(9), *(Row(day, 1, taken_ms=60_000) for day in range(8, 0, -1))],
         text="</script><img src=x>",
     )
-    assert (
-        main(["compare", str(shelf.close()), "--days", "100", "--html", str(tmp_path / "r.html")])
-        == 0
-    )
+    command = ["compare", str(sample.close()), "--days", "100", "--html", str(tmp_path / "r.html")]
+    assert main(command) == 0
+    assert "img src=x" not in (tmp_path / "r.html").read_text("utf-8")
+    assert main([*command, "--card-text"]) == 0
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "&lt;/script&gt;&lt;img src=x&gt;" in page
     assert "default-src 'none'" in page

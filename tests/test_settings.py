@@ -1,41 +1,137 @@
-"""Stored settings, and the script slot."""
+"""Stored settings, and the phone script's slot."""
 
 import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
+from anki.collection import (
+    ExportAnkiPackageOptions,
+    ImportAnkiPackageOptions,
+    ImportAnkiPackageRequest,
+)
 
-from ssp_mmc.collection import SETTINGS_KEY
-from ssp_mmc.collection.phones import wanted_script
-from ssp_mmc.collection.script_slot import set_script
+from ssp_mmc.calibration.settings import Exam, Priority, Settings
+from ssp_mmc.cli.opening import reading
 from ssp_mmc.errors import UserError
-from ssp_mmc.planning.settings import Exam, Priority, Settings
+from ssp_mmc.operations.phones import update_script
+from ssp_mmc.operations.solve import policy_of, stored_policy
+from ssp_mmc.operations.sync import migrate_settings
+from ssp_mmc.storage.marks import Marks, read_marks, update_marks
+from ssp_mmc.storage.settings import SETTINGS_KEY, is_in_use
 
-# Whatever the code becomes, this must open whole.
-FORMAT_1 = """{
-  "version": 1, "enabled": true, "goal": "knowledge", "target_stability": 200.0,
-  "retire_mastered": true, "success_cost": 4.0, "failure_cost": 19.5, "balance": -0.3,
-  "minutes_per_day": 25.0, "retention_floor": 0.75, "retention_ceiling": 0.97,
-  "per_card_cost": false, "priorities": [{"search": "tag:a", "weight": 2.0}], "on_phones": true,
-  "exams": [{"search": "deck:b", "date": "2027-06-01", "minutes_per_day": 40.0}],
-  "enabled_at_ms": 1798000000000, "fitted_parameters": [0.5, 1.5], "fitted_answers": 900
-}"""
+RELEASE_1 = Settings(
+    enabled=True,
+    balance=-0.3,
+    target_stability=200,
+    success_cost=4,
+    failure_cost=19.5,
+    retention_floor=0.75,
+    retention_ceiling=0.97,
+    per_card_cost=False,
+    priorities=(Priority("tag:a", 2),),
+    on_phones=True,
+)
+EXAM = Exam("deck:Anatomy", "2027-02-15", 10)
+PRIVATE = {"priorities": (Priority("tag:secret", 2),), "exams": (Exam("secret", "2099-01-01", 5),)}
 
 
-def test_format_1_opens_whole(shelf):
-    shelf.options(**{SETTINGS_KEY: json.loads(FORMAT_1)})
-    settings = shelf.study().presets[0].settings
-    assert settings.priorities == (Priority("tag:a", 2),)
-    assert settings.exams == (Exam("deck:b", "2027-06-01", 40),)
-    assert json.loads(json.dumps(settings.to_json())) == json.loads(FORMAT_1)
+def chosen(sample):
+    return [preset.settings for preset in sample.view().presets]
 
 
-def test_newer_settings_are_neither_used_nor_overwritten(shelf):
-    newer = {"version": 2, "enabled": True, "unheard_of": 1}
-    shelf.options(**{SETTINGS_KEY: newer})
-    assert shelf.study().presets[0].settings == Settings()
+def export(sample, path):
+    options = ExportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True)
+    sample.col.export_anki_package(out_path=str(path), options=options, limit=None)
+    return path
+
+
+def import_deck(sample, path):
+    options = ImportAnkiPackageOptions(with_scheduling=True, with_deck_configs=True)
+    sample.col.import_anki_package(
+        ImportAnkiPackageRequest(package_path=str(path), options=options)
+    )
+
+
+def stored_in(package):
+    with reading(package) as col:
+        return json.dumps([col.all_config(), col.decks.all_config(), col.decks.all()])
+
+
+def test_settings_of_release_1_open_whole_before_and_after_migration(release_1):
+    expected = [RELEASE_1, replace(RELEASE_1, exams=(EXAM,))]
+    assert chosen(release_1) == expected
+    assert migrate_settings(release_1.col)
+    assert chosen(release_1) == expected
+    assert not migrate_settings(release_1.col)
+
+
+def test_migrated_settings_no_longer_leave_in_a_shared_deck(release_1, tmp_path):
+    assert "sspMmc" in stored_in(export(release_1, tmp_path / "before.apkg"))
+    migrate_settings(release_1.col)
+    assert "sspMmc" not in stored_in(export(release_1, tmp_path / "after.apkg"))
+
+
+def test_the_script_of_release_1_is_known_as_ours(release_1):
+    assert "edited. v1" in release_1.script()
+    release_1.switch_on(balance=0)
+    release_1.update_phones()
+    assert '"expires"' in release_1.script()
+
+
+def test_a_shared_deck_carries_nothing_of_ours(sample, tmp_path):
+    sample.add_studied(20, did=sample.add_deck("shared"))
+    sample.switch_on(**PRIVATE, on_phones=True)
+    sample.update_phones()
+    stored = stored_in(export(sample, tmp_path / "shared.apkg"))
+    assert "shared" in stored
+    assert not re.search("secret|ssp.?mmc", stored, re.IGNORECASE)
+
+
+def test_settings_that_arrive_in_a_shared_deck_have_no_effect(sample, release_1, tmp_path):
+    sample.add_studied(20)
+    import_deck(sample, export(release_1, tmp_path / "shared.apkg"))
+    assert "sspMmc" in sample.col.decks.config_dict_for_deck_id(sample.col.decks.id("Anatomy"))
+    migrate_settings(sample.col)
+    assert chosen(sample) == [Settings()] * 2
+    assert not is_in_use(sample.col)
+    sample.switch_on()
+    assert chosen(sample) == [Settings(enabled=True)] * 2
+
+
+def test_every_setting_survives_storing(sample):
+    others = {"retire_mastered": True, "minutes_per_day": 25}
+    wanted = replace(RELEASE_1, **PRIVATE, **others)
+    sample.switch_on(**vars(wanted))
+    sample.reopen()
+    assert sample.settings() == wanted
+
+
+def test_saving_is_one_undo_step(sample):
+    sample.switch_on(on_phones=True)
+    sample.update_phones()
+    before = sample.settings(), sample.script()
+    sample.switch_on(balance=0.5)
+    sample.update_phones()
+    sample.col.undo()
+    sample.update_phones()
+    assert (sample.settings(), sample.script()) == before
+    sample.col.redo()
+    assert sample.settings().balance == 0.5
+
+
+def test_newer_settings_are_neither_used_nor_overwritten(sample):
+    newer = {"version": 3, "unheard_of": 1}
+    sample.col.set_config(SETTINGS_KEY, newer)
+    assert sample.settings() == Settings()
     with pytest.raises(UserError, match="newer"):
-        shelf.switch_on()
-    assert shelf.col.decks.get_config(1)[SETTINGS_KEY] == newer
+        sample.switch_on()
+    assert sample.col.get_config(SETTINGS_KEY) == newer
+
+
+def entry(**settings):
+    return {"version": 2, "presets": {"1": {"chosen": settings, "switched_ms": [], "saved_ms": 1}}}
 
 
 @pytest.mark.parametrize(
@@ -43,49 +139,61 @@ def test_newer_settings_are_neither_used_nor_overwritten(shelf):
     [
         "text",
         {},
-        {"version": 1, "success_cost": 0},
         {"version": "x"},
-        {"version": 1, "exams": [{"search": "", "date": "soon", "minutes_per_day": 5}]},
+        {"version": 2, "presets": {"1": None}},
+        entry(success_cost=0),
+        entry(exams=[{"search": "", "date": "soon", "minutes_per_day": 5}]),
     ],
 )
-def test_damaged_settings_switch_the_preset_off_until_saved_again(shelf, damaged):
-    shelf.options(**{SETTINGS_KEY: damaged})
-    assert str(shelf.study().presets[0].fault).startswith("Default: ")
-    shelf.switch_on()
-    assert shelf.study().presets[0].fault is None
+def test_damaged_settings_switch_the_preset_off_until_saved_again(sample, damaged):
+    sample.col.set_config(SETTINGS_KEY, damaged)
+    with pytest.raises(UserError, match=r"^Default: "):
+        policy_of(sample.view(), sample.view().presets[0])
+    sample.switch_on()
+    assert sample.view().presets[0].fault is None
 
 
-def test_a_damaged_cache_is_solved_again(shelf):
-    shelf.switch_on()
-    (cache,) = (shelf.study().folder / "policies").iterdir()
-    cache.write_text(cache.read_text()[:500])
-    assert shelf.study().tuning(shelf.study().presets[0]).chosen.reached
+def test_a_cache_that_is_cut_or_lacks_any_key_is_solved_again(sample):
+    sample.switch_on()
+    (cache,) = (sample.view().folder / "policies").iterdir()
+    whole = json.loads(cache.read_bytes())
+    without_one = [{k: v for k, v in whole.items() if k != key} for key in whole]
+    for text in (cache.read_text()[:500], "[]", *map(json.dumps, without_one)):
+        cache.write_text(text)
+        assert stored_policy(sample.view(), sample.view().presets[0]) is None
+    assert policy_of(sample.view(), sample.view().presets[0]).chosen.reached
 
 
-def script(shelf):
-    return shelf.col.get_config("cardStateCustomizer", "")
+def test_marks_set_by_two_threads_are_both_kept(tmp_path):
+    def set_mark(name, value):
+        update_marks(tmp_path, lambda marks: replace(marks, **{name: value}))
+
+    with ThreadPoolExecutor(2) as threads:
+        for value in range(1, 51):
+            list(threads.map(set_mark, ("usn", "checked_ms"), (value, value)))
+            assert read_marks(tmp_path) == Marks(usn=value, checked_ms=value)
 
 
-def test_the_script_is_small_and_comes_off_cleanly(shelf):
-    shelf.switch_on(on_phones=True)
-    set_script(shelf.col, wanted_script(shelf.study()))
-    assert 1000 < len(script(shelf)) < 4000
-    shelf.switch_on(on_phones=False)
-    set_script(shelf.col, wanted_script(shelf.study()))
-    assert script(shelf) == ""
+def test_the_script_is_small_and_comes_off_cleanly(sample):
+    sample.switch_on(on_phones=True)
+    sample.update_phones()
+    assert 1000 < len(sample.script()) < 4000
+    sample.switch_on(on_phones=False)
+    sample.update_phones()
+    assert sample.script() == ""
 
 
-def test_a_script_that_is_not_ours_or_was_edited_is_never_touched(shelf):
-    set_script(shelf.col, "let ours;")
-    for foreign in (script(shelf) + "\nconsole.log('mine');", "// mine"):
-        shelf.col.set_config("cardStateCustomizer", foreign)
+def test_a_script_that_is_not_ours_or_was_edited_is_never_touched(sample):
+    update_script(sample.col, "let ours;")
+    for foreign in (sample.script() + "\nconsole.log('mine');", "// mine"):
+        sample.col.set_config("cardStateCustomizer", foreign)
         with pytest.raises(UserError, match="Another custom scheduling script"):
-            shelf.switch_on(on_phones=True)
-        set_script(shelf.col, "")
-        assert script(shelf) == foreign
+            sample.switch_on(on_phones=True)
+        update_script(sample.col, "")
+        assert sample.script() == foreign
 
 
-def test_phones_need_fsrs(shelf):
-    shelf.col.set_config("fsrs", False)
+def test_phones_need_fsrs(sample):
+    sample.col.set_config("fsrs", False)
     with pytest.raises(UserError, match="FSRS switched on"):
-        shelf.switch_on(on_phones=True)
+        sample.switch_on(on_phones=True)

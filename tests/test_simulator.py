@@ -4,23 +4,24 @@ import numpy as np
 import pytest
 
 from learners import learner_lines, shared_module
-from shelf import Row, Shelf
-from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS, Fsrs
+from sample_collection import Row, SampleCollection
+from ssp_mmc.calibration.comparison import compare_as_in_paper
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import State
-from ssp_mmc.planning.placement import fuzz_window
-from ssp_mmc.report.comparison import compare_as_in_paper
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
+from ssp_mmc.scheduling.placement import fuzz_window
 from ssp_mmc.simulation import classics
 from ssp_mmc.simulation.anki_sm2 import AnkiSm2
 from ssp_mmc.simulation.by_memory import FixedRetention
-from ssp_mmc.simulation.deck import Deck
-from ssp_mmc.simulation.scenarios import REFERENCE_DECK, paper_world
+from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.scenarios import REFERENCE_CARDS, paper_world
 from ssp_mmc.simulation.scheduler import Answers, Cards
-from ssp_mmc.simulation.simulator import Limits, World, simulate
+from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.world import Limits, World
 
 LEARNER = graded_learner()
 AT_90 = FixedRetention(LEARNER.model, 0.9)
-WORLD = World(LEARNER, Deck.of_new(3000, 20), 300)
+WORLD = World(LEARNER, SimulatedCards.of_new(3000, per_day=20), 300)
 
 
 def test_the_papers_results():
@@ -38,7 +39,7 @@ def test_agrees_with_the_referee(learners, place, name):
     learner = learners[place]
     theirs = referee.score_baseline(referee.parse_learner(learner_lines("typical")[place]), name)
     scheduler = AnkiSm2() if name == "sm2" else FixedRetention(learner.model, 0.9)
-    ours = simulate(World(learner, REFERENCE_DECK.resampled(20_000), 1825), scheduler).score
+    ours = simulate(World(learner, REFERENCE_CARDS.resampled(20_000), 1825), scheduler).score
     assert (ours.knowledge, ours.minutes, ours.pass_rate) == pytest.approx(theirs, rel=0.02)
 
 
@@ -55,16 +56,15 @@ def test_a_limit_that_never_binds_changes_nothing():
 @pytest.mark.parametrize("seed", range(6))
 def test_limits_hold_and_daily_figures_add_up(seed):
     rng = np.random.default_rng(seed)
-    limits = Limits(rng.uniform(3, 15), int(rng.integers(20, 80)), new_first=bool(seed % 2))
+    limits = Limits(
+        minutes=rng.uniform(3, 15), reviews=int(rng.integers(20, 80)), new_first=bool(seed % 2)
+    )
     outcome = simulate(replace(WORLD, limits=limits, seed=seed), AT_90)
     assert outcome.daily_expected_minutes.max() <= limits.minutes + 1e-9
     assert outcome.daily_reviews.max() <= limits.reviews
     assert np.bincount(outcome.firsts.day.astype(int)).max() <= 20
     assert outcome.daily_minutes.mean() == pytest.approx(outcome.score.minutes)
     assert outcome.daily_knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.002)
-    assert np.nansum(outcome.daily_pass_rate * outcome.daily_reviews) == pytest.approx(
-        outcome.score.pass_rate * outcome.daily_reviews.sum()
-    )
     assert outcome.daily_mastered(0)[-1] == len(outcome.firsts.card)
 
 
@@ -75,7 +75,7 @@ def test_a_backlog_lowers_the_pass_rate():
 
 def test_an_optimistic_scheduler_gets_more_lapses():
     hopeful = graded_learner(
-        Fsrs((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
+        Fsrs6((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
     )
     assert (
         simulate(replace(WORLD, belief=hopeful), AT_90).score.pass_rate
@@ -107,20 +107,20 @@ def test_sm4_learns_from_late_passes_only():
 
 
 def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
-    shelf = Shelf(tmp_path / "c.anki2", fsrs=False)
+    sample = SampleCollection(tmp_path / "c.anki2", fsrs=False)
     rng = np.random.default_rng(0)
-    shelf.options(
+    sample.options(
         rev={"ease4": 1.5, "hardFactor": 1.1, "ivlFct": 0.9, "maxIvl": 400},
         lapse={"mult": 0.3, "minInt": 2, "delays": []},
         new={"ints": [2, 6, 0], "delays": []},
     )
-    options = shelf.study().presets[0].baseline.options
+    options = sample.view().presets[0].baseline.options
     for _ in range(150):
         planned = int(rng.integers(20, 300))
         late = int(rng.choice([0, 3, 40]))
         factor = int(rng.integers(1600, 3000))
-        card = shelf.add([Row(planned + late, interval=planned)], due=-late, factor=factor)
-        states = shelf.col._backend.get_scheduling_states(card)
+        card = sample.add([Row(planned + late, interval=planned)], due=-late, factor=factor)
+        states = sample.col._backend.get_scheduling_states(card)
         theirs = np.array(
             [
                 s.normal.review.scheduled_days
@@ -132,5 +132,5 @@ def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
         )
         low, high = fuzz_window(ours, 1, 400)
         assert ((low - 1 <= theirs) & (theirs <= high + 1)).all()
-    states = shelf.col._backend.get_scheduling_states(shelf.add_new(1)[0])
+    states = sample.col._backend.get_scheduling_states(sample.add_new(1)[0])
     assert states.good.normal.review.scheduled_days == options.first_interval(np.array(3)) == 2

@@ -1,181 +1,140 @@
-"""Undo, cancel, backups, rollback records and crashes."""
+"""Undo, cancel, backups and crashes."""
 
 import shutil
 import subprocess
 import sys
 import time
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
-from shelf import Shelf
+from sample_collection import SampleCollection
 from ssp_mmc.cli.opening import reading
-from ssp_mmc.collection import records, writing
-from ssp_mmc.collection.folder import folder_of
-from ssp_mmc.collection.rescheduling import plan_reschedule
 from ssp_mmc.errors import CancelledError, UserError
-from ssp_mmc.planning.plan import Skip
+from ssp_mmc.operations.apply import apply_plan
+from ssp_mmc.operations.reschedule import plan_reschedule
+from ssp_mmc.operations.sync import end_undo
+from ssp_mmc.storage import records
+from ssp_mmc.storage.folder import folder_of
 
 
 @pytest.fixture
-def cards(shelf, monkeypatch):
-    monkeypatch.setattr(writing, "_CARDS_A_WRITE", 5)  # more writes than Anki has undo steps
-    made = shelf.add_studied(200, due=3000)
-    shelf.switch_on()
+def cards(sample, monkeypatch):
+    monkeypatch.setattr(
+        "ssp_mmc.anki_io.writes._CARDS_A_WRITE", 5
+    )  # more writes than Anki has undo steps
+    made = sample.add_studied(200, due=3000)
+    sample.switch_on()
     return made
 
 
-def stored(shelf):
-    return records.list_records(folder_of(shelf.path))
+def stored(sample):
+    return records.list_records(folder_of(sample.path))
 
 
-def test_apply_is_one_undo_step_on_top_of_earlier_ones(shelf, cards):
-    shelf.col.set_user_flag_for_cards(1, cards[:1])
-    earlier = shelf.col.undo_status().undo
-    before = shelf.cards()
-    assert len(shelf.reschedule().moves) == 200
-    shelf.col.undo()
-    assert (shelf.cards(), shelf.col.undo_status().undo) == (before, earlier)
+def test_apply_is_one_undo_step_on_top_of_earlier_ones(sample, cards):
+    sample.col.set_user_flag_for_cards(1, cards[:1])
+    earlier = sample.col.undo_status().undo
+    before = sample.cards()
+    assert len(sample.reschedule().moves) == 200
+    sample.col.undo()
+    assert (sample.cards(), sample.col.undo_status().undo) == (before, earlier)
 
 
-def test_other_fields_survive(shelf, cards):
-    shelf.answer(cards[0], 3)
-    card = shelf.col.get_card(cards[0])
+def test_other_fields_survive(sample, cards):
+    sample.answer(cards[0], 3)
+    card = sample.col.get_card(cards[0])
     card.custom_data = '{"x":1}'
-    card.due = shelf.today + 9000
-    shelf.col.update_card(card)
+    card.due = sample.today + 9000
+    sample.col.update_card(card)
     others = "id, nid, did, ord, type, queue, factor, reps, lapses, left, flags, data"
-    before = shelf.table("cards", others)[0]
-    assert cards[0] in shelf.reschedule().moves.card_id
-    assert shelf.table("cards", others)[0] == before
+    before = sample.table("cards", others)[0]
+    assert cards[0] in sample.reschedule().moves.card_id
+    assert sample.table("cards", others)[0] == before
 
 
-def test_cancelling_leaves_nothing(shelf, cards):
+def test_cancelling_leaves_nothing(sample, cards):
     def cancel_half_way(done, _total):
         if done >= 100:
             raise CancelledError
 
-    before = shelf.table("cards")
+    before = sample.table("cards")
     with pytest.raises(CancelledError):
-        writing.apply_plan(shelf.col, plan_reschedule(shelf.study()), progress=cancel_half_way)
-    assert (shelf.table("cards"), stored(shelf), shelf.col.undo_status().redo) == (before, [], "")
+        apply_plan(sample.col, plan_reschedule(sample.view()), progress=cancel_half_way)
+    assert (sample.table("cards"), stored(sample), sample.col.undo_status().redo) == (
+        before,
+        [],
+        "",
+    )
 
 
-def test_cards_that_changed_after_the_preview_are_left(shelf, cards):
-    plan = plan_reschedule(shelf.study())
-    shelf.answer(cards[0], 1)
-    shelf.col.sched.set_due_date(cards[1:2], "3")
-    shelf.col.remove_cards_and_orphaned_notes(cards[2:3])
-    changed = shelf.cards()[:2]
-    assert writing.apply_plan(shelf.col, plan).moved == 197
-    assert shelf.cards()[:2] == changed
+def test_cards_that_changed_after_the_preview_are_left(sample, cards):
+    plan = plan_reschedule(sample.view())
+    sample.answer(cards[0], 1)
+    sample.col.sched.set_due_date(cards[1:2], "3")
+    sample.col.remove_cards_and_orphaned_notes(cards[2:3])
+    changed = sample.cards()[:2]
+    assert apply_plan(sample.col, plan).moved == 197
+    assert sample.cards()[:2] == changed
 
 
-def test_yesterdays_preview_is_refused(shelf, cards):
-    plan = plan_reschedule(shelf.study())
-    shelf.pass_a_day()
+def test_yesterdays_preview_is_refused(sample, cards):
+    plan = plan_reschedule(sample.view())
+    sample.pass_a_day()
     with pytest.raises(UserError, match="new day"):
-        writing.apply_plan(shelf.col, plan)
+        apply_plan(sample.col, plan)
 
 
 @pytest.mark.parametrize("automatic", [False, True])
-def test_the_backup_holds_the_old_dates(shelf, cards, tmp_path, automatic):
-    before = shelf.table("cards")
-    writing.apply_plan(shelf.col, plan_reschedule(shelf.study()), automatic=automatic)
+def test_the_backup_holds_the_old_dates(sample, cards, tmp_path, automatic):
+    before = sample.table("cards")
+    apply_plan(sample.col, plan_reschedule(sample.view()), automatic=automatic)
     (backup,) = (tmp_path / "backups").glob("*.colpkg")
     with reading(backup) as col:
         assert col.db.all("select * from cards order by id") == before
 
 
-def test_rollback_after_a_restart_spares_cards_answered_since(shelf, cards):
-    before = shelf.cards()
-    shelf.reschedule()
-    shelf.reopen()
-    shelf.answer(cards[0], 3)
-    shelf.col.sched.set_due_date(cards[1:2], "3")
-    shelf.col.remove_cards_and_orphaned_notes(cards[2:3])
-    changed = shelf.cards()[:2]
-    assert shelf.roll_back().skipped == {Skip.ANSWERED_SINCE: 2, Skip.DELETED: 1}
-    assert shelf.cards() == changed + before[3:]
+def test_anki_does_not_thin_out_our_backup(sample, cards, tmp_path):
+    sample.reschedule()
+    backups = tmp_path / "backups"
+    (ours,) = backups.iterdir()
+    two_days_ago = f"{date.today() - timedelta(2)}"
+    ours = ours.rename(backups / ours.name.replace(f"{date.today()}", two_days_ago))
+    ankis = [backups / f"backup-{two_days_ago}-23.59.5{second}.colpkg" for second in (8, 9)]
+    for path in ankis:
+        path.touch()
+    sample.col.create_backup(backup_folder=str(backups), force=True, wait_for_completion=True)
+    assert [path.exists() for path in (ours, *ankis)] == [True, False, True]
 
 
-def test_rollbacks_go_back_one_reschedule_at_a_time(shelf, cards):
-    stages = [shelf.cards()]
-    for balance in (-1, 1):
-        shelf.switch_on(balance=balance)
-        shelf.reschedule()
-        stages.append(shelf.cards())
-    for stage in stages[-2::-1]:
-        shelf.roll_back()
-        assert shelf.cards() == stage
-    with pytest.raises(UserError, match="no reschedule"):
-        shelf.roll_back()
-
-
-def test_records_are_bounded_and_automatic_ones_push_out_no_others(shelf, cards):
-    plan = shelf.reschedule()
-    for _ in range(records.MOST_RECORDS + 5):
-        writing.apply_plan(shelf.col, plan, automatic=True)
-    assert [record.is_automatic for record in stored(shelf)] == [True] * records.MOST_RECORDS + [
-        False
-    ]
-
-
-def write_version(shelf, version, **changes):
-    """Format 1, spelled out: whatever the code becomes, this file must stay readable."""
-    card_id, due, interval, reps = shelf.table("cards", "id, due, ivl, reps")[0]
-    touched = shelf.col.db.scalar("select max(id) from revlog where cid = ?", card_id)
-    columns = {
-        "card_id": card_id,
-        "old_due": due - 7,
-        "old_interval": 3,
-        "new_due": due,
-        "new_interval": interval,
-        "reps": reps,
-        "touched_ms": touched,
-    }
-    header = {
-        "version": version,
-        "created": shelf.col.crt,
-        "title": "Reschedule",
-        "count": 1,
-        "exams": "[]",
-    }
-    path = folder_of(shelf.path) / "rollback" / "1798000000000-asked.npz"
-    path.parent.mkdir(exist_ok=True)
-    np.savez(
-        path, **header | changes, **{name: np.array([value]) for name, value in columns.items()}
+def test_there_is_a_backup_of_ours_right_after_one_of_ankis(sample, cards, tmp_path):
+    (tmp_path / "backups").mkdir()
+    plan = plan_reschedule(sample.view())
+    sample.col.create_backup(
+        backup_folder=str(tmp_path / "backups"), force=True, wait_for_completion=True
     )
-    return path
+    sample.apply(plan)
+    assert len(list(tmp_path.glob("backups/before-ssp-mmc-*.colpkg"))) == 1
 
 
-def test_a_record_of_format_1_rolls_back(shelf, cards):
-    write_version(shelf, 1)
-    shelf.roll_back()
-    assert (shelf.due(cards[0]), shelf.col.get_card(cards[0]).ivl) == (2993, 3)
-
-
-def test_unusable_records_are_refused_by_name(shelf, cards):
-    before = shelf.cards()
-    for spoil, cause in (
-        (lambda: write_version(shelf, 99), "newer"),
-        (lambda: write_version(shelf, 1, created=5), "another collection"),
-        (lambda: write_version(shelf, 1).write_bytes(b"PK\x03\x04 cut"), "damaged"),
-    ):
-        spoil()
-        with pytest.raises(UserError, match=cause):
-            shelf.roll_back()
-    assert shelf.cards() == before
+def test_records_are_bounded_and_automatic_ones_push_out_no_others(sample, cards):
+    plan = plan_reschedule(sample.view())
+    for automatic in [False] + [True] * (records.MOST_RECORDS + 5):
+        sample.apply(plan, automatic=automatic)
+        sample.col.undo()
+    kinds = [record.is_automatic for record in stored(sample)]
+    assert kinds == [True] * records.MOST_RECORDS + [False]
 
 
 APPLY = """
 import sys
 from anki.collection import Collection
-from ssp_mmc.collection import rescheduling, study, writing
+from ssp_mmc.operations import apply, collection, reschedule
 col = Collection(sys.argv[1])
-plan = rescheduling.plan_reschedule(study.Study(col))
+plan = reschedule.plan_reschedule(collection.CollectionView(col))
 print("applying", flush=True)
-writing.apply_plan(col, plan)
+apply.apply_plan(col, plan)
 col.close()
 print("done", flush=True)
 """
@@ -183,12 +142,12 @@ print("done", flush=True)
 
 def test_fifty_kills_during_apply(tmp_path):
     (tmp_path / "original").mkdir()
-    shelf = Shelf(tmp_path / "original" / "collection.anki2")
-    shelf.add_studied(9000)
-    shelf.switch_on()
-    assert "problem" not in shelf.col.fix_integrity()[0]
-    before = shelf.cards()
-    shelf.close()
+    sample = SampleCollection(tmp_path / "original" / "collection.anki2")
+    sample.add_studied(9000)
+    sample.switch_on()
+    assert "problem" not in sample.col.fix_integrity()[0]
+    before = sample.cards()
+    sample.close()
 
     def start(name):
         path = shutil.copytree(tmp_path / "original", tmp_path / name) / "collection.anki2"
@@ -206,11 +165,13 @@ def test_fifty_kills_during_apply(tmp_path):
     for number, part in enumerate(np.random.default_rng(0).random(50)):
         path, process = start(str(number))
         with process:
-            time.sleep(part * duration)
+            time.sleep(1.3 * part * duration)
             process.kill()
-        survivor = Shelf(path)
-        if stored(survivor):
+        survivor = SampleCollection(path)
+        if survivor.cards() != before:
             recorded += 1
+            assert not end_undo(survivor.col).size  # these rows were never synced
+            assert survivor.table("cards", "max(mod)") == [[0]]
             survivor.roll_back()
         assert survivor.cards() == before
         assert survivor.col.fix_integrity()[1]

@@ -21,7 +21,7 @@ _NOT_AT_RUNTIME = re.compile(r"/(tests|include|_examples)/|\.(pyi|pxd|a|lib)$")
 
 
 def build(platforms: list[str], folder: Path = ROOT / "dist") -> Path:
-    source = (ROOT / "addon" / "ssp_mmc" / "__init__.py").read_text("utf-8")
+    source = (ROOT / "addon" / "ssp_mmc" / "version.py").read_text("utf-8")
     version = re.findall(r'__version__ = "(.+)"', source)[0]
     suffix = f"-{platforms[0]}" if len(platforms) == 1 else ""
     target = folder / f"ssp-mmc-{version}{suffix}.ankiaddon"

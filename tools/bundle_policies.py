@@ -2,8 +2,17 @@
 
 import json
 
-from ssp_mmc.planning.bundled import FOLDER, solve_default
+from ssp_mmc.calibration.bundled import FOLDER
+from ssp_mmc.calibration.calibrated_policy import CalibratedPolicy, calibrate
+from ssp_mmc.calibration.problem import Problem
+from ssp_mmc.calibration.settings import Settings
+from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.policy.goals import GOALS
+from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
+
+
+def solve_default(goal: str) -> CalibratedPolicy:
+    return calibrate(Problem(graded_learner(), Settings(goal=goal)), REFERENCE_CARDS)
 
 
 def main() -> None:

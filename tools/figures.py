@@ -11,29 +11,30 @@ from anki.collection import Collection
 
 from learners import learner_lines, read_learners, shared_module
 from real_anki import real_collection
-from ssp_mmc.collection.study import Study
+from ssp_mmc.calibration.calibrated_policy import calibrate
+from ssp_mmc.calibration.comparison import compare_for_exam
+from ssp_mmc.calibration.problem import Problem
+from ssp_mmc.calibration.settings import Settings
+from ssp_mmc.calibration.trade_off import TradeOff, repeated_scores
 from ssp_mmc.errors import UserError
+from ssp_mmc.memory.answer_times import TimeSpread, measure_answer_times, measure_spread
 from ssp_mmc.memory.arrays import select
-from ssp_mmc.memory.fsrs import Fsrs
 from ssp_mmc.memory.history import find_histories
 from ssp_mmc.memory.learner import Learner, graded_learner
-from ssp_mmc.memory.pace import PaceSpread, measure_answer_times, measure_spread
-from ssp_mmc.planning.problem import Problem
-from ssp_mmc.planning.settings import Settings
-from ssp_mmc.planning.trade_off import TradeOff, repeated_scores
-from ssp_mmc.planning.tuning import tune
+from ssp_mmc.memory.models.fsrs6 import Fsrs6
+from ssp_mmc.operations.collection import CollectionView
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import solve
-from ssp_mmc.report.comparison import compare_for_exam
 from ssp_mmc.simulation.by_memory import FixedRetention
-from ssp_mmc.simulation.deck import Deck
-from ssp_mmc.simulation.scenarios import REFERENCE_DECK
-from ssp_mmc.simulation.simulator import Limits, World, simulate
+from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
+from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.world import Limits, World
 
 
 def later_time_errors(col: Collection) -> tuple[float, float]:
     """Mean squared errors in log seconds on the later half of the log, fitted on the earlier."""
-    snapshot = Study(col).whole
+    snapshot = CollectionView(col).all_cards
     log = snapshot.log
     cutoff = snapshot.clock.cutoff
     middle = np.median(log.time_ms)
@@ -54,13 +55,13 @@ def _saving(world: World, problem: Problem) -> float:
     rival = TradeOff(
         world, lambda missed: FixedRetention(model, 1 - missed), np.geomspace(0.03, 0.3, 9)
     )
-    saving = rival.saving(repeated_scores(world, tune(problem, REFERENCE_DECK).scheduler))
+    saving = rival.saving(repeated_scores(world, calibrate(problem, REFERENCE_CARDS).scheduler))
     return 100 * saving.share if saving else np.nan
 
 
 def per_card_savings(learner: Learner) -> tuple[float, ...]:
-    varied = replace(learner, spread=PaceSpread(0.55, 0.6))
-    world = Problem(varied).world(REFERENCE_DECK)
+    varied = replace(learner, spread=TimeSpread(0.55, 0.6))
+    world = Problem(varied).world(REFERENCE_CARDS)
     on, off = (
         _saving(world, Problem(varied, Settings(per_card_cost=flag))) for flag in (True, False)
     )
@@ -68,22 +69,22 @@ def per_card_savings(learner: Learner) -> tuple[float, ...]:
 
 
 def wrong_parameter_saving(learner: Learner) -> tuple[float, ...]:
-    columns = learner.first_columns
     belief = graded_learner(
-        Fsrs(),
-        first_shares=list(columns["share"]),
-        first_seconds=list(columns["seconds"]),
+        Fsrs6(),
+        first_shares=[sight.share for sight in learner.first_sights],
+        first_seconds=[sight.seconds for sight in learner.first_sights],
         pass_shares=learner.pass_shares,
         review_seconds=learner.review_seconds,
     )
     return (
-        _saving(replace(Problem(learner).world(REFERENCE_DECK), belief=belief), Problem(belief)),
+        _saving(replace(Problem(learner).world(REFERENCE_CARDS), belief=belief), Problem(belief)),
     )
 
 
 def exam_ratios(learner: Learner) -> tuple[float, ...]:
     comparison = compare_for_exam(
-        Problem(learner), World(learner, Deck.of_new(2000, 25), 120, Limits(25))
+        Problem(learner),
+        World(learner, SimulatedCards.of_new(2000, per_day=25), 120, Limits(minutes=25)),
     )
     ours, fsrs, by_hand = (
         1 - comparison.outcomes[key].final_recall for key in ("ssp-mmc", "fsrs", "final-pass")
@@ -93,8 +94,8 @@ def exam_ratios(learner: Learner) -> tuple[float, ...]:
 
 def pass_rates(learner: Learner) -> tuple[float, ...]:
     problem = Problem(learner)
-    schedulers = problem.baseline.scheduler(learner), tune(problem, REFERENCE_DECK).scheduler
-    return tuple(simulate(problem.world(REFERENCE_DECK), s).score.pass_rate for s in schedulers)
+    schedulers = problem.baseline.scheduler(learner), calibrate(problem, REFERENCE_CARDS).scheduler
+    return tuple(simulate(problem.world(REFERENCE_CARDS), s).score.pass_rate for s in schedulers)
 
 
 def is_target_unreachable(learner: Learner) -> bool:
@@ -109,7 +110,7 @@ def referee_gaps(line: str, learner: Learner) -> tuple[float, ...]:
     referee = shared_module("referee")
     theirs = referee.score_baseline(referee.parse_learner(line), "fsrs:0.9", decks=4)
     ours = simulate(
-        World(learner, REFERENCE_DECK.resampled(20_000), 1825), FixedRetention(learner.model, 0.9)
+        World(learner, REFERENCE_CARDS.resampled(20_000), 1825), FixedRetention(learner.model, 0.9)
     ).score
     return 100 * abs(ours.knowledge / theirs.knowledge - 1), 100 * abs(
         ours.minutes / theirs.minutes - 1

@@ -12,7 +12,7 @@ from typing import Any
 
 from build_addon import build
 from run import ANKI_VERSIONS, ROOT, program
-from ssp_mmc.collection.folder import folder_of
+from ssp_mmc.storage.folder import folder_of
 
 SHARED = ROOT.parent / "shared"
 

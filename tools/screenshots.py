@@ -9,7 +9,7 @@ from anki.collection import Collection
 
 from real_anki import AnkiHome, build_for_this_machine
 from run import ROOT
-from ssp_mmc.collection.sample import add_sample_cards
+from ssp_mmc.operations.demo import add_sample_cards
 
 _LOOKS: dict[str, dict[str, object]] = {
     "light": {},

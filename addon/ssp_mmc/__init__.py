@@ -1,3 +1,5 @@
 """SSP-MMC: the review interval that costs the least study time."""
 
-__version__ = "1.0.0"
+from .version import __version__
+
+__all__ = ["__version__"]

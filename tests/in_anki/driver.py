@@ -69,7 +69,7 @@ class Anki:
         """Waits until neither Anki nor the add-on has work under way."""
         tasks = sys.modules.get(f"{PACKAGE}.ssp_mmc.gui.tasks")
         for _ in range(2):
-            self.until(lambda: not self.mw.progress.busy() and not (tasks and tasks.running))
+            self.until(lambda: not self.mw.progress.busy() and not (tasks and tasks._under_way))
             self.pause(20)
 
     def loaded(self):
@@ -110,8 +110,33 @@ class Anki:
     def click_menu(self, menu, text):
         next(action for action in menu.actions() if text in action.text()).trigger()
 
+    def is_open(self, name):
+        return bool(aqt.dialogs._dialogs.get(f"sspMmc{name}", [None, None])[1])
+
+    def view(self):
+        return self.module("operations.collection").CollectionView(self.col)
+
+    def settings(self):
+        return self.view().presets[0].settings
+
+    def script(self):
+        return self.col.get_config("cardStateCustomizer", "")
+
+    def apply(self, tab):
+        tab.apply_button.click()
+        self.settle()
+
+    def undo(self):
+        self.mw.undo()
+        self.settle()
+
+    def told_once(self, words):
+        self.pause(50)
+        assert [words in message for message in self.messages] == [True], self.messages
+        self.messages.clear()
+
     def open_window(self):
-        if not (self.session and self.session.dialogs):
+        if not self.is_open("Window"):
             self.module("gui.entry_points").open_window()
         window = self.shown("Window")
         self.settle()
@@ -122,8 +147,9 @@ class Anki:
         self.settle()
         return window.tab
 
-    def switch_on(self):
+    def switch_on(self, on_phones=False):
         window = self.open_window()
+        self.tab(window, "SettingsTab").form.phones.setChecked(on_phones)
         window.tab.form.enabled.setChecked(True)
         window.tab.save_button.click()
         self.settle()

@@ -2,6 +2,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from anki.collection import Collection
 from aqt import gui_hooks
 
 from driver import PACKAGE
@@ -25,22 +26,41 @@ def idle(anki):
 
 
 def switch_on_then_update(anki, addon):
-    anki.open_window().tab.form.phones.setChecked(True)
-    anki.switch_on()
+    anki.switch_on(on_phones=True)
     install(anki, addon)
     return anki.col.get_config("cardStateCustomizer")
 
 
 def still_on(anki):
-    assert anki.session.policies.answering.tunings
+    assert anki.session.policies.buttons.policies
     assert Path(sys.modules["numpy"].__file__).is_relative_to(
         Path(anki.mw.pm.base, "ssp-mmc-libraries")
     )
     return anki.col.get_config("cardStateCustomizer")
 
 
+def disabling_removes_the_phone_script(anki):
+    anki.switch_on(on_phones=True)
+    assert anki.script()
+    path = anki.col.path
+    anki.mw.addonManager.toggleEnabled(PACKAGE, False)
+    anki.mw.unloadProfileAndShowProfileManager()
+    anki.until(lambda: anki.col is None)
+    assert Collection(path).get_config("cardStateCustomizer") == ""
+
+
+def settings_of_release_1_are_taken_over(anki):
+    assert anki.settings().balance == -0.3
+    assert len(anki.session.policies.buttons.policies) == 2
+    assert not [config for config in anki.col.decks.all_config() if "sspMmc" in config]
+    assert '"expires"' in anki.script()
+
+
 def uninstall(anki):
     gui_hooks.addons_dialog_will_delete_addons(None, [PACKAGE])
     anki.mw.addonManager.deleteAddon(PACKAGE)
-    assert not anki.col.get_config("cardStateCustomizer")
+    anki.mw.col.decks.id("any change")
+    anki.mw.reset()
+    anki.settle()
+    assert not anki.script()
     assert not Path(anki.mw.pm.base, "ssp-mmc-libraries").exists()

@@ -1,8 +1,10 @@
 import inspect
 import json
 import textwrap
+from pathlib import Path
 
 import aqt
+from aqt.import_export.importing import ColpkgImporter
 from aqt.qt import QApplication, QPushButton, QTimer
 from aqt.reviewer import Reviewer
 
@@ -35,68 +37,70 @@ def tables(anki):
     return anki.dates(), anki.col.db.all("select * from revlog")
 
 
-def main_job(anki):
+def start_reviewing(anki):
     untouched = tables(anki)
-    window = anki.switch_on()
-    window.close()
+    anki.switch_on().close()
     assert tables(anki) == untouched
     anki.review()
-    reviewer = anki.mw.reviewer
+
+
+def passes_save_the_interval_that_the_button_shows(anki):
+    start_reviewing(anki)
     differences = 0
-    for grade in (2, 3, 4, 1):
+    for grade in (2, 3, 4):
         card = anki.question()
-        before = tables(anki)
         own = anki.col.sched.describe_next_states(ankis_own(anki, card))
-        reviewer._showAnswer()
+        anki.mw.reviewer._showAnswer()
         shown = labels(anki)
         differences += shown[1:] != list(own)[1:]
-        assert shown[0] == own[0]  # the relearning step
         press(anki, grade)
         card.load()
-        if grade > 1:
-            assert card.ivl == logged_interval(anki, card) == card.due - anki.col.sched.today
-            saved = ankis_own(anki, card)
-            saved.good.normal.review.scheduled_days = card.ivl
-            assert anki.col.sched.describe_next_states(saved)[2] == shown[grade - 1]
-        else:
-            assert (card.type, logged_interval(anki, card)) == (3, -600)
-        if grade == 3:
-            anki.mw.undo()
-            anki.settle()
-            assert tables(anki) == before
-            reviewer.refresh_if_needed()
-    assert differences >= 3
+        assert card.ivl == logged_interval(anki, card) == card.due - anki.col.sched.today
+        saved = ankis_own(anki, card)
+        saved.good.normal.review.scheduled_days = card.ivl
+        assert anki.col.sched.describe_next_states(saved)[2] == shown[grade - 1]
+    assert differences >= 2
 
-    # A key press before the buttons are drawn.
+
+def again_keeps_ankis_step_and_one_undo_takes_it_back(anki):
+    start_reviewing(anki)
     card = anki.question()
-    wanted = anki.session.policies.answering.intervals(card.id, {1: 1})[3]
-    reviewer.state = "answer"
-    reviewer._answerCard(3)
+    before = tables(anki)
+    anki.mw.reviewer._showAnswer()
+    assert labels(anki)[0] == anki.col.sched.describe_next_states(ankis_own(anki, card))[0]
+    press(anki, 1)
+    card.load()
+    assert (card.type, logged_interval(anki, card)) == (3, -600)
+    anki.undo()
+    assert tables(anki) == before
+
+
+def a_key_press_before_the_buttons_gets_our_interval(anki):
+    start_reviewing(anki)
+    card = anki.question()
+    wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+    anki.mw.reviewer.state = "answer"
+    anki.mw.reviewer._answerCard(3)
     anki.settle()
     assert logged_interval(anki, card) == wanted
 
-    anki.mw.moveToState("deckBrowser")
-    before = anki.dates()
-    tab = anki.tab(anki.open_window(), "RescheduleTab")
-    planned = len(tab.plan.moves)
-    tab.apply_button.click()
-    anki.settle()
-    assert sum(old != new for old, new in zip(before, anki.dates(), strict=True)) == planned > 0
-    assert tab.plan.is_empty
-    assert not tab.apply_button.isEnabled()
-    anki.mw.undo()
-    anki.settle()
-    assert anki.dates() == before
-    tab.apply_button.click()
-    anki.settle()
-    assert anki.dates() != before
-    return before
 
-
-def roll_back_after_restart(anki, dates):
-    anki.tab(anki.open_window(), "HistoryTab").apply_button.click()
-    anki.settle()
-    assert anki.dates() == dates
+def an_imported_collection_gets_our_intervals(anki):
+    anki.switch_on().close()
+    package = str(Path(anki.mw.pm.base, "whole.colpkg"))
+    replaced = anki.col
+    replaced.export_collection_package(package, include_media=False, legacy=False)
+    anki.mw.reopen()
+    ColpkgImporter._import(anki.mw, package)
+    anki.until(lambda: anki.col not in (None, replaced))
+    anki.loaded()
+    anki.review()
+    card = anki.question()
+    wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+    anki.mw.reviewer._showAnswer()
+    labels(anki)
+    press(anki, 3)
+    assert logged_interval(anki, card) == wanted
 
 
 def answer_good_with_ankis_intervals(anki):
@@ -108,19 +112,13 @@ def answer_good_with_ankis_intervals(anki):
     assert logged_interval(anki, card) == own
 
 
-def told_once(anki, words):
-    anki.pause(50)
-    assert [words in message for message in anki.messages] == [True], anki.messages
-    anki.messages.clear()
-
-
 def our_failure(anki):
     anki.switch_on().close()
-    anki.module("collection.answering").button_days = lambda *_args, **_options: 1 / 0
+    anki.module("operations.answer").button_days = lambda *_args, **_options: 1 / 0
     anki.review()
     for _ in range(2):
         answer_good_with_ankis_intervals(anki)
-    told_once(anki, "Anki's own intervals are in use")
+    anki.told_once("Anki's own intervals are in use")
 
 
 def before_private_name_gone():
@@ -140,7 +138,7 @@ def private_name_gone(anki):
     anki.review()
     for _ in range(2):
         answer_good_with_ankis_intervals(anki)
-    told_once(anki, "no longer has “_answerButtons”")
+    anki.told_once("no longer has “_answerButtons”")
 
 
 def graded_now(anki):
@@ -167,14 +165,10 @@ def graded_now(anki):
     anki.until(lambda: len(tables(anki)[1]) == len(before[1]) + len(cards))
     anki.settle()
     assert [anki.col.get_card(card).ivl for card in cards] != own
-    study = anki.module("collection.study").Study(anki.col)
-    assert (
-        anki.module("collection.rescheduling")
-        .plan_reschedule(study, study.find(f"cid:{','.join(map(str, cards))}"))
-        .is_empty
-    )
-    anki.mw.undo()
-    anki.settle()
+    view = anki.view()
+    graded = view.find(f"cid:{','.join(map(str, cards))}")
+    assert anki.module("operations.reschedule").plan_reschedule(view, graded).is_empty
+    anki.undo()
     assert tables(anki) == before
 
 
@@ -210,8 +204,7 @@ def phone_script(anki, deck):
 
 def states_equal_ankis(anki):
     anki.switch_on().close()
-    study = anki.module("collection.study").Study(anki.col)
-    states = anki.module("collection.states").card_states(study, study.whole)
+    states = anki.module("operations.states").card_states(anki.view())
     assert len(states.card_id) > 100
     for card, difficulty, stability in zip(*states[:3], strict=True):
         theirs = anki.col.compute_memory_state(int(card))

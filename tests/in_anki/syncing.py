@@ -1,56 +1,197 @@
 import json
+import os
+import random
+import time
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from anki.collection import Collection
 from anki.deck_config_pb2 import UpdateDeckConfigsRequest
+from aqt import gui_hooks
 from aqt.operations.deck import update_deck_configs
+from aqt.qt import QMessageBox
 
-from reviewing import told_once
 from sync_server import full_sync, sync_server
 
 
+@contextmanager
 def with_a_phone(anki):
-    mw = anki.mw
+    """The server and the phone keep their data when Anki restarts."""
     base = Path(anki.mw.pm.base)
-    window = anki.open_window()
-    window.tab.form.phones.setChecked(True)
-    anki.switch_on()
+    is_first = not (base / "server").exists()
     with sync_server(base / "server") as endpoint:
-        auth = full_sync(anki.col, endpoint, upload=True)
-        mw.pm.set_custom_sync_url(endpoint)
-        mw.pm.set_sync_key(auth.hkey)
         phone = Collection(str(base / "phone.anki2"))
-        full_sync(phone, endpoint, upload=False)
+        if is_first:
+            full_sync(anki.col, endpoint, upload=True)
+            full_sync(phone, endpoint, upload=False)
+        phone.sched.deck_due_tree()  # as on opening the app, which unburies yesterday's cards
+        auth = phone.sync_login("u", "p", endpoint)
+        anki.mw.pm.set_custom_sync_url(endpoint)
+        anki.mw.pm.set_sync_key(auth.hkey)
+        yield phone, partial(phone.sync_collection, auth, sync_media=False)
+        phone.close()
 
-        # Applying offers a sync first, and previews again after it.
+
+def until_synced(anki, start):
+    finished = []
+    hook = partial(finished.append, True)
+    gui_hooks.sync_did_finish.append(hook)
+    start()
+    anki.until(lambda: finished)
+    gui_hooks.sync_did_finish.remove(hook)
+    anki.settle()
+
+
+def sync(anki):
+    until_synced(anki, anki.mw.on_sync_button_clicked)
+
+
+def fail_to_sync(anki):
+    key = anki.mw.pm.profile["syncKey"]
+    anki.mw.pm.set_sync_key("wrong")
+    sync(anki)
+    anki.until(lambda: anki.messages)
+    anki.messages.clear()
+    return partial(anki.mw.pm.set_sync_key, key)
+
+
+def move_clock_on():
+    """Half a day or more, which is how far the sample collections are from their rollover."""
+    hours = time.localtime().tm_gmtoff // 3600 + 13
+    os.environ["TZ"] = f"LATER{-hours}"
+    time.tzset()
+
+
+def roll_over(anki, phone):
+    today = anki.col.sched.today
+    move_clock_on()
+    anki.pause(1100)  # Anki reads the time zone once a second
+    for col in (anki.col, phone):
+        col.close()  # which makes it look at the clock again
+        col.reopen()
+    assert anki.col.sched.today == today + 1
+    anki.mw._reviewer_refresh_timer.start(0)
+    anki.pause(100)
+    anki.settle()
+
+
+def plan_exam(anki, window):
+    tab = anki.tab(window, "ExamTab")
+    tab.minutes.setValue(5)
+    anki.settle()
+    anki.apply(tab)
+    assert anki.settings().exams
+
+
+def applying_offers_a_sync_until_one_succeeds(anki):
+    window = anki.switch_on()
+    with with_a_phone(anki):
         before = anki.dates()
         tab = anki.tab(window, "RescheduleTab")
-        tab.apply_button.click()
-        anki.until(lambda: anki.session.synced_at)
-        anki.settle()
-        told_once(anki, "Sync first")
+        log_in = fail_to_sync(anki)
+        log_in()
+        until_synced(anki, tab.apply_button.click)
+        anki.told_once("Sync first")
         assert anki.dates() == before
+        anki.apply(tab)
+        assert anki.dates() != before
 
-        lapsed, passed = (int(card) for card in tab.plan.moves.card_id[:2])
-        phone._backend.grade_now(card_ids=[lapsed], rating=0)
-        phone._backend.grade_now(card_ids=[passed], rating=2)
-        anki.pause(1100)
-        tab.apply_button.click()
+
+def automatic_writes_wait_for_a_sync_that_succeeds(anki):
+    plan_exam(anki, anki.switch_on())
+    with with_a_phone(anki) as (phone, _sync_phone):
+        before = anki.dates()
+        log_in = fail_to_sync(anki)
+        roll_over(anki, phone)
+        assert anki.dates() == before
+        log_in()
+        sync(anki)
+        assert anki.dates() != before
+
+
+def settings_and_script_return_after_a_phone_replaced_the_config(anki):
+    with with_a_phone(anki) as (phone, sync_phone):
+        anki.switch_on(on_phones=True)
+        script = anki.script()
+        anki.pause(20)
+        phone.set_config("anything", 1)
+        sync_phone()
+        sync(anki)
+        assert anki.col.get_config("anything") == 1
+        assert anki.settings().on_phones
+        assert anki.script() == script != ""
+
+
+# Each change, and the search that finds a card which still shows it.
+CHANGES = [
+    (lambda col, card: col._backend.grade_now(card_ids=[card], rating=0), "is:learn"),
+    (lambda col, card: col.sched.suspend_cards([card]), "is:suspended"),
+    (lambda col, card: col.sched.bury_cards([card]), "is:buried"),
+    (lambda col, card: col.set_user_flag_for_cards(1, [card]), "flag:1"),
+    (lambda col, card: col.set_deck([card], col.decks.id("other")), "deck:other"),
+    (lambda col, card: col.sched.schedule_cards_as_new([card]), "is:new"),
+    (lambda col, card: col.sched.set_due_date([card], "777"), "prop:due>775 prop:due<778"),
+]
+
+
+def live_at_random(anki, phone, sync_phone, *, seed, changed, kinds):
+    """`changed` gets each card that the user changes, with the search for its change."""
+    rng = random.Random(seed)
+    window = anki.open_window()
+    anki.reply = QMessageBox.StandardButton.No  # to the offer to sync first
+
+    def change():
+        col = rng.choice([phone, phone, anki.col])
+        for card in rng.sample([c for c in col.find_cards("") if str(c) not in changed], 12):
+            make, changed[str(card)] = rng.choice(kinds)
+            make(col, card)
+        anki.mw.reset()
+
+    def write():
+        tab = anki.tab(window, rng.choice(["RescheduleTab", "BacklogTab", "ExamTab", "HistoryTab"]))
+        anki.apply(tab)
+        anki.pause(50)
         anki.settle()
-        script = anki.col.get_config("cardStateCustomizer")
-        anki.pause(1100)
-        phone.set_config("cardStateCustomizer", "")
-        phone.sync_collection(auth, sync_media=False)
-        anki.session.synced_at = 0
-        mw.on_sync_button_clicked()
-        anki.until(lambda: anki.session.synced_at)
+
+    steps = [change, write] * 4 + [sync_phone, partial(sync, anki)] * 2
+    steps += [anki.undo, lambda: fail_to_sync(anki)()]
+    for step in [*rng.sample(steps, len(steps)), change, write]:
+        if step != anki.undo or anki.col.undo_status().undo.startswith("SSP-MMC"):
+            step()
         anki.settle()
-        assert anki.col.get_card(lapsed).type == 3
-        assert anki.col.get_card(passed).reps == phone.db.scalar(
-            "select count() from revlog where cid = ?", passed
-        )
-        assert anki.col.get_config("cardStateCustomizer") == script != ""
-        assert tab.plan.is_empty
+    anki.messages[:] = [message for message in anki.messages if "Sync first" not in message]
+
+
+def the_day_before_a_crash(anki, seed):
+    changed = {}
+    anki.col.decks.id("other")
+    plan_exam(anki, anki.switch_on())
+    with with_a_phone(anki) as (phone, sync_phone):
+        sync(anki)
+        not_burying = [kind for kind in CHANGES if kind[1] != "is:buried"]  # the night unburies
+        live_at_random(anki, phone, sync_phone, seed=seed, changed=changed, kinds=not_burying)
+        roll_over(anki, phone)
+    anki.mw.pm.save()
+    return changed
+
+
+before_the_day_after = move_clock_on
+
+
+def the_day_after(anki, seed, changed):
+    with with_a_phone(anki) as (phone, sync_phone):
+        live_at_random(anki, phone, sync_phone, seed=seed, changed=changed, kinds=CHANGES)
+        for _ in range(3):
+            sync(anki)
+            sync_phone()
+        query = "select id, did, type, queue, due, ivl, reps, flags from cards order by id"
+        assert anki.col.db.all(query) == phone.db.all(query)
+        lost = {
+            c: shows for c, shows in changed.items() if not phone.find_cards(f"cid:{c} {shows}")
+        }
+        assert not lost, lost
+    return len(changed)
 
 
 def other_reschedulers(anki):
@@ -63,14 +204,14 @@ def other_reschedulers(anki):
     )
     update_deck_configs(parent=anki.mw, input=request).run_in_background()
     anki.settle()
-    told_once(anki, "Reschedule cards on change")
-    assert set(anki.session.policies.answering.tunings) == {"1-0.8"}
+    anki.told_once("Reschedule cards on change")
+    assert set(anki.session.policies.buttons.policies) == {"1-0.8"}
 
     helper = Path(anki.mw.addonManager.addonsFolder(), "759844606")
     helper.mkdir()
     (helper / "__init__.py").touch()
     (helper / "config.json").write_text(json.dumps({"auto_reschedule_after_sync": True}))
     for _ in range(2):
-        anki.session.policies.refresh()
+        anki.session.begin_day()
         anki.settle()
-    told_once(anki, "FSRS Helper")
+    anki.told_once("FSRS Helper")

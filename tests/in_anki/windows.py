@@ -4,11 +4,10 @@ import aqt
 from anki.collection import SearchNode
 from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
-from aqt.qt import QDate, QLabel, QMenu, QPushButton, Qt
+from aqt.qt import QLabel, QMenu, QPushButton, Qt
 from PyQt6.QtTest import QTest
 
 from driver import PACKAGE
-from reviewing import told_once
 
 
 def first_run(anki, has_cards):
@@ -17,10 +16,10 @@ def first_run(anki, has_cards):
     text = anki.page_text(dialog.page)
     assert all(words in text for words in ("Minutes a day", "Knowledge", "Pass rate"))
     assert ("little history" in text) != has_cards
-    assert "sspMmc" not in anki.col.decks.get_config(1)
+    assert not anki.settings().enabled
     dialog.go.click()
     anki.settle()
-    assert anki.col.decks.get_config(1)["sspMmc"]["enabled"]
+    assert anki.settings().enabled
     assert anki.dates() == before
     if has_cards:
         assert "cards to move" in anki.page_text(dialog.page)
@@ -28,12 +27,11 @@ def first_run(anki, has_cards):
         anki.settle()
         assert anki.dates() != before
         assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
-    assert not anki.session.dialogs
-    assert anki.session.policies.answering.tunings
-    every_tab(anki, has_cards)
+    assert not anki.is_open("FirstRun")
+    assert anki.session.policies.buttons.policies
 
 
-def every_tab(anki, has_cards):
+def every_tab_has_a_page(anki, has_cards):
     anki.click_menu(anki.mw.form.menuTools, "SSP-MMC")
     window = anki.shown("Window")
     for name, words in {
@@ -46,101 +44,57 @@ def every_tab(anki, has_cards):
     }.items():
         anki.tab(window, name)
         assert words in anki.page_text(window.page), name
-    settings(anki, window)
-    export(anki, window)
-
-    for place in range(4):
-        before = anki.dates()
-        tab = anki.tab(window, "BacklogTab")
-        tab.limit.setValue(10)
-        tab.tool.setCurrentIndex(place)
-        assert tab.tool.currentText() in anki.page_text(window.page)
-        assert tab.apply_button.isEnabled() == has_cards
-        if has_cards:
-            apply_and_roll_back(anki, window, before)
-    if has_cards:
-        exam(anki, window)
-
-    tab = anki.tab(window, "HistoryTab")
-    tab.list.setCurrentRow(tab.list.count() - 1)
-    assert "Stop using SSP-MMC" in anki.page_text(window.page)
-    tab.apply_button.click()
-    anki.settle()
-    assert not anki.col.decks.get_config(1)["sspMmc"]["enabled"]
-    assert not anki.session.policies.answering.tunings
 
 
-def apply_and_roll_back(anki, window, before, check=lambda: None):
-    window.tab.apply_button.click()
-    anki.settle()
-    assert anki.dates() != before
-    check()
-    history = anki.tab(window, "HistoryTab")
-    history.list.setCurrentRow(
-        next(n for n, record in enumerate(history.entries) if not record.is_automatic)
-    )
-    anki.settle()
-    history.apply_button.click()
-    anki.settle()
-    assert anki.dates() == before
-
-
-def settings(anki, window):
-    tab = anki.tab(window, "SettingsTab")
-    form = tab.form
+def the_forecast_follows_the_settings(anki):
+    window = anki.open_window()
     usual = anki.page_text(window.page)
-    form.balance.setValue(8)
+    window.tab.form.balance.setValue(8)
     assert "Study time changes by +" in anki.page_text(window.page)
-    form.floor.setValue(95), form.ceiling.setValue(80)
+    window.tab.defaults_button.click()
+    assert anki.page_text(window.page) == usual
+
+
+def bad_settings_are_explained_and_not_saved(anki):
+    window = anki.switch_on()
+    tab = window.tab
+    stored = anki.settings()
+    tab.form.floor.setValue(95)
+    tab.form.ceiling.setValue(80)
     assert "Retention ceiling must be" in anki.page_text(window.page)
     assert not tab.save_button.isEnabled()
     tab.defaults_button.click()
-    assert anki.page_text(window.page) == usual
-
-    stored = anki.col.decks.get_config(1)["sspMmc"]
-    form.priorities.add('"unclosed', 2)
+    tab.form.priorities.add('"unclosed', 2)
     tab.save_button.click()
     assert "Invalid search" in anki.page_text(window.page)
-    assert anki.col.decks.get_config(1)["sspMmc"] == stored
-    tab.defaults_button.click()
+    assert anki.settings() == stored
+
+
+def saving_stores_the_settings_and_installs_the_script(anki):
+    form = anki.open_window().tab.form
     form.measured.setChecked(False)
     form.failure.setValue(40)
-    form.phones.setChecked(True)
-    tab.save_button.click()
-    anki.settle()
-    assert anki.col.decks.get_config(1)["sspMmc"]["failure_cost"] == 40
-    assert "SSP-MMC" in anki.col.get_config("cardStateCustomizer")
+    anki.switch_on(on_phones=True)
+    assert anki.settings().failure_cost == 40
+    assert "SSP-MMC" in anki.script()
 
 
-def export(anki, window):
+def an_export_quotes_cards_only_when_asked(anki):
     target = Path(anki.mw.pm.base, "report.html")
-    anki.module("gui.window").getSaveFile = lambda *_arguments: str(target)  # the system's dialog
-    anki.tab(window, "PolicyTab").export_button.click()
-    anki.settle()
-    assert "When each card comes back" in target.read_text("utf-8")
-
-
-def exam(anki, window):
-    before = anki.dates()
-    tab = anki.tab(window, "ExamTab")
-    tab.day.setDate(QDate.currentDate().addDays(-3))
-    assert "after today" in anki.page_text(window.page)
-    assert not tab.apply_button.isEnabled()
-    tab.day.setDate(QDate.currentDate().addDays(12))
-    anki.settle()
-
-    def is_running():
-        (planned,) = anki.session.policies.answering.study.presets.exams
-        assert planned in anki.session.policies.answering.exam_cutoffs
-
-    apply_and_roll_back(anki, window, before, is_running)
-    assert not anki.col.decks.get_config(1)["sspMmc"]["exams"]
+    tab = anki.tab(anki.open_window(), "MemoryTab")
+    anki.module("gui.tabs.reports").getSaveFile = lambda *_options: str(target)  # a system dialog
+    for is_asked in (False, True):
+        tab.export_button.click()
+        anki.settle()
+        page = target.read_text("utf-8")
+        assert "Your costliest cards" in page
+        assert ("<td>card 1" in page) == is_asked
+        tab.with_card_text.setChecked(True)
 
 
 def ways_in(anki, deck, markup):
     """The deck, its preset, a tag and a card's text all contain `markup`."""
-    window = anki.switch_on()
-    window.close()
+    anki.switch_on().close()
 
     def opened():
         window = anki.shown("Window")
@@ -160,12 +114,16 @@ def ways_in(anki, deck, markup):
     menu = QMenu()
     aqt.gui_hooks.deck_browser_will_show_options_menu(menu, deck)
     anki.click_menu(menu, "SSP-MMC")
-    window = opened()
+    assert markup in opened().preset_box.currentText()
+
+
+def markup_stays_text(anki, deck, markup):
+    anki.module("gui.entry_points").open_window(deck_id=deck)
+    window = anki.shown("Window")
     window.tab.form.enabled.setChecked(True)
     window.tab.form.priorities.add(
         anki.col.build_search_string(SearchNode(tag=anki.col.tags.all()[0])), 3
     )
-    window.tab.form.state_line.setChecked(True)
     window.tab.save_button.click()
     anki.settle()
     tab = anki.tab(window, "RescheduleTab")
@@ -178,11 +136,10 @@ def ways_in(anki, deck, markup):
         markup not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
         for label in window.findChildren(QLabel)
     )
-    window.close()
-    browser_and_card_info(anki)
 
 
-def browser_and_card_info(anki):
+def the_browser_shows_states_and_reschedules_its_selection(anki):
+    anki.switch_on().close()
     keys = anki.module("gui.browser").KEYS
     anki.col.set_browser_card_columns(["noteFld", *keys])
     browser = aqt.dialogs.open("Browser", anki.mw, search=("is:review",))
@@ -203,11 +160,11 @@ def browser_and_card_info(anki):
     window = anki.shown("Window")
     anki.settle()
     assert len(window.tab.plan.moves) + window.tab.plan.kept == 1
-    window.close()
-    browser.close()
 
+
+def card_info_follows_the_card(anki):
     info = BrowserCardInfo(anki.mw)
-    info.set_card(card)
+    info.set_card(anki.col.get_card(anki.col.find_cards("prop:ivl<9")[0]))
     info.show()
     dialog = anki.shown("CardInfoDialog")
     panel = anki.until(lambda: dialog.findChild(anki.module("gui.web_page").WebPage))
@@ -217,6 +174,10 @@ def browser_and_card_info(anki):
     anki.until(lambda: anki.page_text(panel) != text)
     dialog.close()
 
+
+def the_state_line_shows_only_with_the_answer(anki):
+    anki.open_window().tab.form.state_line.setChecked(True)
+    anki.switch_on().close()
     anki.review()
     assert "Retrievability" not in anki.js(anki.mw.web, "document.body.innerText")
     anki.mw.reviewer._showAnswer()
@@ -244,8 +205,8 @@ def by_keyboard(anki):
     QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
     assert window.tab_bar.currentIndex() == 1
     QTest.keyClick(window, Qt.Key.Key_Escape)
-    told_once(anki, "Discard the settings")
-    assert not anki.session.dialogs
+    anki.told_once("Discard the settings")
+    assert not anki.is_open("Window")
 
 
 def in_chinese(anki, words):
@@ -255,22 +216,15 @@ def in_chinese(anki, words):
 def closing_during_work(anki):
     window = anki.switch_on()
     window.select(anki.module("gui.window").CompareTab)
-    anki.session.keep_up()
+    anki.session.begin_day()
     anki.mw.unloadProfileAndShowProfileManager()
     anki.until(lambda: anki.col is None)
     anki.settle()
     assert anki.session is None
 
 
-def cancelling(anki):
-    window = anki.switch_on()
-    before = anki.dates()
-    tab = anki.tab(window, "RescheduleTab")
-    tab.apply_button.click()
-    anki.mw.progress._win.wantCancel = True  # what Esc does
-    anki.settle()
-    assert anki.dates() == before
-    assert "Cancelled" in window.status.text()
+def cancelling_a_report_leaves_the_page_empty(anki):
+    window = anki.open_window()
     window.select(anki.module("gui.window").CompareTab)
     next(button for button in window.findChildren(QPushButton) if button.text() == "Cancel").click()
     anki.settle()

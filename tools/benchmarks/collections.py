@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,14 +12,15 @@ from anki.collection import Collection
 from anki.scheduler_pb2 import CardAnswer
 
 from learners import shared_module
-from ssp_mmc.collection.presets import Preset
-from ssp_mmc.collection.rescheduling import plan_reschedule
-from ssp_mmc.collection.states import card_states
-from ssp_mmc.collection.study import Study
-from ssp_mmc.collection.sync_marks import before_sync
-from ssp_mmc.collection.upkeep import after_sync
-from ssp_mmc.collection.writing import apply_plan
-from ssp_mmc.planning.settings import Settings
+from ssp_mmc.operations.apply import apply_plan
+from ssp_mmc.operations.catch_up import after_sync
+from ssp_mmc.operations.collection import CollectionView, load_presets
+from ssp_mmc.operations.configure import save_settings
+from ssp_mmc.operations.reschedule import plan_reschedule
+from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.operations.states import card_states
+from ssp_mmc.operations.sync import mark_caught_up
+from ssp_mmc.scheduling.preset import Preset
 
 from .timing import Row, race, seconds, shown
 
@@ -38,10 +38,6 @@ col.decks.update_deck_configs(
 )
 col.close()
 """
-
-
-def _switched_on(preset: Preset) -> Settings:
-    return replace(preset.settings, enabled=True)
 
 
 def _fresh(original: Path) -> Path:
@@ -66,9 +62,9 @@ def _timed(
 
 
 def _solve(col: Collection) -> None:
-    study = Study(col, _switched_on)
-    study.tuning(study.presets[0])
-    study.remember()
+    view = CollectionView(col, Preset.switched_on)
+    policy_of(view, view.presets[0])
+    view.store.save()
     col.close()
     col.reopen()
 
@@ -76,8 +72,11 @@ def _solve(col: Collection) -> None:
 def _receive_reviews(col: Collection) -> None:
     assert col.db
     _solve(col)
-    apply_plan(col, plan_reschedule(Study(col, _switched_on)))  # with the one-off backup
-    before_sync(col)
+    apply_plan(
+        col, plan_reschedule(CollectionView(col, Preset.switched_on))
+    )  # with the one-off backup
+    save_settings(col, load_presets(col).changes(lambda preset: preset.switched_on().settings))
+    mark_caught_up(col)
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")
 
@@ -107,18 +106,18 @@ def collection_rows(original: Path) -> Iterator[Row]:
     save_options = shared_module("make_collection").save_options
 
     def reschedule(col: Collection) -> None:
-        apply_plan(col, plan_reschedule(Study(col, _switched_on)))
+        apply_plan(col, plan_reschedule(CollectionView(col, Preset.switched_on)))
 
     def states(col: Collection) -> None:
-        study = Study(col)
-        card_states(study, study.whole)
+        view = CollectionView(col)
+        card_states(view)
 
     def ankis_states(col: Collection) -> None:
         for card in col.find_cards(""):
             col.compute_memory_state(card)
 
     def catch_up(col: Collection) -> None:
-        assert after_sync(Study(col, _switched_on, accept_stale=True)).moved
+        assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
     timed = partial(_timed, original)
     yield race(

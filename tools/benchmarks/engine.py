@@ -9,19 +9,21 @@ from anki.collection import Collection
 from anki.scheduler_pb2 import SimulateFsrsReviewRequest
 
 from learners import read_learners
-from ssp_mmc.memory.fsrs import DEFAULT_PARAMETERS
+from ssp_mmc.calibration.calibrated_policy import calibrate
+from ssp_mmc.calibration.price_search import SAMPLE
+from ssp_mmc.calibration.problem import Problem
+from ssp_mmc.calibration.trade_off import TradeOff
 from ssp_mmc.memory.learner import NO_STEPS, graded_learner
-from ssp_mmc.planning.calibration import SAMPLE
-from ssp_mmc.planning.exam import plan_exam
-from ssp_mmc.planning.problem import Problem
-from ssp_mmc.planning.trade_off import TradeOff
-from ssp_mmc.planning.tuning import tune
+from ssp_mmc.memory.model import State
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.solver import Bounds, solve, solve_among
+from ssp_mmc.scheduling.exam import plan_exam
 from ssp_mmc.simulation.by_memory import FixedRetention
-from ssp_mmc.simulation.deck import Deck
-from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_DECK, paper_learner
-from ssp_mmc.simulation.simulator import Limits, World, simulate
+from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_CARDS, paper_learner
+from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.world import Limits, World
 
 from .timing import Row, race, seconds, shown, typical
 
@@ -40,7 +42,7 @@ def solver_rows() -> Iterator[Row]:
             for learner, days in zip(learners, choices, strict=True)
         ],
         "Learner to calibrated table": [
-            seconds(partial(tune, Problem(learner), REFERENCE_DECK)) for learner in learners
+            seconds(partial(calibrate, Problem(learner), REFERENCE_CARDS)) for learner in learners
         ],
     }.items():
         yield (
@@ -51,19 +53,20 @@ def solver_rows() -> Iterator[Row]:
     rng = np.random.default_rng(0)
     ones = np.ones(30_000)
     stability = rng.lognormal(3, 1.5, len(ones))
-    deck = Deck(
-        rng.uniform(1, 10, len(ones)),
-        stability,
-        np.ceil(stability * rng.random(len(ones))),
-        ones,
-        ones,
-        0 * ones,
-        0 * ones,
-        ones,
+    cards = SimulatedCards(
+        states={Fsrs6(): State(rng.uniform(1, 10, len(ones)), stability)},
+        elapsed=np.ceil(stability * rng.random(len(ones))),
+        interval=ones,
+        ease=ones,
+        slowness=0 * ones,
+        answers=0 * ones,
+        priority=ones,
     )
     yield (
         "Exam plan: 30,000 cards, 180 days",
-        shown(typical(partial(plan_exam, World(graded_learner(), deck, 180, Limits(120))))),
+        shown(
+            typical(partial(plan_exam, World(graded_learner(), cards, 180, Limits(minutes=120))))
+        ),
     )
 
 
@@ -83,7 +86,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
         learning_step_count=2,
         relearning_step_count=1,
     )
-    world = World(learner, REFERENCE_DECK, 1825, Limits(reviews=200))
+    world = World(learner, REFERENCE_CARDS, 1825, Limits(reviews=200))
     ankis = partial(col._backend.simulate_fsrs_review, request)
 
     def ours() -> object:
@@ -99,12 +102,12 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
 
     request.review_limit = 9999
     sweep = seconds(partial(col._backend.simulate_fsrs_workload, request))
-    for job, deck in {
-        "on a sample of 2,500, as the product draws it": REFERENCE_DECK.resampled(SAMPLE),
-        "with all 10,000 cards simulated": REFERENCE_DECK,
+    for job, cards in {
+        "on a sample of 2,500, as the product draws it": REFERENCE_CARDS.resampled(SAMPLE),
+        "with all 10,000 cards simulated": REFERENCE_CARDS,
     }.items():
         curve = TradeOff(
-            World(learner, deck, 1825),
+            World(learner, cards, 1825),
             partial(FixedRetention, learner.model),
             np.arange(70, 100) / 100,
         )
@@ -131,7 +134,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     ):
         request.learning_step_count, request.relearning_step_count = steps
         theirs = col._backend.simulate_fsrs_review(request)
-        mine = simulate(World(who, REFERENCE_DECK, 1825), FixedRetention(who.model, 0.9))
+        mine = simulate(World(who, REFERENCE_CARDS, 1825), FixedRetention(who.model, 0.9))
         figures = (
             (mine.daily_knowledge, mine.daily_reviews, mine.daily_minutes),
             (

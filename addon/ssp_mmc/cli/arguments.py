@@ -3,11 +3,11 @@
 import argparse
 from datetime import date
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from .. import __version__
 from ..errors import UserError
 from ..policy.goals import GOALS
+from ..version import __version__
 
 
 class _Parser(argparse.ArgumentParser):
@@ -20,7 +20,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, purpose: str) -> Any:
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=purpose, description=purpose)
         sub.add_argument("--json", action="store_true", help="print one JSON object")
         return sub
@@ -62,6 +62,9 @@ def parse(words: list[str] | None) -> argparse.Namespace:
         "--scenario", choices=["paper"], help="the setting of the SSP-MMC paper"
     )
     compare.add_argument("--html", type=Path, metavar="F", help="write a report with charts")
+    compare.add_argument(
+        "--card-text", action="store_true", help="quote your costliest cards in the report"
+    )
     compare.add_argument("--cards", type=int, metavar="N", help="cards in all, new ones included")
     compare.add_argument("--new-per-day", type=float, metavar="N")
     compare.add_argument("--reviews-per-day", type=int, metavar="N", help="a daily limit")
@@ -72,16 +75,16 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(words)
 
 
-def _collection(parser: Any) -> None:
+def _collection(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("collection", type=Path, help=".anki2; for reading also .colpkg or .apkg")
     parser.add_argument("--search", metavar="Q", help="only the cards that this Anki search finds")
 
 
-def _output(parser: Any) -> None:
+def _output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="F.csv", help="default: standard output")
 
 
-def _source(parser: Any) -> Any:
+def _source(parser: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("collection", type=Path, nargs="?", help="default: a typical learner")
     source.add_argument("--learner", type=Path, metavar="F.json")
@@ -90,7 +93,7 @@ def _source(parser: Any) -> Any:
     return source
 
 
-def _exam(parser: Any) -> None:
+def _exam(parser: argparse.ArgumentParser) -> None:
     when = parser.add_mutually_exclusive_group()
     when.add_argument(
         "--exam-in", type=int, metavar="DAYS", help="plan for the highest recall on that day"
@@ -98,7 +101,7 @@ def _exam(parser: Any) -> None:
     when.add_argument("--exam-date", type=date.fromisoformat, metavar="YYYY-MM-DD")
 
 
-def _settings(parser: Any) -> None:
+def _settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings (default: the preset's)")
     group.add_argument(
         "--goal", choices=GOALS, help="same knowledge in less time, or the paper's goal"

@@ -7,21 +7,22 @@ from dataclasses import dataclass, fields, replace
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
+from ..calibration.bundled import bundled_policy
+from ..calibration.calibrated_policy import CalibratedPolicy, calibrate
+from ..calibration.problem import Baseline, Problem
+from ..calibration.settings import Exam, Priority, Settings
 from ..errors import UserError, require_between
+from ..memory.answer_times import AnswerTimes
 from ..memory.learner import graded_learner
-from ..memory.pace import AnswerTimes
-from ..planning.bundled import bundled_tuning
-from ..planning.exam import require_future
-from ..planning.problem import Baseline, Problem
-from ..planning.settings import Exam, Priority, Settings
-from ..planning.tuning import Tuning, tune
-from ..simulation.deck import Deck
-from ..simulation.scenarios import REFERENCE_DECK
+from ..scheduling.exam import require_future
+from ..scheduling.preset import Preset, Presets
+from ..simulation.cards import SimulatedCards
+from ..simulation.scenarios import REFERENCE_CARDS
+from ..storage.folder import folder_of
 from .learner_file import read_learner
 
 if TYPE_CHECKING:
-    from ..collection.presets import Preset
-    from ..collection.study import Study
+    from ..operations.collection import CollectionView
 
 
 def has_exam(args: Namespace) -> bool:
@@ -52,67 +53,75 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
 
 
 @contextmanager
-def studying(args: Namespace, *, write: bool = False) -> Iterator["Study"]:
+def viewing(args: Namespace, *, to_write: bool = False) -> Iterator["CollectionView"]:
     """Naming a collection is consent, so every preset counts as switched on."""
     # Imported here because commands without a collection need not wait for Anki to load.
-    from ..collection.folder import folder_of
-    from ..collection.study import Study
-    from .opening import reading, writing
+    from ..operations.collection import CollectionView
+    from .opening import reading
 
-    def adjust(preset: "Preset") -> Settings:
-        if preset.fault:
-            raise preset.fault
-        return replace(settings_from(args, preset.settings), enabled=True)
+    def with_flags(preset: Preset) -> Preset:
+        return replace(preset, settings=settings_from(args, preset.settings)).switched_on()
 
     settings_from(args)  # bad flags are refused before the file is touched
-    with (writing if write else reading)(args.collection) as col:
-        yield Study(col, adjust, folder=folder_of(args.collection))
+    with reading(args.collection, to_write=to_write) as col:
+        yield CollectionView(col, with_flags, folder=folder_of(args.collection))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Subject:
     """Whom a policy or a comparison is for."""
 
     problem: Problem
-    deck: Deck
+    cards: SimulatedCards
     times: AnswerTimes = AnswerTimes()
-    study: "Study | None" = None
-    preset: "Preset | None" = None
+    view: "CollectionView | None" = None
+    preset: Preset | None = None
+    stored: CalibratedPolicy | None = None
 
-    def tuning(self) -> Tuning:
-        problem = self.problem
-        if self.study and self.preset and problem.baseline == self.preset.baseline:
-            return self.study.tuning(self.preset)
-        is_default = problem == Problem(graded_learner(), problem.settings)
-        ready = bundled_tuning(problem.settings, problem.baseline) if is_default else None
-        return ready or tune(problem, self.deck, self.times)
+    def policy(self) -> CalibratedPolicy:
+        return self.stored or calibrate(self.problem, self.cards, self.times)
 
 
 @contextmanager
 def subject_from(args: Namespace) -> Iterator[Subject]:
     if args.collection is None:
-        if args.preset or args.priority:
-            raise UserError("--preset and --priority need a collection.")
-        learner = read_learner(args.learner) if args.learner else graded_learner()
-        yield Subject(
-            Problem(learner, settings_from(args), _baseline(args, Baseline())), REFERENCE_DECK
-        )
+        yield _lone_learner(args)
         return
-    with studying(args) as study:
-        preset = _named_preset(study, args.preset) if args.preset else study.busiest_preset()
-        measured = study.measure(preset)
-        problem = Problem(measured.learner, preset.settings, _baseline(args, preset.baseline))
-        yield Subject(problem, measured.typical_deck, measured.times, study, preset)
+    from ..operations.solve import measure_preset, naming, stored_policy
+
+    with viewing(args) as view:
+        preset = _named_preset(view.presets, args.preset) if args.preset else view.busiest_preset()
+        with naming(preset):
+            if preset.fault:
+                raise preset.fault
+        measured = measure_preset(view, preset)
+        baseline = _baseline(args, preset.baseline)
+        yield Subject(
+            problem=Problem(measured.learner, preset.settings, baseline),
+            cards=measured.typical_cards,
+            times=measured.times,
+            view=view,
+            preset=preset,
+            stored=stored_policy(view, preset) if baseline == preset.baseline else None,
+        )
 
 
-def _named_preset(study: "Study", name: str) -> "Preset":
-    for preset in study.presets:
+def _lone_learner(args: Namespace) -> Subject:
+    if args.preset or args.priority:
+        raise UserError("--preset and --priority need a collection.")
+    learner = read_learner(args.learner) if args.learner else graded_learner()
+    problem = Problem(learner, settings_from(args), _baseline(args, Baseline()))
+    is_usual = problem == Problem(graded_learner(), problem.settings)
+    bundled = bundled_policy(problem.settings, problem.baseline) if is_usual else None
+    return Subject(problem=problem, cards=REFERENCE_CARDS, stored=bundled)
+
+
+def _named_preset(presets: Presets, name: str) -> Preset:
+    for preset in presets:
         if preset.name == name:
             return preset
-    raise UserError(
-        f"No preset in use is named {name!r}. There are: "
-        f"{', '.join(repr(p.name) for p in study.presets)}."
-    )
+    names = ", ".join(repr(preset.name) for preset in presets)
+    raise UserError(f"No preset in use is named {name!r}. There are: {names}.")
 
 
 def _baseline(args: Namespace, own: Baseline) -> Baseline:

@@ -2,12 +2,11 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
+from ..calibration.settings import MOST_SECONDS
 from ..errors import UserError, require_between
-from ..memory.fsrs import Fsrs, complete_parameters
 from ..memory.learner import Learner, graded_learner
-from ..planning.settings import MOST_SECONDS
+from ..memory.models.fsrs6 import Fsrs6, complete_parameters
 
 _MOST_BYTES = 2**20
 
@@ -22,8 +21,8 @@ def read_learner(path: Path) -> Learner:
     return parse_learner(row, path)
 
 
-def parse_learner(row: Any, path: Path | str) -> Learner:
-    def numbers(key: str, counts: tuple[int, ...], low: float, high: float) -> list[Any]:
+def parse_learner(row: object, path: Path | str) -> Learner:
+    def numbers(key: str, counts: tuple[int, ...], *, low: float, high: float) -> list[float]:
         values = row.get(key) if isinstance(row, dict) else None
         if not isinstance(values, list) or len(values) not in counts:
             raise UserError(
@@ -35,20 +34,21 @@ def parse_learner(row: Any, path: Path | str) -> Learner:
             raise UserError(f"{path}: “{key}” must not be all zeros.")
         return values
 
+    parameters = numbers("parameters", (21, 19, 17), low=0, high=1000)
+    first_shares = numbers("first_rating_prob", (4,), low=0, high=100)
+    pass_shares = numbers("review_rating_prob", (3,), low=0, high=100)
+    first_seconds = numbers("learn_costs", (4,), low=0, high=MOST_SECONDS)
+    review_seconds = numbers("review_costs", (4,), low=0, high=MOST_SECONDS)
     return graded_learner(
-        Fsrs(complete_parameters(numbers("parameters", (21, 19, 17), 0, 1000))),
-        first_shares=numbers("first_rating_prob", (4,), 0, 100),
-        first_seconds=_costs(
-            numbers("learn_costs", (4,), 0, MOST_SECONDS), row["first_rating_prob"], path
-        ),
-        pass_shares=numbers("review_rating_prob", (3,), 0, 100),
-        review_seconds=_costs(
-            numbers("review_costs", (4,), 0, MOST_SECONDS), [1, *row["review_rating_prob"]], path
-        ),
+        Fsrs6(complete_parameters(parameters)),
+        first_shares=first_shares,
+        first_seconds=_costs(first_seconds, shares=first_shares, path=path),
+        pass_shares=pass_shares,
+        review_seconds=_costs(review_seconds, shares=[1, *pass_shares], path=path),
     )
 
 
-def _costs(seconds: list[float], shares: list[float], path: Path | str) -> list[float]:
+def _costs(seconds: list[float], *, shares: list[float], path: Path | str) -> list[float]:
     """A button that the learner never presses may have no measured cost."""
     if any(share > 0 and cost == 0 for cost, share in zip(seconds, shares, strict=True)):
         raise UserError(f"{path}: a grade that the learner gives cannot have a cost of 0.")

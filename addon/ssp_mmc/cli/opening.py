@@ -1,19 +1,24 @@
 """Opens collections as users have them."""
 
 import io
+import os
 import shutil
 import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 from anki.collection import Collection
 from anki.errors import BackendError
 
+from ..anki_io.faults import file_fault
+from ..anki_io.files import schema_version, try_to_read
 from ..errors import UserError
+from ..operations.apply import apply_plan
+from ..scheduling.plan import Plan
+from ..storage.folder import making
 
 PACKAGES = (".colpkg", ".apkg")
 MOST_BYTES = 8 * 2**30
@@ -22,12 +27,18 @@ _OLD_SCHEMA = 11
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Collection]:
-    """Opens a copy, since Anki upgrades whatever it opens."""
+def reading(path: Path, *, to_write: bool = False) -> Iterator[Collection]:
+    """Opens a copy, since Anki changes whatever it opens.
+
+    With `to_write`, it refuses a file that `write_plan` could not write.
+    """
     _require_file(path)
-    with tempfile.TemporaryDirectory() as folder:
+    is_package = path.suffix.lower() in PACKAGES
+    if is_package and to_write:
+        raise UserError(f"{path} is a package, which can only be read. Import it into Anki first.")
+    with _naming_faults(path), tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "collection.anki2")
-        if path.suffix.lower() in PACKAGES:
+        if is_package:
             _unpack(path, copy)
         else:
             _require_closed(path)
@@ -35,24 +46,26 @@ def reading(path: Path) -> Iterator[Collection]:
             if _journal(path).exists():  # left by a crash, and holding the last changes
                 shutil.copyfile(_journal(path), _journal(copy))
         _schema(copy, path)
-        with _opened(copy, path) as col:
+        with _opened(copy) as col:
             if col.sched_ver() < 2:
+                if to_write:
+                    raise UserError(
+                        f"{path} uses Anki's v1 scheduler. Open it in Anki and upgrade it first."
+                    )
                 col.upgrade_to_v2_scheduler()
             yield col
 
 
-@contextmanager
-def writing(path: Path) -> Iterator[Collection]:
-    _require_file(path)
-    if path.suffix.lower() in PACKAGES:
-        raise UserError(f"{path} is a package, which can only be read. Import it into Anki first.")
-    _require_closed(path)
-    with _opened(path, path, downgrade=_schema(path, path) == _OLD_SCHEMA) as col:
-        if col.sched_ver() < 2:
-            raise UserError(
-                f"{path} uses Anki's v1 scheduler. Open it in Anki and upgrade it first."
-            )
-        yield col
+def write_plan(path: Path, plan: Plan) -> int:
+    """Returns the number of cards moved. An empty plan leaves the file's bytes as they are."""
+    if plan.is_empty:
+        return 0
+    if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+        raise UserError(f"Cannot write to {path}. The file or its folder is read-only.")
+    is_old = _schema(path, path) == _OLD_SCHEMA
+    media = path.with_suffix(".media")  # Anki creates it
+    with _naming_faults(path), making(media), _opened(path, downgrade=is_old) as col:
+        return apply_plan(col, plan, undoable=False).moved
 
 
 @contextmanager
@@ -60,22 +73,31 @@ def creating() -> Iterator[Collection]:
     """An empty collection that is thrown away afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "collection.anki2")
-        with _opened(path, path) as col:
+        with _opened(path) as col:
             yield col
 
 
 @contextmanager
-def _opened(file: Path, name: Path, *, downgrade: bool = False) -> Iterator[Collection]:
+def _opened(file: Path, *, downgrade: bool = False) -> Iterator[Collection]:
+    # Anki 25 prints a stack trace for every slow call, which would end up in our JSON or CSV.
+    with redirect_stdout(io.StringIO()):
+        col = Collection(str(file))
+        try:
+            yield col
+        finally:
+            col.close(downgrade=downgrade)
+
+
+@contextmanager
+def _naming_faults(path: Path) -> Iterator[None]:
     try:
-        # Anki 25 prints a stack trace for every slow call, which would end up in our JSON or CSV.
-        with redirect_stdout(io.StringIO()):
-            col = Collection(str(file))
-            try:
-                yield col
-            finally:
-                col.close(downgrade=downgrade)
-    except BackendError as error:
-        raise UserError(f"Anki cannot use {name}, which may be damaged: {error}") from error
+        yield
+    except (BackendError, OSError) as error:
+        if cause := file_fault(error):
+            raise UserError(f"Cannot use {path}. {cause}") from error
+        if isinstance(error, OSError):
+            raise
+        raise UserError(f"Anki cannot use {path}, which may be damaged: {error}") from error
 
 
 def _require_file(path: Path) -> None:
@@ -93,20 +115,17 @@ def _require_closed(path: Path) -> None:
     # An open collection always has a journal. Without one, even a look would create it.
     if _journal(path).exists() or _journal(path, "journal").exists():
         try:
-            with closing(
-                sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", timeout=0, uri=True)
-            ) as db:
-                db.execute("pragma schema_version")
+            try_to_read(path)
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
-                raise UserError(f"{path} is locked: Anki has it open. Close Anki first.") from error
+                message = f"{path} is locked: Anki has it open, or another program. Close it first."
+                raise UserError(message) from error
 
 
 def _schema(file: Path, name: Path) -> int:
     """Also keeps Anki from turning an empty or foreign file into a new collection."""
     try:
-        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?immutable=1", uri=True)) as db:
-            return int(db.execute("select ver from col").fetchone()[0])
+        return schema_version(file)
     except (sqlite3.DatabaseError, TypeError) as error:
         raise UserError(f"{name} is damaged or is not an Anki collection ({error}).") from error
 
@@ -117,9 +136,9 @@ def _unpack(package: Path, target: Path) -> None:
     try:
         with zipfile.ZipFile(package) as archive, target.open("wb") as output:
             member = next((name for name in _MEMBERS if name in archive.namelist()), _MEMBERS[-1])
-            source: Any = archive.open(member)
+            source = archive.open(member)
             if member == _MEMBERS[0]:
-                source = zstandard.open(source)
+                source = zstandard.ZstdDecompressor().stream_reader(source)
             while chunk := source.read(2**24):
                 output.write(chunk)
                 _require_size(output.tell(), package)

@@ -7,9 +7,9 @@ from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
 
 from ..errors import UserError
+from ..json_object import Json
 
 _PRECIOUS = (".anki2", ".anki21", ".colpkg", ".apkg")
 
@@ -25,12 +25,12 @@ def check_output(args: Namespace) -> None:
         raise UserError("--json needs --output for the table.")
 
 
-def tell(args: Namespace, data: dict[str, Any], text: str) -> None:
+def tell(args: Namespace, data: Json, text: str) -> None:
     print(json.dumps(data, allow_nan=False) if args.json else text)
 
 
 def write_table(
-    args: Namespace, columns: Sequence[str], rows: Iterable[Sequence[Any]], **facts: Any
+    args: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]], **facts: object
 ) -> None:
     with (
         args.output.open("w", newline="", encoding="utf-8")

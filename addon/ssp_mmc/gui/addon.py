@@ -10,6 +10,11 @@ FOLDER = Path(__file__).parents[2]
 _STATE_LINE = "show_state_in_reviewer"
 
 
+def is_wanted() -> bool:
+    """Once it is disabled or deleted, Anki keeps it running until the next start."""
+    return (FOLDER / "__init__.py").exists() and mw.addonManager.isEnabled(PACKAGE)
+
+
 def web_path(file: str) -> str:
     return f"/_addons/{PACKAGE}/ssp_mmc/report/{file}"
 

@@ -1,24 +1,28 @@
 """Browser columns. Rows are drawn at once, and their cells follow from the background."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 from weakref import WeakSet
 
 from anki.collection import BrowserColumns, OpChanges
 from aqt import mw
+from aqt.browser import Browser, CellRow
 from aqt.qt import sip
 
 from ..labels import state_labels
 from .loading import with_session
 
+if TYPE_CHECKING:
+    from ..scheduling.card_intervals import CardDetails
+
 KEYS = ("sspMmcDifficulty", "sspMmcStability", "sspMmcRetrievability", "sspMmcMastery")
 
 _cells: dict[int, list[str]] = {}
 _wanted: set[int] = set()
-_browsers: WeakSet[Any] = WeakSet()
+_browsers: WeakSet[Browser] = WeakSet()
 
 
-def add_columns(columns: dict[str, Any]) -> None:
+def add_columns(columns: dict[str, BrowserColumns.Column]) -> None:
     for key, (name, explanation) in zip(KEYS, state_labels().items(), strict=True):
         # The star tells ours from Anki's columns of the same names, and still fits the header.
         label = f"{name}*"
@@ -31,7 +35,7 @@ def add_columns(columns: dict[str, Any]) -> None:
         )
 
 
-def on_open(browser: Any) -> None:
+def on_open(browser: Browser) -> None:
     _browsers.add(browser)
     forget_cells()
 
@@ -40,7 +44,7 @@ def forget_cells() -> None:
     _cells.clear()
 
 
-def fill_row(item_id: int, is_note: bool, row: Any, columns: Sequence[str]) -> None:
+def fill_row(item_id: int, is_note: bool, row: CellRow, columns: Sequence[str]) -> None:
     places = {place: KEYS.index(key) for place, key in enumerate(columns) if key in KEYS}
     if is_note or not places:
         return
@@ -56,12 +60,13 @@ def _fetch() -> None:
     card_ids = list(_wanted)
     _wanted.clear()
 
-    def show(views: dict[int, Any]) -> None:
-        _cells.update(
-            {card: views[card].cells() if card in views else [""] * len(KEYS) for card in card_ids}
-        )
+    def show(details: dict[int, "CardDetails"]) -> None:
+        from ..report.card_view import card_cells
+
+        for card in card_ids:
+            _cells[card] = card_cells(details[card]) if card in details else [""] * len(KEYS)
         for browser in _browsers:
             if not sip.isdeleted(browser) and browser.isVisible():
                 browser.table.op_executed(OpChanges(browser_table=True), None, True)
 
-    with_session(lambda session: session.view_cards(card_ids, show))
+    with_session(lambda session: session.look_up(card_ids, show))

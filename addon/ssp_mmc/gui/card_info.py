@@ -1,37 +1,45 @@
 """A panel under Anki's card info."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
-from aqt.qt import qconnect
+from aqt.qt import QDialog, QVBoxLayout, qconnect
 from aqt.webview import AnkiWebView, AnkiWebViewKind
 
 from .loading import with_session
 from .web_page import WebPage
 
+if TYPE_CHECKING:
+    from ..scheduling.card_intervals import CardDetails
+
 _HEIGHT = 440
 
 
 def extend(web: AnkiWebView) -> None:
-    dialog: Any = web.parent()
-    if web.kind != AnkiWebViewKind.BROWSER_CARD_INFO or dialog is None or dialog.findChild(WebPage):
+    dialog = web.parent()
+    if web.kind != AnkiWebViewKind.BROWSER_CARD_INFO or not isinstance(dialog, QDialog):
+        return
+    layout = dialog.layout()
+    if not isinstance(layout, QVBoxLayout) or dialog.findChild(WebPage):
         return
     panel = WebPage(dialog, chart_height=180)
     panel.setMaximumHeight(_HEIGHT)
     panel.hide()
-    dialog.layout().insertWidget(1, panel, 3)
-    dialog.layout().setStretch(0, 2)
+    layout.insertWidget(1, panel, 3)
+    layout.setStretch(0, 2)
 
     def follow() -> None:
         shown = web.url()
         card = shown.path().rpartition("/")[2]
         card_ids = [int(card)] if card.isdigit() else []
 
-        def show(views: dict[int, Any]) -> None:
+        def show(views: dict[int, "CardDetails"]) -> None:
+            from ..report.card_view import card_section
+
             if panel.is_open and web.url() == shown:
                 panel.setVisible(bool(views))
-                panel.show_sections([view.section() for view in views.values()])
+                panel.show_sections(list(map(card_section, views.values())))
 
-        with_session(lambda session: session.view_cards(card_ids, show))
+        with_session(lambda session: session.look_up(card_ids, show))
 
     qconnect(web.urlChanged, lambda _url: follow())
     follow()

@@ -3,42 +3,42 @@
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
+import aqt
 from anki.collection import Collection, OpChanges
-from aqt import mw
+from aqt import gui_hooks, mw
 from aqt.qt import QDialog, QHBoxLayout, QProgressBar, Qt, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom, tooltip
 
-from ..collection.configuring import save_settings
-from ..collection.writing import apply_plan
+from ..calibration.comparison import Step
+from ..calibration.settings import SettingsChange
 from ..errors import CancelledError
-from ..planning.plan import Plan
-from ..planning.settings import Settings
+from ..operations.apply import apply_plan
+from ..operations.configure import check_settings, save_settings
 from ..report import wording
-from ..report.comparison import Step
 from ..report.page import Section
+from ..scheduling.plan import Plan
 from ..translation import _
 from . import tasks
 from .messages import ask, describe, warn
-from .session import Session
+from .session import Session, affects_schedule
 from .web_page import WebPage
 from .widgets import button, text
 
 Result = TypeVar("Result")
+Value = TypeVar("Value")
 Self = TypeVar("Self", bound="Dialog")
 _RECENT_SYNC_SECONDS = 300
 
 
 class Dialog(QDialog):
-    silentlyClose = True  # Anki's name
-
     def __init__(self, session: Session, size: tuple[int, int]) -> None:
         super().__init__(mw, Qt.WindowType.Window)
         self.session = session
         self.is_open = True
         self._job = 0
-        self._has_offered_sync = False
+        self._has_declined_sync = False
         self.setWindowTitle("SSP-MMC")
         self.page_area = QVBoxLayout()
         self.footer = QHBoxLayout()
@@ -51,17 +51,26 @@ class Dialog(QDialog):
         self.footer.addWidget(self._cancel)
         self.footer.addWidget(self.status, 1)
         self._set_busy(False)
-        restoreGeom(self, self._geometry_key, default_size=size)
+        restoreGeom(self, self.name(), default_size=size)
+        gui_hooks.operation_did_execute.append(self._on_operation)
         qconnect(self.finished, self._on_finished)
+
+    def __init_subclass__(cls) -> None:
+        aqt.dialogs.register_dialog(cls.name(), cls)
+
+    @classmethod
+    def name(cls) -> str:
+        return f"sspMmc{cls.__name__}"
 
     @classmethod
     def present(cls: type[Self], session: Session) -> Self:
-        dialog: Any = session.dialogs.get(cls) or cls(session)  # type: ignore[call-arg]
-        session.dialogs[cls] = dialog
+        dialog = aqt.dialogs.open(cls.name(), session)
         dialog.show()
-        dialog.raise_()
-        dialog.activateWindow()
         return dialog
+
+    def closeWithCallback(self, callback: Callable[[], None]) -> None:  # Anki's name
+        self.done(0)
+        callback()
 
     @cached_property
     def page(self) -> WebPage:
@@ -82,7 +91,7 @@ class Dialog(QDialog):
             step()
             return work(step)
 
-        def finish(action: Callable[[Any], None], value: Any) -> None:
+        def finish(action: Callable[[Value], None], value: Value) -> None:
             if job == self._job:
                 self._set_busy(False)
                 action(value)
@@ -114,55 +123,56 @@ class Dialog(QDialog):
     def on_collection_changed(self) -> None:
         """What is shown may be out of date."""
 
-    def save(self, prepared: dict[int, Settings], then: Callable[[], None]) -> None:
-        def write(col: Collection) -> OpChanges:
-            save_settings(col, prepared)
-            return OpChanges(deck_config=True)
+    def save(self, changes: dict[int, SettingsChange], then: Callable[[], None]) -> None:
+        """Solves first, as that may refuse the settings."""
+
+        def write(_none: None) -> None:
+            work = partial(save_settings, changes=changes)
+            tasks.change(self, work, finish, self._on_apply_failed)
 
         def finish() -> None:
             self.session.settings_changed()
             if self.is_open:
                 then()
 
-        tasks.change(self, write, finish, self._on_apply_failed)
+        self.run(lambda _step: check_settings(mw.col, changes), write)
 
-    def apply(
-        self,
-        plan: Plan,
-        then: Callable[[], None],
-        first: Callable[[Collection], None] | None = None,
-    ) -> None:
-        """`first` changes settings that go with the plan."""
+    def apply(self, plan: Plan, then: Callable[[], None]) -> None:
         is_stale = time.time() - self.session.synced_at > _RECENT_SYNC_SECONDS
-        if mw.pm.sync_auth() and is_stale and not self._has_offered_sync:
-            self._has_offered_sync = True
-            question = _(
-                "Sync first, so that reviews from your other devices count? The preview will be "
-                "renewed."
-            )
-            ask(
-                self,
-                question,
-                lambda yes: mw.on_sync_button_clicked() if yes else self.apply(plan, then, first),
-            )
+        if self.session.profile_syncs and is_stale and not self._has_declined_sync:
+            self._offer_sync(partial(self.apply, plan, then))
             return
         moved = []
 
         def write(col: Collection) -> OpChanges:
-            if first:
-                first(col)
             applied = apply_plan(col, plan, progress=_show_progress)
             moved.append(applied.moved)
-            applied.changes.deck_config = bool(first or plan.ends_exams)
             return applied.changes
 
         def finish() -> None:
             self.session.note_exams(plan)
+            if plan.settings:
+                self.session.settings_changed()
             tooltip(_("Moved {cards}.").format(cards=wording.cards(moved[0])), parent=mw)
             if self.is_open:
                 then()
 
         tasks.change(self, write, finish, self._on_apply_failed)
+
+    def _offer_sync(self, otherwise: Callable[[], None]) -> None:
+        def on_reply(wants_sync: bool) -> None:
+            self._has_declined_sync = not wants_sync
+            (mw.on_sync_button_clicked if wants_sync else otherwise)()
+
+        question = _(
+            "Sync first, so that reviews from your other devices count? The preview will be "
+            "renewed."
+        )
+        ask(self, question, on_reply)
+
+    def _on_operation(self, changes: OpChanges, _initiator: object) -> None:
+        if self.is_open and affects_schedule(changes):
+            self.on_collection_changed()
 
     def _on_apply_failed(self, error: Exception) -> None:
         mw.update_undo_actions()
@@ -184,13 +194,10 @@ class Dialog(QDialog):
     def _on_finished(self) -> None:
         self.stop()
         self.is_open = False
-        self.session.dialogs.pop(type(self), None)
-        saveGeom(self, self._geometry_key)
+        gui_hooks.operation_did_execute.remove(self._on_operation)
+        aqt.dialogs.markClosed(self.name())
+        saveGeom(self, self.name())
         self.deleteLater()
-
-    @property
-    def _geometry_key(self) -> str:
-        return f"sspMmc{type(self).__name__}"
 
 
 def _show_progress(done: int, total: int) -> None:

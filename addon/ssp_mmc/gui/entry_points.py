@@ -1,15 +1,21 @@
 """The ways into our window."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from aqt import mw
-from aqt.qt import QHBoxLayout, QMenu, QPushButton, qconnect
+from aqt.browser import Browser
+from aqt.deckoptions import DeckOptionsDialog
+from aqt.qt import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, qconnect
 
+from ..storage.settings import is_in_use
 from ..translation import _
 from .addon import PACKAGE
-from .loading import is_in_use, with_session
+from .loading import with_session
 from .messages import describe, warn
+
+if TYPE_CHECKING:
+    from .session import Session
 
 _NAME = "SSP-MMC"
 
@@ -23,9 +29,8 @@ def extend_gear_menu(menu: QMenu, deck_id: int) -> None:
     menu.addAction(f"{_NAME}…", lambda: open_window(deck_id=deck_id))
 
 
-def extend_deck_options(dialog: Any) -> None:
+def extend_deck_options(dialog: DeckOptionsDialog) -> None:
     def close_then_open() -> None:
-        # Saving the deck options would overwrite what our window stored meanwhile.
         deck_id = int(dialog.web.url().path().rpartition("/")[2])
         qconnect(dialog.finished, lambda _code: open_window(deck_id=deck_id))
         dialog.close()
@@ -37,17 +42,18 @@ def extend_deck_options(dialog: Any) -> None:
     row.setContentsMargins(10, 0, 10, 6)
     row.addStretch()
     row.addWidget(button)
-    dialog.layout().addLayout(row)
+    if isinstance(layout := dialog.layout(), QVBoxLayout):
+        layout.addLayout(row)
 
 
-def extend_browser_menu(browser: Any) -> None:
+def extend_browser_menu(browser: Browser) -> None:
     browser.form.menu_Cards.addAction(
         _("Reschedule with SSP-MMC…"), lambda: open_window(card_ids=browser.selected_cards())
     )
 
 
 def open_window(deck_id: int | None = None, card_ids: Sequence[int] | None = None) -> None:
-    def show(session: Any) -> None:
+    def show(session: "Session") -> None:
         from .window import Window
 
         Window.present(session).focus_on(deck_id, card_ids)
@@ -56,7 +62,7 @@ def open_window(deck_id: int | None = None, card_ids: Sequence[int] | None = Non
 
 
 def open_first_run() -> None:
-    def show(session: Any) -> None:
+    def show(session: "Session") -> None:
         from .first_run import FirstRun
 
         FirstRun.present(session)
@@ -65,7 +71,7 @@ def open_first_run() -> None:
 
 
 def _open_from_menu() -> None:
-    (open_window if is_in_use() else open_first_run)()
+    (open_window if is_in_use(mw.col) else open_first_run)()
 
 
 def _explain(error: Exception) -> None:

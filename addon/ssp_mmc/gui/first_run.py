@@ -1,26 +1,23 @@
 """From install to a rescheduled collection: see the forecast, switch on, apply."""
 
-from dataclasses import replace
-
 from aqt import mw
 from aqt.qt import QCheckBox, QVBoxLayout
 from aqt.utils import tooltip
 
-from ..collection.configuring import prepare_settings
-from ..collection.rescheduling import plan_reschedule
-from ..collection.study import Study
-from ..planning.forecast import forecast
-from ..planning.plan import Plan
-from ..planning.settings import Settings
-from ..report.comparison import Step
+from ..calibration.comparison import Step
+from ..calibration.forecast import forecast
+from ..operations.collection import CollectionView, load_presets
+from ..operations.reschedule import plan_reschedule
+from ..operations.solve import measure_preset, policy_of
 from ..report.forecast_view import forecast_section
 from ..report.page import Section
 from ..report.plan_view import plan_sections
+from ..scheduling.plan import Plan
 from ..translation import _
 from .dialog import Dialog
-from .entry_points import open_window
 from .session import Session
 from .widgets import button, text
+from .window import Window
 
 
 class FirstRun(Dialog):
@@ -54,15 +51,14 @@ class FirstRun(Dialog):
             self._preview()
 
     def _measure(self, step: Step) -> list[Section]:
-        study = Study(mw.col)
-        preset = study.busiest_preset()
-        measured = study.measure(preset)
+        view = CollectionView(mw.col)
+        preset = view.busiest_preset()
+        measured = measure_preset(view, preset)
         step()
-        section = forecast_section(
-            forecast(study.tuning(preset), measured.typical_deck), preset, measured
-        )
-        study.remember()
-        if len(study.presets) > 1:
+        found = forecast(policy_of(view, preset), measured.typical_cards)
+        section = forecast_section(found, preset, measured)
+        view.store.save()
+        if len(view.presets) > 1:
             section.notes.append(
                 _(
                     "This is your busiest preset, “{name}”. Switching on covers every preset, "
@@ -82,25 +78,19 @@ class FirstRun(Dialog):
             self.apply(self.plan, self.accept)
             self.go.setEnabled(True)
         else:
-            self.run(self._prepare, self._switch_on)
+            changes = load_presets(mw.col).changes(lambda preset: preset.switched_on().settings)
+            self.save(changes, self._on_switched_on)
 
-    def _prepare(self, _step: Step) -> dict[int, Settings]:
-        presets = Study(mw.col).presets
-        return prepare_settings(mw.col, {p.id: replace(p.settings, enabled=True) for p in presets})
-
-    def _switch_on(self, prepared: dict[int, Settings]) -> None:
-        def go_on() -> None:
-            if self.also_reschedule.isChecked():
-                self._is_on = True
-                self._preview()
-            else:
-                self.accept()
-
-        self.save(prepared, go_on)
+    def _on_switched_on(self) -> None:
+        if self.also_reschedule.isChecked():
+            self._is_on = True
+            self._preview()
+        else:
+            self.accept()
 
     def _preview(self) -> None:
         self.go.setEnabled(False)
-        self.run(lambda _step: plan_reschedule(Study(mw.col)), self._offer)
+        self.run(lambda _step: plan_reschedule(CollectionView(mw.col)), self._offer)
 
     def _offer(self, plan: Plan) -> None:
         if plan.is_empty:
@@ -120,4 +110,4 @@ class FirstRun(Dialog):
 
     def _open_settings(self) -> None:
         self.close()
-        open_window()
+        Window.present(self.session).focus_on(deck_id=None, card_ids=None)

@@ -2,9 +2,9 @@
 
 from aqt import mw
 
-from ..collection.study import Study
-from ..collection.upkeep import cards_rescheduled_by_anki
 from ..errors import UserError
+from ..operations.catch_up import cards_rescheduled_by_anki
+from ..operations.collection import CollectionView
 from ..report import wording
 from ..translation import _
 from .messages import report_from_background
@@ -16,10 +16,10 @@ _HELPER_OPTIONS = (
 )
 
 
-def warn_of_interference(study: Study) -> None:
-    if not any(preset.settings.enabled for preset in study.presets):
+def warn_of_interference(view: CollectionView) -> None:
+    if not view.presets.enabled:
         return
-    if count := cards_rescheduled_by_anki(study):
+    if count := cards_rescheduled_by_anki(view):
         message = _(
             "Anki has replaced our dates on {cards}. In the deck options, leave “Reschedule cards "
             "on change” off, then reschedule again from Tools > SSP-MMC."

@@ -1,16 +1,11 @@
-"""The open profile's session, which is loaded only once something needs it."""
+"""The open collection's session, which is loaded only once something needs it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from aqt import mw
-
-from ..collection import SETTINGS_KEY
 from . import tasks
-from .addon import FOLDER
 from .messages import report_failure
 from .numpy_loader import load_numpy
 
@@ -21,22 +16,11 @@ if TYPE_CHECKING:
 @dataclass
 class Current:
     is_open: bool = False
-    is_syncing: bool = False
     session: "Session | None" = None
 
 
 current = Current()
 _loaded: set[str] = set()
-
-
-def is_in_use() -> bool:
-    return any(SETTINGS_KEY in config for config in mw.col.decks.all_config())
-
-
-def report_unless_syncing(error: Exception) -> None:
-    # A full sync closes the collection under a running task; the work is redone after it.
-    if not current.is_syncing:
-        report_failure(error)
 
 
 def with_session(
@@ -47,7 +31,7 @@ def with_session(
     """Imports numpy and this GUI module off the main thread, then acts on the main thread."""
 
     def load() -> None:
-        load_numpy(FOLDER / "vendor", Path(mw.pm.base))
+        load_numpy()
         import_module(".session", __package__)
         import_module(f".{module}", __package__)
         _loaded.add(module)
@@ -62,10 +46,3 @@ def with_session(
         action(current.session)
     elif current.is_open:
         tasks.compute(load, act, failed)
-
-
-def forget_session() -> None:
-    if current.session:
-        current.session.close()
-    current.is_open = False
-    current.session = None

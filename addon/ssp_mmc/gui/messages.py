@@ -8,6 +8,7 @@ from aqt import mw
 from aqt.qt import Qt, QWidget
 from aqt.utils import ask_user, show_warning
 
+from ..anki_io.faults import file_fault
 from ..errors import UserError
 from ..translation import _
 from .addon import PACKAGE
@@ -17,6 +18,8 @@ _told: set[str] = set()
 
 
 def describe(error: BaseException) -> str:
+    if cause := file_fault(error):
+        return cause
     if isinstance(error, UserError | OSError):
         return str(error)
     logging.getLogger(f"addon.{PACKAGE}").error("unexpected error", exc_info=error)
@@ -38,7 +41,7 @@ def report_failure(error: BaseException) -> None:
     tell_once(describe(error), topic=None if isinstance(error, UserError) else "unexpected")
 
 
-def report_from_background(error: UserError) -> None:
+def report_from_background(error: Exception) -> None:
     mw.taskman.run_on_main(lambda: report_failure(error))
 
 

@@ -11,10 +11,12 @@ import zipfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from aqt import mw
+
 from ..errors import UserError
 from ..translation import _
+from .addon import FOLDER
 
-LIBRARIES = "ssp-mmc-libraries"
 _lock = threading.Lock()
 
 
@@ -26,11 +28,16 @@ def platform_name() -> str:
     return f"{system}-{'arm64' if machine.endswith(('arm64', 'aarch64')) else 'x64'}"
 
 
-def load_numpy(vendor: Path, base: Path) -> None:
+def libraries_folder() -> Path:
+    """Outside the add-on's folder, where open libraries would block an update on Windows."""
+    return Path(mw.pm.base, "ssp-mmc-libraries")
+
+
+def load_numpy() -> None:
     """Prefers a numpy that is there already, as one process cannot load two."""
     with _lock:
         if find_spec("numpy") is None:
-            sys.path.append(str(_unpacked(_archive(vendor), base / LIBRARIES)))
+            sys.path.append(str(_unpacked(_archive(FOLDER / "vendor"), libraries_folder())))
             importlib.invalidate_caches()
         importlib.import_module("numpy")
 
@@ -47,7 +54,6 @@ def _archive(vendor: Path) -> Path:
 
 
 def _unpacked(archive: Path, libraries: Path) -> Path:
-    """Outside the add-on's folder, where open libraries would block an update on Windows."""
     target = libraries / archive.stem
     if not target.exists():
         shutil.rmtree(libraries, ignore_errors=True)  # older versions, and half-unpacked ones

@@ -1,19 +1,22 @@
 """Puts our intervals on the answer buttons."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Literal
 
 from anki.cards import Card
 from aqt import gui_hooks, mw
 from aqt.reviewer import Reviewer
 
-from ..collection.button_states import set_days, step_days
-from ..collection.private import before_answer_buttons, scheduling_states
+from ..anki_io.button_states import set_days, step_days
+from ..anki_io.private import before_answer_buttons, scheduling_states
 from ..errors import UserError
 from ..translation import _
 from .addon import shows_state_line
 from .loading import current, with_session
 from .messages import describe, tell_once
+
+if TYPE_CHECKING:
+    from ..scheduling.card_intervals import CardDetails
 
 _LINE = """{
   const line = document.getElementById("ssp-mmc-state") ?? document.createElement("div");
@@ -23,6 +26,7 @@ _LINE = """{
   document.body.append(line);
 }"""
 
+_Choice = tuple[bool, Literal[1, 2, 3, 4]]  # whether to go on, and the grade
 _shown: dict[int, dict[int, int]] = {}  # the days on the buttons of the card that is showing
 _missing: list[UserError] = []
 _has_line = False
@@ -47,22 +51,24 @@ def on_question(_card: Card) -> None:
 def on_answer_shown(card: Card) -> None:
     """The state would be a hint on the question's side."""
 
-    def show(views: dict[int, Any]) -> None:
+    def show(views: dict[int, "CardDetails"]) -> None:
+        from ..report.card_view import card_line
+
         global _has_line
         if card.id in views and mw.reviewer.card is card and mw.reviewer.state == "answer":
             _has_line = True
-            mw.reviewer.web.eval(_LINE % json.dumps(views[card.id].line()))
+            mw.reviewer.web.eval(_LINE % json.dumps(card_line(views[card.id])))
 
     if shows_state_line():
-        with_session(lambda session: session.view_cards([card.id], show))
+        with_session(lambda session: session.look_up([card.id], show))
 
 
 def on_answered(_reviewer: Reviewer, card: Card, _grade: int) -> None:
-    if current.session and current.session.policies.answering:
-        current.session.policies.answering.count_answer(card.due)
+    if current.session and current.session.policies.buttons:
+        current.session.policies.buttons.count_answer(card.due)
 
 
-def _before_answer(choice: tuple[bool, Any], reviewer: Reviewer, _card: Card) -> tuple[bool, Any]:
+def _before_answer(choice: _Choice, reviewer: Reviewer, _card: Card) -> _Choice:
     # A quick key press can come before the buttons are drawn.
     _set_intervals(reviewer)
     return choice
@@ -73,16 +79,16 @@ def _set_intervals(reviewer: Reviewer) -> None:
     if reviewer.card is None:
         return
     card_id = reviewer.card.id
-    answering = current.session.policies.answering if current.session else None
+    buttons = current.session.policies.buttons if current.session else None
     try:
         if card_id not in _shown:
             _shown[card_id] = {}
-            if answering and answering.tunings and (states := scheduling_states(reviewer)):
+            if buttons and buttons.policies and (states := scheduling_states(reviewer)):
                 if _missing:
                     raise _missing[0]
-                _shown[card_id] = answering.intervals(card_id, step_days(states))
-        if _shown[card_id]:
-            set_days(scheduling_states(reviewer), _shown[card_id])
+                _shown[card_id] = buttons.intervals(card_id, step_days(states))
+        if _shown[card_id] and (states := scheduling_states(reviewer)):
+            set_days(states, _shown[card_id])
     except Exception as error:
         message = _("Anki's own intervals are in use, because ours failed. {reason}")
         tell_once(message.format(reason=describe(error)), topic="reviewer")

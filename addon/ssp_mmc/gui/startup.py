@@ -3,20 +3,22 @@
 import shutil
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any
 
 import anki.lang
+from anki.collection import Collection, OpChanges
 from aqt import gui_hooks, mw
 
-from ..collection.script_slot import set_script
-from ..collection.sync_marks import before_sync
+from ..storage.folder import folder_of
+from ..storage.phone_script import remove_script
+from ..storage.settings import is_in_use
 from ..translation import set_language
 from . import browser, card_info, entry_points, reviewer, tasks
-from .addon import PACKAGE
-from .loading import current, forget_session, is_in_use, with_session
+from .addon import PACKAGE, is_wanted
+from .loading import current, with_session
 from .messages import report_failure
-from .numpy_loader import LIBRARIES
+from .numpy_loader import libraries_folder
+from .syncing import sync_progress, wrap_sync
 
 _WELCOMED = "sspMmcWelcomed"
 _WELCOME_DELAY_MS = 1000
@@ -27,7 +29,9 @@ def start() -> None:
     mw.addonManager.setWebExports(PACKAGE, r"ssp_mmc/report/.*\.(js|css)")
     entry_points.add_menu()
     reviewer.install()
+    wrap_sync()
     hooks: list[tuple[Any, Callable[..., None]]] = [
+        (gui_hooks.collection_did_load, _on_collection_load),
         (gui_hooks.profile_did_open, _on_profile_open),
         (gui_hooks.profile_will_close, _on_profile_close),
         (gui_hooks.sync_will_start, _on_sync_start),
@@ -54,7 +58,7 @@ def _guarded(action: Callable[..., None]) -> Callable[..., None]:
     """An exception in a hook would stop whatever Anki is doing, a sync included."""
 
     @wraps(action)
-    def guarded(*arguments: Any) -> None:
+    def guarded(*arguments: object) -> None:
         try:
             action(*arguments)
         except Exception as error:
@@ -63,48 +67,60 @@ def _guarded(action: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-def _on_profile_open() -> None:
+def _on_collection_load(col: Collection) -> None:
+    """Also after importing a collection or restoring a backup, which no profile hook reports."""
+    _forget_session()
     current.is_open = True
-    if is_in_use():
-        # Writing before the automatic sync would put our card rows ahead of a phone's.
-        is_settled = not mw.can_auto_sync()
-        with_session(
-            lambda session: session.keep_up() if is_settled else session.policies.refresh()
-        )
-    elif mw.pm.profile is not None and not mw.pm.profile.get(_WELCOMED):
+    if is_in_use(col) or folder_of(col.path).exists():
+        with_session(lambda session: session.begin_day())
+
+
+def _on_profile_open() -> None:
+    if mw.pm.profile is not None and not mw.pm.profile.get(_WELCOMED):
         mw.progress.single_shot(_WELCOME_DELAY_MS, _welcome)
 
 
 def _welcome() -> None:
-    if current.is_open and mw.pm.profile is not None and not is_in_use():
+    if current.is_open and mw.pm.profile is not None and not is_in_use(mw.col):
         mw.pm.profile[_WELCOMED] = True
         entry_points.open_first_run()
 
 
 def _on_profile_close() -> None:
+    session = current.session
+    _forget_session()
+    if session:
+        session.before_closing()
+    if not is_wanted():
+        remove_script(mw.col)
+
+
+def _forget_session() -> None:
     tasks.abandon_all()
-    forget_session()
+    browser.forget_cells()
+    current.is_open = False
+    current.session = None
 
 
 def _on_sync_start() -> None:
-    current.is_syncing = True
-    if is_in_use():
-        before_sync(mw.col)
+    sync_progress.is_running = True
+    sync_progress.has_succeeded = False
 
 
 def _on_sync_finish() -> None:
-    current.is_syncing = False
-    if current.is_open and is_in_use():
+    sync_progress.is_running = False
+    is_closing = not (current.is_open and mw.isEnabled())
+    if sync_progress.has_succeeded and not is_closing and is_in_use(mw.col):
         with_session(lambda session: session.after_sync())
 
 
 def _on_new_day() -> None:
     if current.session:
-        current.session.keep_up()
+        current.session.begin_day()
 
 
-def _on_operation(changes: Any, initiator: object) -> None:
-    if changes.card or changes.deck or changes.deck_config or changes.tag:
+def _on_operation(changes: OpChanges, initiator: object) -> None:
+    if changes.card or changes.deck or changes.deck_config or changes.tag or changes.config:
         browser.forget_cells()
     if current.session:
         current.session.on_operation(changes, initiator)
@@ -112,5 +128,6 @@ def _on_operation(changes: Any, initiator: object) -> None:
 
 def _on_delete(_dialog: object, addons: list[str]) -> None:
     if PACKAGE in addons:
-        set_script(mw.col, "")
-        shutil.rmtree(Path(mw.pm.base, LIBRARIES), ignore_errors=True)
+        remove_script(mw.col)
+        _on_profile_close()
+        shutil.rmtree(libraries_folder(), ignore_errors=True)

@@ -1,32 +1,49 @@
-"""Work off the main thread."""
+"""Work off the main thread. Results and errors are dropped once their collection has closed."""
 
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from anki.collection import Collection, OpChanges
 from aqt import mw
-from aqt.operations import CollectionOp
+from aqt.operations import CollectionOp, QueryOp
 from aqt.qt import QTimer, QWidget
 
 from ..errors import CancelledError
 from .messages import report_failure
 
 Result = TypeVar("Result")
-OURS = object()  # the initiator of our own operations
+_OURS = object()  # the initiator of our own operations
 
 # One computation at a time: they share caches, and a second thread would only slow the window.
 _computing = threading.Lock()
-_profile_number = 0
-running = 0
+_under_way: set["_Task"] = set()
+
+
+class _Task:
+    def __init__(self) -> None:
+        self._col = mw.col
+        _under_way.add(self)
+
+    @property
+    def is_wanted(self) -> bool:
+        # Importing a collection replaces it without any hook.
+        return self in _under_way and self._col is mw.col
+
+    def finish(self, callback: Callable[[Result], None], value: Result) -> None:
+        try:
+            if self.is_wanted:
+                callback(value)
+        except Exception as error:
+            report_failure(error)
+        finally:
+            _under_way.discard(self)
 
 
 def abandon_all() -> None:
-    """The profile is closing, so results and errors of what is under way no longer matter."""
-    global _profile_number
-    _profile_number += 1
+    _under_way.clear()
 
 
 def compute(
@@ -34,53 +51,34 @@ def compute(
     then: Callable[[Result], None] = lambda _result: None,
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
-    """For reading. It keeps out of Anki's queue of operations, so answers never wait for it."""
+    """For reading. Answers never wait for it, and unlike a QueryOp it leaves the browser usable."""
+    task = _Task()
 
-    def locked() -> Result:
+    def in_turn() -> Result:
         with _computing:
-            return checked()
-
-    checked = _unless_abandoned(work)
-    _run(locked, then, failed, uses_collection=False)
-
-
-def store(
-    work: Callable[[], Result], then: Callable[[Result], None] = lambda _result: None
-) -> None:
-    """For small writes that no screen needs to hear of. It takes its turn in Anki's queue."""
-    _run(_unless_abandoned(work), then, report_failure, uses_collection=True)
-
-
-def soon(action: Callable[[], None]) -> None:
-    """On the main thread, once it has drawn what is waiting."""
-    QTimer.singleShot(10, partial(_finisher(), lambda _none: action(), None))
-
-
-def _unless_abandoned(work: Callable[[], Result]) -> Callable[[], Result]:
-    profile = _profile_number
-
-    def checked() -> Result:
-        if profile != _profile_number:
-            raise CancelledError
-        return work()
-
-    return checked
-
-
-def _run(
-    work: Callable[[], Result],
-    then: Callable[[Result], None],
-    failed: Callable[[Exception], None],
-    *,
-    uses_collection: bool,
-) -> None:
-    finish = _finisher()
+            if not task.is_wanted:
+                raise CancelledError
+            return work()
 
     def done(future: Future[Result]) -> None:
         error = future.exception()
-        finish(failed if error else then, error or future.result())
+        if isinstance(error, Exception):
+            task.finish(failed, error)
+        else:
+            task.finish(then, future.result())
 
-    mw.taskman.run_in_background(work, done, uses_collection=uses_collection)
+    mw.taskman.run_in_background(in_turn, done, uses_collection=False)
+
+
+def store(work: Callable[[Collection], object]) -> None:
+    """For small writes that no screen needs to hear of."""
+    task = _Task()
+    operation = QueryOp(
+        parent=mw,
+        op=lambda col: task.is_wanted and work(col),
+        success=partial(task.finish, lambda _result: None),
+    )
+    operation.failure(partial(task.finish, report_failure)).run_in_background()
 
 
 def change(
@@ -90,26 +88,13 @@ def change(
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
     """For writing, as one of Anki's own operations."""
-    finish = _finisher()
+    task = _Task()
     operation = CollectionOp(parent, work)
-    operation.success(lambda _changes: finish(lambda _none: then(), None))
-    operation.failure(lambda error: finish(failed, error))
-    operation.run_in_background(initiator=OURS)
+    operation.success(partial(task.finish, lambda _changes: then()))
+    operation.failure(partial(task.finish, failed))
+    operation.run_in_background(initiator=_OURS)
 
 
-def _finisher() -> Callable[[Callable[[Any], None], Any], None]:
-    global running
-    profile = _profile_number
-    running = running + 1
-
-    def finish(callback: Callable[[Any], None], value: Any) -> None:
-        global running
-        try:
-            if profile == _profile_number:
-                callback(value)
-        except Exception as error:
-            report_failure(error)
-        finally:
-            running -= 1
-
-    return finish
+def soon(action: Callable[[], None]) -> None:
+    """On the main thread, once it has drawn what is waiting."""
+    QTimer.singleShot(10, partial(_Task().finish, lambda _none: action(), None))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from typing import Any
 
 from aqt.qt import (
     QAbstractSpinBox,
@@ -105,7 +104,9 @@ def quietly(*widgets: QWidget) -> Iterator[None]:
 class _WheelGuard(QObject):
     """Scrolling a form must not change the input that passes under the pointer."""
 
-    def eventFilter(self, widget: Any, event: Any) -> bool:  # Qt's name
+    def eventFilter(self, widget: QObject | None, event: QEvent | None) -> bool:  # Qt's name
+        if not (event and isinstance(widget, QWidget)):
+            return False
         is_stray = event.type() == QEvent.Type.Wheel and not widget.hasFocus()
         if is_stray:
             event.ignore()

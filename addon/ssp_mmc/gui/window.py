@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 
 from aqt import mw
 from aqt.qt import (
@@ -19,18 +18,15 @@ from aqt.qt import (
     QVBoxLayout,
     qconnect,
 )
-from aqt.utils import getSaveFile, tooltip
 
-from ..collection.presets import Preset, Presets
-from ..collection.study import Study
-from ..report.page import as_document
+from ..scheduling.preset import Preset
 from ..translation import _
-from .dialog import Dialog
 from .messages import ask
 from .session import Session
 from .tabs.backlog import BacklogTab
 from .tabs.exam import ExamTab
 from .tabs.history import HistoryTab
+from .tabs.host import TabHost
 from .tabs.reports import CompareTab, MemoryTab, PolicyTab
 from .tabs.reschedule import RescheduleTab
 from .tabs.settings import SettingsTab
@@ -40,13 +36,9 @@ from .widgets import button, choice
 _PANEL_WIDTH = 350
 
 
-class Window(Dialog):
+class Window(TabHost):
     def __init__(self, session: Session) -> None:
         super().__init__(session, (1040, 650))
-        self.presets = Presets(mw.col)
-        self.selection: Sequence[int] = ()
-        self.deck_id: int | None = None
-        self._study: Study | None = None
         self._built: dict[type[Tab], Tab] = {}
         self._is_stale = False
         self._kinds: dict[type[Tab], str] = {
@@ -68,7 +60,7 @@ class Window(Dialog):
         self.preset_box = choice({})
         self._preset_label = QLabel(_("Preset"))
         self._preset_label.setBuddy(self.preset_box)
-        self._list_presets(self.presets.of_deck(mw.col.decks.selected()))
+        self._list_presets(self.preset)
         self._panels.setFixedWidth(_PANEL_WIDTH)
         self._lay_out()
         for key, step in (
@@ -80,12 +72,6 @@ class Window(Dialog):
         qconnect(
             self.preset_box.activated, lambda _place: self._unless_unsaved(self._switch_preset)
         )
-
-    @property
-    def study(self) -> Study:
-        """For the background thread."""
-        study = self._study = self._study or Study(mw.col)
-        return study
 
     @property
     def tab(self) -> Tab:
@@ -120,8 +106,7 @@ class Window(Dialog):
     def show_tab(self) -> None:
         if self._is_stale:
             self._is_stale = False
-            self._study = None
-            self.presets = Presets(mw.col)
+            self.read_again()
             self._list_presets(self.preset)
             for built in self._built.values():
                 built.reload()
@@ -152,14 +137,6 @@ class Window(Dialog):
             and self._is_stale
         ):
             self.show_tab()
-
-    def export_page(self) -> None:
-        if path := getSaveFile(self, _("Export"), "sspMmcReport", "HTML", ".html", "ssp-mmc.html"):
-            document = as_document("SSP-MMC", self.page.sections)
-            self.run(
-                lambda _step: Path(path).write_text(document, "utf-8"),
-                lambda _size: tooltip(_("Saved."), parent=self),
-            )
 
     def reject(self) -> None:
         self._unless_unsaved(super().reject)

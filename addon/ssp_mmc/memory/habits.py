@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .answer_times import AnswerTimes, answer_kind, is_timed, measure_spread
 from .arrays import Array, run_starts
 from .history import Histories
 from .learner import (
@@ -16,7 +17,6 @@ from .learner import (
     graded_learner,
 )
 from .model import MemoryModel
-from .pace import AnswerTimes, answer_kind, is_timed, measure_spread
 
 _PRIOR_ANSWERS = 20  # the population's values count as this many of the learner's own
 _MOST_STEPS = 6  # of one grade in a day; more is cramming, not relearning

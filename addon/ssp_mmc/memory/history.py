@@ -5,11 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, run_starts
+from .arrays import Array, clamp, run_starts
 from .revlog import DAY_SECONDS, LEARN, Revlog, age_in_days, value_at
 
+_SHORTEST_GAP = 1e-5  # days
+_LONGEST_GAP_IN_A_DAY = 0.39
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Histories:
     # One entry an answer, sorted by card and then by time.
     card: Array
@@ -37,6 +40,13 @@ class Histories:
     def is_first_sight(self) -> Array:
         """Anki keeps a lone row from before the date to ignore, but it is somebody else's."""
         return self.is_first & ~self.truncated[self.card] & (self.time_ms >= self.ignore_before_ms)
+
+    @cached_property
+    def days(self) -> Array:
+        """`elapsed`, with a fraction between two answers of one day."""
+        gap = np.diff(self.time_ms, prepend=0) / (1000 * DAY_SECONDS)
+        within_day = clamp(gap, _SHORTEST_GAP, _LONGEST_GAP_IN_A_DAY)
+        return np.where(self.is_review | self.is_first, self.elapsed, within_day)
 
     @property
     def is_review(self) -> Array:

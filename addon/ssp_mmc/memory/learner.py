@@ -1,21 +1,25 @@
 """A learner: how they remember, how they grade, and what each answer costs them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..json_object import Json
+from .answer_times import TimeSpread
 from .arrays import Array, Numbers
-from .fsrs import Fsrs
-from .model import AGAIN, GRADES, HARD, MemoryModel, State
-from .pace import PaceSpread
+from .model import AGAIN, GRADES, HARD, MemoryModel, SolvableModel, State
+from .models import model_from_json
+from .models.fsrs6 import Fsrs6
 
 # The mean number of Again, Hard, Good and Easy answers that follow on the same day.
 Steps = tuple[float, ...]
 NO_STEPS = (0.0, 0.0, 0.0, 0.0)
 ONE_GOOD_STEP = (0.0, 0.0, 1.0, 0.0)
+
+_STEP_DAYS = 10 / 1440
 
 # Medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
 USUAL_FIRST_SHARES = (0.236, 0.103, 0.489, 0.173)
@@ -31,25 +35,24 @@ class FirstSight(NamedTuple):
     share: float
     seconds: float
     grade: int
-    difficulty: float
-    stability: float
+    state: tuple[float, ...]  # at the end of the day
 
 
 class Branch(NamedTuple):
     """One way in which a review can go."""
 
-    chance: Numbers
+    chance: Array
     state: State
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Learner:
     model: MemoryModel
     first_sights: tuple[FirstSight, ...]
     pass_shares: tuple[float, ...]  # Hard, Good and Easy, among passes
     review_seconds: tuple[float, ...]  # by grade, same-day steps included
     relearning_steps: Steps = NO_STEPS
-    spread: PaceSpread = PaceSpread()
+    spread: TimeSpread = TimeSpread()
 
     @cached_property
     def success_cost(self) -> float:
@@ -63,35 +66,60 @@ class Learner:
     def new_card_cost(self) -> float:
         return sum(sight.share * sight.seconds for sight in self.first_sights)
 
-    @cached_property
-    def first_columns(self) -> dict[str, Array]:
-        return dict(zip(FirstSight._fields, np.transpose(self.first_sights), strict=True))
+    @property
+    def solvable_model(self) -> SolvableModel:
+        assert isinstance(self.model, SolvableModel), "the solver needs difficulty and stability"
+        return self.model
 
-    def with_costs(self, success: float | None, failure: float | None) -> "Learner":
+    @cached_property
+    def first_shares(self) -> Array:
+        return np.array([sight.share for sight in self.first_sights])
+
+    @cached_property
+    def first_states(self) -> State:
+        return State(*np.transpose([sight.state for sight in self.first_sights]))
+
+    def with_costs(self, *, success: float | None, failure: float | None) -> "Learner":
         scale = 1 if success is None else success / self.success_cost
         passes = (seconds * scale for seconds in self.review_seconds[1:])
         return replace(self, review_seconds=(failure or self.failure_cost, *passes))
 
-    def expected_seconds(self, recall: Numbers) -> Numbers:
-        return self.failure_cost + recall * (self.success_cost - self.failure_cost)
+    def expected_seconds(self, recall: Numbers) -> Array:
+        return np.add(self.failure_cost, recall * (self.success_cost - self.failure_cost))
 
-    def after_relearning(self, state: State, recall: Numbers) -> State:
-        return after_steps(self.model, self.model.after_lapse(state, recall), self.relearning_steps)
-
-    def after_review(self, state: State, recall: Array, grade: Array) -> State:
+    def after_review(self, state: State, *, days: Array, recall: Array, grade: Array) -> State:
         """The state at the end of the review's day."""
-        after = self.model.after_pass(state, recall, grade)
-        lapsed = (grade == AGAIN).nonzero()[0]
-        after.put(lapsed, self.after_relearning(state.at(lapsed), recall[lapsed]))
+        after = self.model.after_answer(state, days=days, recall=recall, grade=grade)
+        if (lapsed := (grade == AGAIN).nonzero()[0]).size:
+            after.put(lapsed, after_steps(self.model, after.at(lapsed), self.relearning_steps))
         return after
 
-    def branches(self, state: State, recall: Numbers) -> list[Branch]:
+    def branches(self, state: State, recall: Array) -> list[Branch]:
+        model = self.solvable_model
+        relearned = after_steps(model, model.after_lapse(state, recall), self.relearning_steps)
         passes = [
-            Branch(recall * share, self.model.after_pass(state, recall, grade))
+            Branch(recall * share, model.after_pass(state, recall, grade))
             for grade, share in enumerate(self.pass_shares, start=HARD)
             if share
         ]
-        return [Branch(1 - recall, self.after_relearning(state, recall)), *passes]
+        return [Branch(1 - recall, relearned), *passes]
+
+    def to_json(self) -> Json:
+        return asdict(self) | {"model": self.model.to_json()}
+
+    @staticmethod
+    def from_json(stored: Json) -> "Learner":
+        return Learner(
+            model=model_from_json(stored["model"]),
+            first_sights=tuple(
+                FirstSight(share, seconds, grade, tuple(state))
+                for share, seconds, grade, state in stored["first_sights"]
+            ),
+            pass_shares=tuple(stored["pass_shares"]),
+            review_seconds=tuple(stored["review_seconds"]),
+            relearning_steps=tuple(stored["relearning_steps"]),
+            spread=TimeSpread(**stored["spread"]),
+        )
 
 
 def after_steps(model: MemoryModel, state: State, steps: Steps) -> State:
@@ -99,21 +127,14 @@ def after_steps(model: MemoryModel, state: State, steps: Steps) -> State:
     for grade, count in enumerate(steps, start=AGAIN):
         while count > 0:
             part = min(count, 1)
-            stepped = model.after_step(state, grade)
-            state = stepped if part == 1 else _part_way(state, stepped, part)
+            stepped = model.next_state(state, days=_STEP_DAYS, grade=grade)
+            state = stepped if part == 1 else model.part_way(state, stepped, part)
             count -= part
     return state
 
 
-def _part_way(start: State, end: State, part: float) -> State:
-    return State(
-        start.difficulty + part * (end.difficulty - start.difficulty),
-        start.stability * (end.stability / start.stability) ** part,
-    )
-
-
 def graded_learner(
-    model: MemoryModel = Fsrs(),
+    model: MemoryModel = Fsrs6(),
     *,
     first_shares: Sequence[float] = USUAL_FIRST_SHARES,
     first_seconds: Sequence[float] = USUAL_FIRST_SECONDS,
@@ -121,7 +142,7 @@ def graded_learner(
     review_seconds: Sequence[float] = USUAL_REVIEW_SECONDS,
     learning_steps: Sequence[Steps] = USUAL_LEARNING_STEPS,
     relearning_steps: Steps = ONE_GOOD_STEP,
-    spread: PaceSpread = PaceSpread(),
+    spread: TimeSpread = TimeSpread(),
 ) -> Learner:
     """A learner whose first grade sets a card's state. The defaults are the population's."""
     sights = []
@@ -129,14 +150,14 @@ def graded_learner(
         GRADES.tolist(), _normalised(first_shares), first_seconds, learning_steps, strict=True
     ):
         state = after_steps(model, model.first_state(grade), steps)
-        sights.append(FirstSight(share, seconds, grade, *map(float, state)))
+        sights.append(FirstSight(share, seconds, grade, tuple(map(float, state))))
     return Learner(
-        model,
-        tuple(sights),
-        _normalised(pass_shares),
-        tuple(review_seconds),
-        relearning_steps,
-        spread,
+        model=model,
+        first_sights=tuple(sights),
+        pass_shares=_normalised(pass_shares),
+        review_seconds=tuple(review_seconds),
+        relearning_steps=relearning_steps,
+        spread=spread,
     )
 
 

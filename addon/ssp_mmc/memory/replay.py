@@ -5,25 +5,25 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import Array, clamp
-from .fsrs import Fsrs
 from .history import Histories
-from .model import MemoryModel, State
+from .model import GRADES, MemoryModel, State
+from .models.fsrs6 import Fsrs6
 
 _DEFAULT_FACTOR = 2500
 
 
-def seed_states(model: Fsrs, interval: Array, factor: Array, retention: float) -> State:
+def seed_states(model: Fsrs6, *, interval: Array, factor: Array, retention: float) -> State:
     """What a row says about a card whose earlier answers are missing."""
     ease = np.where(factor == 0, _DEFAULT_FACTOR, factor) / 1000
-    guess = model.state_from_sm2(interval, ease, retention)
+    guessed, stability = model.state_from_sm2(interval=interval, ease=ease, retention=retention)
     # A row written under FSRS holds the difficulty in place of an ease.
     stored = clamp(9 * (ease - 0.1) + 1, 1, 10)
-    return State(np.where(ease <= 1.1, stored, guess.difficulty), guess.stability)
+    return State(np.where(ease <= 1.1, stored, guessed), stability)
 
 
 def replay(histories: Histories, model: MemoryModel, seeds: State | None = None) -> State:
     """Each card's state after its last answer; NaN where it has none."""
-    final = State.unknown(len(histories.length))
+    final = model.first_state(GRADES).blank(len(histories.length))
     for cards, _, state in _rounds(histories, model, seeds):
         final.put(cards, state)
     return final
@@ -31,7 +31,7 @@ def replay(histories: Histories, model: MemoryModel, seeds: State | None = None)
 
 def trace(histories: Histories, model: MemoryModel, seeds: State | None = None) -> State:
     """The state after every answer."""
-    after = State.unknown(len(histories.card))
+    after = model.first_state(GRADES).blank(len(histories.card))
     for _, rows, state in _rounds(histories, model, seeds):
         after.put(rows, state)
     return after
@@ -46,7 +46,7 @@ def _rounds(
     still_going = len(order) - np.cumsum(np.bincount(histories.length, minlength=1))
     cards = order[: still_going[0]]
     first = histories.start[cards]
-    state = model.first_state(histories.grade[first])
+    state = model.first_state(histories.grade[first].astype(np.intp))
     if seeds is not None:
         truncated = histories.truncated[cards]
         state.put(truncated, seeds.at(cards[truncated]))
@@ -54,5 +54,5 @@ def _rounds(
     for position, count in enumerate(still_going[1:-1].tolist(), start=1):
         rows = first[:count] + position
         grade = histories.grade[rows].astype(np.intp)
-        state = model.next_state(state.at(slice(count)), histories.elapsed[rows], grade)
+        state = model.next_state(state.at(slice(count)), days=histories.days[rows], grade=grade)
         yield cards[:count], rows, state

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..memory.arrays import Array, Numbers
 from ..memory.learner import Learner
-from ..memory.model import MemoryModel
+from ..memory.model import MemoryModel, State
 
 LOWEST_STABILITY = 0.02
 
@@ -47,7 +47,7 @@ class Goal(ABC):
         """Rising prices to solve for, in seconds per unit of `waiting`."""
         return np.ones(1)
 
-    def waiting(self, model: MemoryModel, days: Numbers, stability: Numbers) -> Numbers:
+    def waiting(self, model: MemoryModel, state: State, days: Array) -> Numbers:
         return 0.0
 
     def is_finished(self, stability: Array) -> Array:

@@ -2,22 +2,23 @@
 
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from ..json_object import Json
 from ..memory.arrays import Array, Numbers
 from ..memory.model import State
 
 
-def locate(values: Numbers, axis: Array) -> tuple[Array, Array]:
+def locate(values: ArrayLike, axis: Array) -> tuple[Array, Array]:
     """The node below each value, and how far the value is towards the next. Ends are clamped."""
-    position = np.interp(values, axis, np.arange(len(axis), dtype=float))
+    position = np.interp(np.asarray(values), axis, np.arange(len(axis), dtype=float))
     below = np.minimum(position.astype(np.intp), max(len(axis) - 2, 0))
     return below, position - below
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class PolicyMatrix:
     prices: Array
     difficulties: Array
@@ -27,18 +28,19 @@ class PolicyMatrix:
     iterations: int  # the most that any price needed
     residual: float  # the largest relative Bellman residual
 
-    def interval(self, state: State, price: Numbers = 1.0) -> Numbers:
+    def interval(self, state: State, price: Numbers = 1.0) -> Array:
         """Unrounded days."""
         return np.exp(self._look_up(self._log_intervals, state, price))
 
-    def cost(self, state: State, price: Numbers = 1.0) -> Numbers:
+    def cost(self, state: State, price: Numbers = 1.0) -> Array:
         return self._look_up(self.costs, state, price)
 
-    def _look_up(self, table: Array, state: State, price: Numbers) -> Numbers:
+    def _look_up(self, table: Array, state: State, price: Numbers) -> Array:
         _, rows, columns = table.shape
         layer, dearer = locate(np.log(price), self._log_prices)
-        row, harder = locate(state.difficulty, self.difficulties)
-        column, stabler = locate(np.log(state.stability), self._log_stabilities)
+        difficulty, stability = state
+        row, harder = locate(difficulty, self.difficulties)
+        column, stabler = locate(np.log(stability), self._log_stabilities)
         corner = (layer * rows + row) * columns + column
         values = table.take(np.add.outer(self._corners, corner), mode="clip")
         for part in (dearer, harder, stabler):
@@ -63,14 +65,14 @@ class PolicyMatrix:
     def _log_stabilities(self) -> Array:
         return np.log(self.stabilities)
 
-    def to_json(self) -> dict[str, Any]:
+    def to_json(self) -> Json:
         return {
             field.name: np.asarray(getattr(self, field.name)).tolist() for field in fields(self)
         }
 
     @staticmethod
-    def from_json(stored: dict[str, Any]) -> "PolicyMatrix":
-        parts: dict[str, Any] = {
+    def from_json(stored: Json) -> "PolicyMatrix":
+        parts: Json = {
             name: np.array(part, float) if isinstance(part, list) else part
             for name, part in stored.items()
         }

@@ -12,7 +12,7 @@ import numpy as np
 from ..errors import UserError
 from ..memory.arrays import Array, clamp
 from ..memory.learner import Learner
-from ..memory.model import MAX_INTERVAL, MemoryModel, State
+from ..memory.model import MAX_INTERVAL, MemoryModel, State, of_stability
 from ..translation import _
 from .goal import Goal
 from .matrix import PolicyMatrix, locate
@@ -36,8 +36,8 @@ class Bounds:
         return clamp(np.rint(days), 1, self.max_interval)
 
     def choices(self, model: MemoryModel, stability: Array) -> Array:
-        shortest = self.whole_days(model.days_until(self.ceiling, stability))
-        longest = self.whole_days(model.days_until(self.floor, stability))
+        shortest = self.whole_days(model.days_until(of_stability(stability), self.ceiling))
+        longest = self.whole_days(model.days_until(of_stability(stability), self.floor))
         return np.rint(np.geomspace(shortest, longest, _CHOICES, axis=-1))
 
 
@@ -45,23 +45,24 @@ class _Problem:
     """Every choice's cost and transitions, as arrays over (difficulty, stability, choice)."""
 
     def __init__(self, learner: Learner, goal: Goal, days: Array) -> None:
-        model = learner.model
+        model = learner.solvable_model
         stabilities = goal.stability_grid()
         difficulties = model.difficulty_grid()
         self.shape = len(difficulties), len(stabilities)
         state = State(difficulties[:, None, None], stabilities[:, None])
-        going = ~goal.is_finished(state.stability)
-        recall = model.recall(days, state.stability)
+        going = ~goal.is_finished(model.stability(state))
+        recall = model.recall(state, days)
         survival = goal.survival(days) * going
-        self.waiting = goal.waiting(model, days, state.stability) * going
+        self.waiting = goal.waiting(model, state, days) * going
         self.answering = survival * learner.expected_seconds(recall)
 
         # Each branch leads to one row of difficulty-interpolated costs, then along that row.
         branches = learner.branches(state, recall)
         full = (*self.shape, days.shape[-1])
         self.chance = np.array([np.broadcast_to(b.chance * survival, full) for b in branches])
-        self.row, self.harder = locate([b.state.difficulty.ravel() for b in branches], difficulties)
-        logs = np.log([np.broadcast_to(b.state.stability, full) for b in branches])
+        next_difficulties, next_stabilities = zip(*(b.state for b in branches), strict=True)
+        self.row, self.harder = locate([d.ravel() for d in next_difficulties], difficulties)
+        logs = np.log([np.broadcast_to(stability, full) for stability in next_stabilities])
         column, stabler = locate(logs, np.log(stabilities))
         self.place = (
             column + np.arange(self.row.size).reshape(*self.row.shape, 1, 1) * self.shape[1]
@@ -141,13 +142,13 @@ def solve_among(
     shape = (len(prices), *problem.shape)
     intervals = np.broadcast_to(days, problem.place.shape[1:]).take(choices).reshape(shape)
     return PolicyMatrix(
-        prices,
-        learner.model.difficulty_grid(),
-        goal.stability_grid(),
-        intervals,
-        costs.reshape(shape),
-        int(iterations.max()),
-        float(residuals.max()),
+        prices=prices,
+        difficulties=learner.solvable_model.difficulty_grid(),
+        stabilities=goal.stability_grid(),
+        intervals=intervals,
+        costs=costs.reshape(shape),
+        iterations=int(iterations.max()),
+        residual=float(residuals.max()),
     )
 
 
@@ -160,10 +161,8 @@ def solve(
     matrix = solve_among(
         learner, goal, bounds.choices(model, stabilities), goal.prices(learner), like
     )
-    first = learner.first_columns
-    new_cards = State(first["difficulty"], first["stability"])
-    goal.check(learner, float(first["share"] @ matrix.cost(new_cards)))
+    goal.check(learner, float(learner.first_shares @ matrix.cost(learner.first_states)))
     resting = goal.is_finished(stabilities) | goal.is_hopeless(learner, matrix.costs)
-    rest = bounds.whole_days(model.days_until(goal.resting_retention, stabilities))
+    rest = bounds.whole_days(model.days_until(of_stability(stabilities), goal.resting_retention))
     np.copyto(matrix.intervals, rest, where=resting)
     return matrix

@@ -3,26 +3,24 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..memory.arrays import Numbers
+from ..json_object import Json
+from ..memory.arrays import Array
 
 BLUE, ORANGE, GREEN, GREY = "#2b7de9", "#e8890c", "#19a07b", "#8b919a"
 PALETTE = (BLUE, ORANGE, GREEN, "#b565d8", "#e0526b", GREY)
 
-Trace = dict[str, Any]
-Figure = dict[str, Any]
+Trace = Json
+Figure = Json
 
 
-def figure(
-    title: str, traces: list[Trace], x: dict[str, Any], y: dict[str, Any], **layout: Any
-) -> Figure:
+def figure(title: str, traces: list[Trace], x: Json, y: Json, **layout: object) -> Figure:
     return {"title": title, "data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
 
 
-def axis(
-    title: str, *, log: bool = False, percent: bool = False, zero: bool = False
-) -> dict[str, Any]:
-    options: dict[str, Any] = {
+def axis(title: str, *, log: bool = False, percent: bool = False, zero: bool = False) -> Json:
+    options: Json = {
         "title": {"text": title},
         "hoverformat": ".1%" if percent else ",.4~r",
     }
@@ -35,27 +33,31 @@ def axis(
     return options
 
 
-def line(name: str, x: Numbers, y: Numbers, colour: str, dash: str = "solid", **more: Any) -> Trace:
+def line(
+    name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", **more: object
+) -> Trace:
     return _trace(name, x, y, mode="lines", line={"color": colour, "width": 2, "dash": dash}) | more
 
 
-def dots(name: str, x: Numbers, y: Numbers, colour: str, size: Numbers = 8, **more: Any) -> Trace:
+def dots(
+    name: str, x: ArrayLike, y: ArrayLike, colour: str, size: ArrayLike = 8, **more: object
+) -> Trace:
     return _trace(name, x, y, mode="markers", marker={"color": colour, "size": listed(size)}) | more
 
 
-def bars(name: str, x: Numbers, y: Numbers, colour: str) -> Trace:
+def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str) -> Trace:
     return _trace(name, x, y, type="bar", marker={"color": colour})
 
 
-def listed(values: Numbers) -> Any:
+def listed(values: ArrayLike) -> Any:
     return np.round(np.asarray(values, float), 4).tolist()
 
 
-def smoothed(daily: Numbers, points: int = 60) -> tuple[Numbers, Numbers]:
+def smoothed(daily: Array, points: int = 60) -> tuple[ArrayLike, ArrayLike]:
     """Days and means over equal stretches, as one day's figure is mostly noise."""
     stretches = np.array_split(np.arange(len(daily)), min(points, len(daily)))
     return [days.mean() + 1 for days in stretches], [daily[days].mean() for days in stretches]
 
 
-def _trace(name: str, x: Numbers, y: Numbers, **more: Any) -> Trace:
+def _trace(name: str, x: ArrayLike, y: ArrayLike, **more: object) -> Trace:
     return {"name": name, "x": listed(x), "y": listed(y), **more}

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from ..calibration.comparison import OURS, Comparison
+from ..memory.arrays import Array
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREEN, GREY, ORANGE, Figure, axis, dots, figure, line, smoothed
-from .comparison import OURS, Comparison
 from .page import Section
 
 _COLOURS = {OURS: BLUE, "fsrs": ORANGE, "sm2": GREEN}
@@ -31,10 +32,10 @@ def scheduler_name(key: str) -> str:
 
 
 def comparison_section(comparison: Comparison, *, with_charts: bool = True) -> Section:
-    deck = comparison.world.deck
+    cards = comparison.world.cards
     setting = _("Simulated: {cards}, {new} new a day, for {days}.").format(
-        cards=wording.cards(round(deck.size * deck.scale)),
-        new=wording.number(deck.new_per_day * deck.scale),
+        cards=wording.cards(round(cards.size * cards.scale)),
+        new=wording.number(cards.new_per_day * cards.scale),
         days=wording.days(comparison.world.days),
     )
     legend = _(
@@ -143,7 +144,7 @@ def _table(comparison: Comparison) -> list[list[str]]:
 
 
 def _charts(comparison: Comparison) -> list[Figure]:
-    def over_time(title: str, unit: str, daily: Callable[[str], object]) -> Figure:
+    def over_time(title: str, unit: str, daily: Callable[[str], Array]) -> Figure:
         traces = [
             line(scheduler_name(key), *smoothed(daily(key)), colour)
             for key, colour in _COLOURS.items()

@@ -1,8 +1,8 @@
 """What switching SSP-MMC on would change."""
 
-from ..collection.presets import Preset
-from ..collection.study import Measurement
-from ..planning.forecast import Forecast, Verdict
+from ..calibration.forecast import Forecast, Verdict
+from ..scheduling.measurement import Measurement
+from ..scheduling.preset import Preset
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, axis, figure, line, smoothed
@@ -13,7 +13,7 @@ from .page import Section, Tile
 def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) -> Section:
     now = forecast.now.score
     after = forecast.after.score
-    present = scheduler_name("fsrs" if forecast.tuning.problem.baseline.is_fsrs else "sm2")
+    present = scheduler_name("fsrs" if forecast.policy.problem.baseline.is_fsrs else "sm2")
     tiles = [
         Tile(
             _("Minutes a day"),
@@ -31,7 +31,7 @@ def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) 
             _("Reviews that you do not answer Again."),
         ),
     ]
-    paragraphs = [str(preset.fault)] if preset.fault else []
+    paragraphs = [f"{preset.name}: {preset.fault}"] if preset.fault else []
     if after.pass_rate < now.pass_rate - 0.01:
         paragraphs.append(
             _(
@@ -41,7 +41,7 @@ def forecast_section(forecast: Forecast, preset: Preset, measured: Measurement) 
         )
     if forecast.fitting_new_per_day is not None:
         paragraphs.append(budget_advice(forecast.fitting_new_per_day))
-    if preset.parameters == () and not measured.is_thin:
+    if preset.baseline.is_fsrs and not preset.anki_parameters and not measured.is_thin:
         paragraphs.append(
             _(
                 "This preset still has FSRS's default parameters. Optimize them in the deck "

@@ -2,35 +2,24 @@
 
 import numpy as np
 
-from ..collection.fitting import fit_parameters, fit_until
-from ..collection.presets import Preset, fsrs_model
-from ..collection.study import Study
-from ..memory.exponential import Exponential
-from ..memory.history import Histories
-from ..memory.model import MemoryModel, State
-from ..memory.replay import trace
+from ..memory.accuracy import Accuracy
+from ..memory.curves import ForgettingCurve, Growth
+from ..memory.model import SolvableModel, of_stability
+from ..scheduling.findings import CostlyCard, MemoryFindings
 from ..translation import _
 from . import wording
-from .accuracy import accuracies, split_time
-from .charts import BLUE, GREEN, GREY, ORANGE, PALETTE, axis, dots, figure, line
-from .fits import ForgettingCurve, Growth, forgetting_curves, stability_growth
+from .charts import BLUE, GREY, ORANGE, PALETTE, axis, dots, figure, line
 from .page import Section
 
-_COSTLIEST = 10
 _LONGEST_TEXT = 60
 
 
-def memory_sections(study: Study, preset: Preset) -> list[Section]:
-    group = study.whole.group_of(preset)
-    # Default parameters would pass their own error off as a trait of the user.
-    model = fit_parameters(study.col, group) if preset.parameters == () else study.model(preset)
-    histories = group.histories
-    growth = stability_growth(histories, model, trace(histories, model, group.seeds(model)))
+def memory_sections(found: MemoryFindings, *, with_card_text: bool) -> list[Section]:
     return [
-        _forgetting(forgetting_curves(histories, model), model),
-        _growth(growth),
-        _accuracy(study, histories),
-        _costliest(study, preset),
+        _forgetting(found.curves, found.model),
+        _growth(found.growth),
+        _accuracy(found.accuracy),
+        _costliest(found.costliest, found.card_texts if with_card_text else {}),
     ]
 
 
@@ -38,7 +27,7 @@ def _too_little(title: str) -> Section:
     return Section(title, [_("There are too few reviews, or too few lapses, to measure this yet.")])
 
 
-def _forgetting(curves: list[ForgettingCurve], model: MemoryModel) -> Section:
+def _forgetting(curves: list[ForgettingCurve], model: SolvableModel) -> Section:
     title = _("How fast you forget")
     if not curves:
         return _too_little(title)
@@ -52,7 +41,13 @@ def _forgetting(curves: list[ForgettingCurve], model: MemoryModel) -> Section:
         table.append([name, f"{curve.reviews:,}", wording.days(curve.stability)])
         days = np.geomspace(0.5, 2 * curve.recalled.x.max(initial=2), 40)
         traces.append(
-            line(name, days, model.recall(days, curve.stability), colour, legendgroup=name)
+            line(
+                name,
+                days,
+                model.recall(of_stability(curve.stability), days),
+                colour,
+                legendgroup=name,
+            )
         )
         size = 4 + 12 * np.sqrt(curve.recalled.reviews / curves[0].reviews)
         traces.append(
@@ -82,11 +77,16 @@ def _growth(growth: Growth | None) -> Section:
     ).format(a=growth.a, b=-growth.b, c=-growth.c)
     stability = np.geomspace(growth.by_stability.x[0], growth.by_stability.x[-1], 30)
     recall = np.linspace(growth.by_recall.x[0], growth.by_recall.x[-1], 30)
-    fitted = growth.at(growth.usual_stability, recall)
+    fitted = growth.at(stability=growth.usual_stability, recall=recall)
     times = axis(_("Growth (times)"), zero=True)
     by_stability = [
         dots(_("Measured"), *growth.by_stability[:2], BLUE),
-        line(_("Fit, at the usual R"), stability, growth.at(stability, growth.usual_recall), BLUE),
+        line(
+            _("Fit, at the usual R"),
+            stability,
+            growth.at(stability=stability, recall=growth.usual_recall),
+            BLUE,
+        ),
     ]
     by_recall = [
         dots(_("Measured"), *growth.by_recall[:2], BLUE),
@@ -102,20 +102,14 @@ def _growth(growth: Growth | None) -> Section:
     return Section(title, [text], charts=charts)
 
 
-def _accuracy(study: Study, histories: Histories) -> Section:
+def _accuracy(scores: dict[str, Accuracy]) -> Section:
     title = _("How well the models predict you")
-    if (start_ms := split_time(histories)) is None:
+    if not scores:
         return _too_little(title)
-    models = {
-        _("FSRS, fitted to you"): fit_until(study.col, histories, start_ms),
-        _("FSRS, default parameters"): fsrs_model(()),
-        _("The paper's model, its own constants"): Exponential(),
-    }
-    scores = accuracies(histories, models, start_ms, _("Always your earlier pass rate"))
     table = [[_("Model"), _("Log loss"), "AUC"]]
     table += [[name, f"{score.log_loss:.3f}", f"{score.auc:.3f}"] for name, score in scores.items()]
     traces = [line(_("Perfect"), [0, 1], [0, 1], GREY, "dot")]
-    for name, colour in zip(models, (BLUE, ORANGE, GREEN), strict=True):
+    for name, colour in zip(list(scores)[:-1], PALETTE, strict=False):
         traces.append(line(name, *scores[name].calibration[:2], colour, mode="lines+markers"))
     text = _(
         "Tested on your latest 30% of reviews, which the fit never saw. A lower log loss is "
@@ -131,25 +125,21 @@ def _accuracy(study: Study, histories: Histories) -> Section:
     return Section(title, [text], table=table, charts=[chart])
 
 
-def _costliest(study: Study, preset: Preset) -> Section:
+def _costliest(cards: list[CostlyCard], texts: dict[int, str]) -> Section:
+    """A card without a text is named by the search that finds it."""
     title = _("Your costliest cards")
-    measured = study.measure(preset)
-    if not measured.deck.studied:
+    if not cards:
         return _too_little(title)
-    tuning = study.tuning(preset)
-    deck = measured.deck
-    price = tuning.scheduler.card_price(deck.evidence, deck.weight)
-    pace = tuning.learner.spread.expected_pace(deck.evidence)
-    cost = pace * tuning.matrix.cost(deck.state, price)
-    # Two equal memories that join to stability S have 2 S each, as S = Sa Sb / (Sa + Sb).
-    split = pace * tuning.matrix.cost(State(deck.difficulty, 2 * deck.stability), price)
-    assert study.col.db
     table = [[_("Card"), _("Stability"), _("Cost to come"), _("Splitting might save")]]
-    for card in np.argsort(-cost)[:_COSTLIEST]:
-        query = "select sfld from notes where id = (select nid from cards where id = ?)"
-        text = str(study.col.db.scalar(query, int(measured.card_ids[card])))[:_LONGEST_TEXT]
-        figures = map(wording.study_time, (cost[card], max(cost[card] - split[card], 0)))
-        table.append([text, wording.days(deck.stability[card]), *figures])
+    table += [
+        [
+            texts.get(card.id, f"cid:{card.id}")[:_LONGEST_TEXT],
+            wording.days(card.stability),
+            wording.study_time(card.seconds_to_come),
+            wording.study_time(card.seconds_saved_by_splitting),
+        ]
+        for card in cards
+    ]
     text = _(
         "Cost to come is the study time ahead, with what you will forget meanwhile counted as "
         "time too. "

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..planning.exam import ExamPlan
-from ..planning.plan import FORECAST_DAYS, Plan
-from ..planning.settings import Exam
+from ..calibration.settings import Exam
+from ..scheduling.exam import ExamPlan
+from ..scheduling.plan import FORECAST_DAYS, Plan
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, axis, bars, figure, line
@@ -79,19 +79,11 @@ def exam_advice(plan: ExamPlan) -> list[str]:
 
 
 def skip_notes(plan: Plan) -> list[str]:
-    notes = [
-        _("Skipped, {reason}: {cards}.").format(
-            reason=reason.describe(), cards=wording.cards(count)
-        )
+    message = _("Skipped, {reason}: {cards}.")
+    return [
+        message.format(reason=reason.describe(), cards=wording.cards(count))
         for reason, count in plan.skipped.items()
     ]
-    if plan.repairs:
-        notes.append(
-            _("Repaired after a sync conflict: {cards}.").format(
-                cards=wording.cards(len(plan.repairs))
-            )
-        )
-    return notes
 
 
 def _moves_section(plan: Plan) -> Section:
@@ -113,6 +105,7 @@ def _moves_section(plan: Plan) -> Section:
         _("{title}: {cards} to move").format(
             title=plan.title, cards=wording.cards(len(plan.moves))
         ),
+        paragraphs=list(plan.faults),
         tiles=tiles,
         charts=[
             figure(

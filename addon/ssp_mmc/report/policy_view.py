@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..calibration.calibrated_policy import CalibratedPolicy
 from ..memory.arrays import Array
 from ..memory.model import MAX_STABILITY, MIN_STABILITY, State
-from ..planning.tuning import Tuning
-from ..simulation.deck import Deck
+from ..simulation.cards import SimulatedCards
 from ..translation import _
 from .charts import axis, dots, figure, listed
 from .page import Section
@@ -13,23 +13,23 @@ from .page import Section
 _MOST_DOTS = 1500
 
 
-def policy_grid(tuning: Tuning) -> tuple[Array, Array, Array]:
+def policy_grid(policy: CalibratedPolicy) -> tuple[Array, Array, Array]:
     """Difficulty, stability and whole days on a full grid, for a card of the usual pace."""
-    nodes = tuning.matrix.difficulties
+    nodes = policy.matrix.difficulties
     difficulties = np.union1d(nodes, (nodes[1:] + nodes[:-1]) / 2)
     stabilities = np.geomspace(MIN_STABILITY, MAX_STABILITY, 400)
     difficulty, stability = np.meshgrid(difficulties, stabilities, indexing="ij")
-    return difficulty, stability, tuning.interval(State(difficulty, stability))
+    return difficulty, stability, policy.interval(State(difficulty, stability))
 
 
-def policy_section(tuning: Tuning, deck: Deck) -> Section:
-    difficulty, stability, days = (part[:, 140:380:3] for part in policy_grid(tuning))
-    settings = tuning.problem.settings
+def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
+    difficulty, stability, days = (part[:, 140:380:3] for part in policy_grid(policy))
+    settings = policy.problem.settings
     heat_map = {
         "type": "heatmap",
         "x": listed(stability[0]),
         "y": listed(difficulty[:, 0]),
-        "z": listed(tuning.learner.model.recall(days, stability)),
+        "z": listed(policy.learner.model.recall(State(difficulty, stability), days)),
         "customdata": listed(days),
         "zmin": settings.retention_floor,
         "zmax": settings.retention_ceiling,
@@ -41,11 +41,12 @@ def policy_section(tuning: Tuning, deck: Deck) -> Section:
         },
         "hovertemplate": _("Wait %{customdata} days, until recall is %{z:.0%}") + "<extra></extra>",
     }
-    shown = deck.resampled(min(deck.size, _MOST_DOTS * deck.size // max(deck.studied, 1)))
+    shown = cards.resampled(min(cards.size, _MOST_DOTS * cards.size // max(cards.studied, 1)))
+    own_difficulty, own_stability = shown.state(policy.learner.model)
     own = dots(
         _("Your cards"),
-        shown.stability,
-        shown.difficulty,
+        own_stability,
+        own_difficulty,
         "rgba(20,20,20,.55)",
         4.5,
         hoverinfo="skip",

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..memory.answer_times import Evidence, TimeSpread
 from ..memory.arrays import Array, Numbers
 from ..memory.model import MAX_INTERVAL, MemoryModel, State
-from ..memory.pace import Evidence, PaceSpread
 from ..policy.matrix import PolicyMatrix
 from .scheduler import ByState
 
@@ -19,7 +19,7 @@ class FixedRetention(ByState):
     retention: float
 
     def interval(self, cards: Array, state: State) -> Array:
-        return self.model.days_until(self.retention, state.stability)
+        return self.model.days_until(state, self.retention)
 
 
 @dataclass
@@ -28,18 +28,19 @@ class SspMmc(ByState):
 
     matrix: PolicyMatrix
     price: float = 1.0
-    spread: PaceSpread = PaceSpread()  # with no lasting part, all cards cost alike
+    spread: TimeSpread = TimeSpread()  # with no lasting part, all cards cost alike
     retire_at: float = np.inf  # stability
 
-    def card_price(self, evidence: Evidence, weight: Numbers) -> Numbers:
+    def card_price(self, evidence: Evidence, priority: Numbers) -> Array:
         """A card that takes k times as long, or matters 1/k as much, is bought at price / k."""
-        return self.price * weight / self.spread.expected_pace(evidence)
+        return self.price * priority / self.spread.expected_time_factor(evidence)
 
     def days(self, state: State, price: Numbers) -> Array:
         days = self.matrix.interval(state, price)
-        return np.where(state.stability >= self.retire_at, MAX_INTERVAL, days)
+        _difficulty, stability = state
+        return np.where(stability >= self.retire_at, MAX_INTERVAL, days)
 
     def interval(self, cards: Array, state: State) -> Array:
         slowness, answers = self.cards.evidence
         evidence = Evidence(slowness[cards], answers[cards])
-        return self.days(state, self.card_price(evidence, self.cards.weight[cards]))
+        return self.days(state, self.card_price(evidence, self.cards.priority[cards]))

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Numbers
 from ..memory.learner import Learner
 from ..memory.model import State
-from ..memory.pace import Evidence
 from .by_memory import FixedRetention
 from .scheduler import ByState, Today
 
@@ -19,10 +19,10 @@ _HURRY_DAYS = 20
 def exam_gain(learner: Learner, state: State, waited: Numbers, days_left: Numbers) -> Array:
     """Exam-day recall that a review adds, for each second that it takes on a usual card."""
     model = learner.model
-    recall = model.recall(waited, state.stability)
+    recall = model.recall(state, waited)
     branches = learner.branches(state, recall)
-    reviewed = sum(b.chance * model.recall(days_left, b.state.stability) for b in branches)
-    gain = reviewed - model.recall(waited + days_left, state.stability)
+    reviewed = sum(b.chance * model.recall(b.state, days_left) for b in branches)
+    gain = reviewed - model.recall(state, waited + days_left)
     # While there is time, a fresh card can wait: the same review will do more for it later.
     patience = _PATIENCE * np.minimum((days_left - 1) / _HURRY_DAYS, 1)
     ripeness = (10 * (1 - recall)) ** patience
@@ -50,7 +50,7 @@ class ForExam(ByState):
         gain = exam_gain(
             self.learner, today.state, today.day - today.last, self.exam_day - today.day
         )
-        gain *= self.cards.weight[seen] / self.learner.spread.expected_pace(evidence)
+        gain *= self.cards.priority[seen] / self.learner.spread.expected_time_factor(evidence)
         worthwhile = (gain > least_gain(self.learner)).nonzero()[0]
         cards = worthwhile[np.argsort(-gain[worthwhile])]
         self.offered[today.day] = gain[cards].astype(np.float32)
@@ -67,6 +67,6 @@ class FinalPass(FixedRetention):
     def agenda(self, today: Today) -> Array:
         if today.day < self.exam_day - self.pass_days:
             return super().agenda(today)
-        recall = self.model.recall(self.exam_day - today.last, today.state.stability)
+        recall = self.model.recall(today.state, self.exam_day - today.last)
         weakest_first = np.argsort(recall)
         return weakest_first[today.last[weakest_first] < today.day]

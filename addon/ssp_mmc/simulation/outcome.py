@@ -1,5 +1,6 @@
 """What happened in a simulation. Each figure is worked out when it is first asked for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN, MemoryModel
+from ..memory.model import AGAIN, MemoryModel, State
 
 
 class Spans(NamedTuple):
@@ -16,7 +17,13 @@ class Spans(NamedTuple):
     card: Array
     start: Array  # negative for an answer before the run
     end: Array
-    stability: Array
+    state: State
+
+    @staticmethod
+    def joined(parts: Iterable["Spans"]) -> "Spans":
+        card, start, end, state = zip(*parts, strict=True)
+        columns = np.concatenate(card), np.concatenate(start), np.concatenate(end)
+        return Spans(*columns, State.joined(state))
 
 
 class Reviews(NamedTuple):
@@ -34,7 +41,7 @@ class Score(NamedTuple):
     pass_rate: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Outcome:
     model: MemoryModel
     days: int
@@ -46,26 +53,28 @@ class Outcome:
 
     @cached_property
     def score(self) -> Score:
-        _card, start, end, stability = self.spans
+        _card, start, end, state = self.spans
         per_day = self.scale / self.days
         before = start < 0
-        known = self.model.recalled_days(end - start, stability).sum()
-        known -= self.model.recalled_days(-start[before], stability[before]).sum()
+        known = self.model.recalled_days(state, end - start).sum()
+        known -= self.model.recalled_days(state.at(before), -start[before]).sum()
         seen = (end - np.maximum(start, 0)).sum()
         minutes = (self.reviews.seconds.sum() + self.firsts.seconds.sum()) / 60
         pass_rate = float((self.reviews.grade > AGAIN).mean()) if self.reviews.day.size else 1.0
-        knowledge, forgotten, minutes = (
-            float(total * per_day) for total in (known, seen - known, minutes)
+        return Score(
+            knowledge=float(known * per_day),
+            forgotten=float((seen - known) * per_day),
+            minutes=float(minutes * per_day),
+            pass_rate=pass_rate,
         )
-        return Score(knowledge, forgotten, minutes, pass_rate)
 
     @cached_property
-    def _answers(self) -> Reviews:
+    def answers(self) -> Reviews:
         return Reviews(*map(np.concatenate, zip(self.reviews, self.firsts, strict=True)))
 
     @property
     def daily_minutes(self) -> Array:
-        return self._by_day(self._answers.day, self._answers.seconds) / 60
+        return self._by_day(self.answers.day, self.answers.seconds) / 60
 
     @property
     def sustained_minutes(self) -> float:
@@ -74,20 +83,14 @@ class Outcome:
 
     @property
     def daily_expected_minutes(self) -> Array:
-        return self._by_day(self._answers.day, self._answers.expected_seconds) / 60
+        return self._by_day(self.answers.day, self.answers.expected_seconds) / 60
 
     @property
     def daily_reviews(self) -> Array:
         return self._by_day(self.reviews.day)
 
-    @property
-    def daily_pass_rate(self) -> Array:
-        """NaN on a day without reviews."""
-        with np.errstate(invalid="ignore"):
-            return self._by_day(self.reviews.day, self.reviews.grade > AGAIN) / self.daily_reviews
-
     def daily_mastered(self, target: float) -> Array:
-        mastered = self.spans.stability >= target
+        mastered = self.model.stability(self.spans.state) >= target
         gained = np.maximum(self.spans.start[mastered], 0)
         lost = self.spans.end[mastered]
         return np.cumsum(self._by_day(gained) - self._by_day(lost))
@@ -96,29 +99,30 @@ class Outcome:
     def daily_knowledge(self) -> Array:
         """The sum of recall probabilities half a day after each day's study."""
         order = np.argsort(np.maximum(self.spans.start, 0).astype(np.uint16), kind="stable")
-        card, start, _, stability = (column[order] for column in self.spans)
         # An answer on day 0 must replace the span that led up to it, whatever their order.
-        kept = self.spans.end[order] > 0
-        card = card[kept]
-        start = start[kept]
-        stability = stability[kept]
+        order = order[self.spans.end[order] > 0]
+        card = self.spans.card[order]
+        start = self.spans.start[order]
+        state = self.spans.state.at(order)
         bounds = np.searchsorted(np.maximum(start, 0), np.arange(self.days + 1)).tolist()
         seen = np.maximum.accumulate(np.append(0, card + 1))[bounds[1:]].tolist()
-        last, held = np.zeros((2, self.size), np.float32)  # single precision is far quicker here
+        # Single precision is far quicker here.
+        last, *variables = np.zeros((1 + len(state), self.size), np.float32)
+        held = State(*variables)
         total = np.zeros(self.days)
         for day, count in enumerate(seen):
             today = slice(bounds[day], bounds[day + 1])
             last[card[today]] = start[today]
-            held[card[today]] = stability[today]
-            total[day] = self.model.recall(day + 0.5 - last[:count], held[:count]).sum()
+            held.put(card[today], state.at(today))
+            total[day] = self.model.recall(held.at(slice(count)), day + 0.5 - last[:count]).sum()
         return total * self.scale
 
     @property
     def final_recall(self) -> float:
         """On the morning after the last day; a card never seen counts as forgotten."""
-        _, start, end, stability = self.spans
+        _, start, end, state = self.spans
         last = end == self.days
-        return float(self.model.recall(end[last] - start[last], stability[last]).sum() / self.size)
+        return float(self.model.recall(state.at(last), end[last] - start[last]).sum() / self.size)
 
     def _by_day(self, day: Array, values: Array | None = None) -> Array:
         return np.bincount(day.astype(np.intp), values, self.days + 1)[: self.days] * self.scale

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..memory.answer_times import Evidence
 from ..memory.arrays import Array
 from ..memory.model import State
-from ..memory.pace import Evidence
 
 
 class Cards(NamedTuple):
@@ -18,7 +18,7 @@ class Cards(NamedTuple):
     evidence: Evidence  # kept current during the run
     interval: Array  # Anki's own, 0 for a new card
     ease: Array
-    weight: Array
+    priority: Array
 
 
 class Answers(NamedTuple):
@@ -60,7 +60,7 @@ class ByState(Scheduler):
 
     def start(self, cards: Cards) -> Array:
         self.cards = cards
-        return self.interval(np.arange(len(cards.weight)), cards.state)
+        return self.interval(np.arange(len(cards.priority)), cards.state)
 
     def answer(self, answers: Answers) -> Array:
         return self.interval(answers.cards, answers.state)

@@ -3,21 +3,22 @@ from dataclasses import replace
 from datetime import date
 from math import inf
 
-from ...errors import UserError, require_between
-from ...planning.settings import MOST_MINUTES
-from ...planning.tuning import tune
-from ...report.comparison import (
+from ...calibration.calibrated_policy import calibrate
+from ...calibration.comparison import (
     PAPER_SETTINGS,
     Comparison,
     compare,
     compare_as_in_paper,
     compare_for_exam,
 )
+from ...calibration.settings import MOST_MINUTES
+from ...errors import UserError, require_between
 from ...report.comparison_view import comparison_section
+from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document, as_text
 from ...report.policy_view import policy_section
 from ...simulation.scenarios import FIVE_YEARS, paper_world
-from ...simulation.simulator import Limits, World
+from ...simulation.world import Limits, World
 from ..inputs import Subject, exam_from, has_exam, settings_from, subject_from
 from ..output import tell
 
@@ -45,13 +46,13 @@ def run(args: Namespace) -> None:
 
 def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Section]]:
     problem = subject.problem
-    study = subject.study
+    view = subject.view
     preset = subject.preset
     usual = World(
-        problem.learner, subject.deck, FIVE_YEARS, max_interval=problem.bounds.max_interval
+        problem.learner, subject.cards, FIVE_YEARS, max_interval=problem.bounds.max_interval
     )
     if has_exam(args):
-        today = study.clock.date if study else date.today()
+        today = view.clock.date if view else date.today()
         days = exam_from(args, today).days_from(today)
         if args.days not in (None, days):
             raise UserError("With an exam, the simulation ends on its date: leave --days out.")
@@ -59,17 +60,17 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
         return compare_for_exam(problem, world), []
     world = _flagged(args, usual)
     if (args.cards, args.days, args.new_per_day, problem.settings.minutes_per_day) == (None,) * 4:
-        tuning = subject.tuning()
+        policy = subject.policy()
     else:
-        tuning = tune(
-            replace(problem, days=world.days, budget_days=world.days), world.deck, subject.times
+        policy = calibrate(
+            replace(problem, days=world.days, budget_days=world.days), world.cards, subject.times
         )
-    more = [policy_section(tuning, world.deck)] if args.html else []
-    if args.html and study and preset:
-        from ...report.memory_view import memory_sections  # loads Anki
+    more = [policy_section(policy, world.cards)] if args.html else []
+    if args.html and view and preset:
+        from ...operations.inspect_memory import inspect_memory  # loads Anki
 
-        more += memory_sections(study, preset)
-    return compare(tuning, world), more
+        more += memory_sections(inspect_memory(view, preset), with_card_text=args.card_text)
+    return compare(policy, world), more
 
 
 def _flagged(args: Namespace, world: World) -> World:
@@ -83,19 +84,21 @@ def _flagged(args: Namespace, world: World) -> World:
     ):
         if getattr(args, flag) is not None:
             require_between(f"--{flag.replace('_', '-')}", getattr(args, flag), low, high)
-    deck = world.deck
+    cards = world.cards
     days = args.days or world.days
-    per_day = deck.new_per_day if args.new_per_day is None else args.new_per_day
+    per_day = cards.new_per_day if args.new_per_day is None else args.new_per_day
     if args.cards:
-        kept = replace(deck, new_cards=0).resampled(min(args.cards, deck.studied))
-        deck = replace(kept, new_cards=args.cards - kept.studied, new_per_day=per_day, scale=1)
-    elif deck.studied:
-        deck = deck.with_new(per_day, days)
-    elif per_day != deck.new_per_day or days != world.days or has_exam(args):
-        deck = replace(
-            deck, new_cards=min(deck.new_cards, round(per_day * days)), new_per_day=per_day
+        kept = replace(cards, new_cards=0).resampled(min(args.cards, cards.studied))
+        cards = replace(kept, new_cards=args.cards - kept.studied, new_per_day=per_day, scale=1)
+    elif cards.studied:
+        cards = cards.with_new(per_day=per_day, days=days)
+    elif per_day != cards.new_per_day or days != world.days or has_exam(args):
+        cards = replace(
+            cards, new_cards=min(cards.new_cards, round(per_day * days)), new_per_day=per_day
         )
-    if not deck.studied and not deck.new_cards * deck.new_per_day:
+    if not cards.studied and not cards.new_cards * cards.new_per_day:
         raise UserError("There are no cards to simulate: --new-per-day is 0 and none is in study.")
-    limits = Limits(args.minutes_per_day or world.limits.minutes, args.reviews_per_day or inf)
-    return replace(world, deck=deck, days=days, limits=limits, seed=args.seed)
+    limits = Limits(
+        minutes=args.minutes_per_day or world.limits.minutes, reviews=args.reviews_per_day or inf
+    )
+    return replace(world, cards=cards, days=days, limits=limits, seed=args.seed)

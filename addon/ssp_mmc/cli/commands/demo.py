@@ -1,14 +1,15 @@
 from argparse import Namespace
-from dataclasses import replace
 
-from ...collection.rescheduling import plan_reschedule
-from ...collection.sample import add_sample_cards
-from ...collection.study import Study
-from ...collection.writing import apply_plan
-from ...report.comparison import compare
+from ...calibration.comparison import compare
+from ...operations.apply import apply_plan
+from ...operations.collection import CollectionView
+from ...operations.demo import add_sample_cards
+from ...operations.reschedule import plan_reschedule
+from ...operations.solve import measure_preset, policy_of
 from ...report.comparison_view import comparison_section
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
+from ...scheduling.preset import Preset
 from ..opening import creating
 from ..output import tell
 from .reschedule import plan_json
@@ -17,15 +18,15 @@ from .reschedule import plan_json
 def run(args: Namespace) -> None:
     with creating() as col:
         add_sample_cards(col)
-        study = Study(col, lambda preset: replace(preset.settings, enabled=True))
-        plan = plan_reschedule(study)
-        apply_plan(col, plan)
-        preset = study.busiest_preset()
-        tuning = study.tuning(preset)
-        measured = study.measure(preset)
-    comparison = compare(tuning, tuning.problem.world(measured.deck))
+        view = CollectionView(col, Preset.switched_on)
+        plan = plan_reschedule(view)
+        apply_plan(col, plan, undoable=False)
+        preset = view.busiest_preset()
+        policy = policy_of(view, preset)
+        measured = measure_preset(view, preset)
+    comparison = compare(policy, policy.problem.world(measured.cards))
     opening = (
-        f"A made-up collection, studied for a year under Anki's SM-2: {measured.deck.studied:,} "
+        f"A made-up collection, studied for a year under Anki's SM-2: {measured.cards.studied:,} "
         f"cards, {measured.answers:,} answers."
     )
     sections = [*plan_sections(plan), comparison_section(comparison, with_charts=False)]

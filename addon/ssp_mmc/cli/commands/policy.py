@@ -8,19 +8,19 @@ from ..output import write_table
 
 def run(args: Namespace) -> None:
     with subject_from(args) as subject:
-        tuning = subject.tuning()
-    if not tuning.chosen.reached:
+        policy = subject.policy()
+    if not policy.chosen.reached:
         print(
             "ssp-mmc: the retention floor or ceiling prevents a match; this is the nearest policy.",
             file=sys.stderr,
         )
-    difficulty, stability, days = policy_grid(tuning)
+    difficulty, stability, days = policy_grid(policy)
     write_table(
         args,
         ("difficulty", "stability", "interval"),
         zip(difficulty.round(6).flat, stability.round(8).flat, days.astype(int).flat, strict=True),
-        price=tuning.chosen.price,
-        matched=tuning.chosen.reached,
-        iterations=tuning.matrix.iterations,
-        residual=tuning.matrix.residual,
+        price=policy.chosen.price,
+        matched=policy.chosen.reached,
+        iterations=policy.matrix.iterations,
+        residual=policy.matrix.residual,
     )

@@ -1,40 +1,32 @@
 from argparse import Namespace
-from typing import Any
 
-from ...collection.exams import plan_for_exam
-from ...collection.rescheduling import plan_reschedule
-from ...collection.study import Study
-from ...collection.writing import apply_plan
-from ...planning.forecast import forecast
-from ...planning.plan import Plan
+from ...calibration.forecast import forecast
+from ...errors import UserError
+from ...json_object import Json
+from ...operations.collection import CollectionView
+from ...operations.exam import plan_for_exam
+from ...operations.reschedule import plan_reschedule
+from ...operations.solve import measure_preset, policy_of
 from ...report.comparison_view import budget_advice
 from ...report.page import as_text
 from ...report.plan_view import exam_advice, plan_sections
-from ..inputs import exam_from, has_exam, studying
+from ...scheduling.plan import Plan
+from ..inputs import exam_from, has_exam, viewing
+from ..opening import write_plan
 from ..output import tell
 
 
 def run(args: Namespace) -> None:
-    with studying(args, write=args.apply) as study:
-        if has_exam(args):
-            plan = plan_for_exam(
-                study, exam_from(args, study.clock.date), override_manual=args.override_manual
-            )
-        else:
-            plan = plan_reschedule(
-                study,
-                study.find(args.search),
-                override_manual=args.override_manual,
-                catch_up=not args.due_now,
-            )
+    with viewing(args, to_write=args.apply) as view:
+        plan = _plan(args, view)
         data = plan_json(plan) | {"applied": args.apply}
         lines = [as_text(plan_sections(plan))]
         if args.minutes_per_day and not has_exam(args):
-            data["recommended_new_per_day"] = _new_cards_in_budget(study)
+            data["recommended_new_per_day"] = _new_cards_in_budget(view)
             lines.append(budget_advice(data["recommended_new_per_day"]))
-        if args.apply:
-            data["cards_moved"] = apply_plan(study.col, plan).moved
-            study.remember()
+    if args.apply:
+        data["cards_moved"] = write_plan(args.collection, plan)
+        view.store.save()
     if not plan.is_empty:
         lines.append(
             "Done. `ssp-mmc rollback` restores the old dates."
@@ -44,13 +36,28 @@ def run(args: Namespace) -> None:
     tell(args, data, "\n".join(lines))
 
 
-def plan_json(plan: Plan) -> dict[str, Any]:
+def _plan(args: Namespace, view: CollectionView) -> Plan:
+    if has_exam(args):
+        exam = exam_from(args, view.clock.date)
+        return plan_for_exam(view, exam, override_manual=args.override_manual)
+    plan = plan_reschedule(
+        view,
+        view.find(args.search),
+        override_manual=args.override_manual,
+        catch_up=not args.due_now,
+    )
+    if plan.faults and not len(plan.moves) + plan.kept:
+        raise UserError(" ".join(plan.faults))
+    return plan
+
+
+def plan_json(plan: Plan) -> Json:
     data = {
         "cards_moved": len(plan.moves),
         "earlier": plan.earlier,
         "later": plan.later,
         "unchanged": plan.kept,
-        "repaired": len(plan.repairs),
+        "faults": list(plan.faults),
         "skipped": {reason.value: count for reason, count in plan.skipped.items()},
         "due_before": plan.due_before.tolist(),
         "due_after": plan.due_after.tolist(),
@@ -67,8 +74,7 @@ def plan_json(plan: Plan) -> dict[str, Any]:
     return data
 
 
-def _new_cards_in_budget(study: Study) -> int:
-    preset = study.busiest_preset()
-    return (
-        forecast(study.tuning(preset), study.measure(preset).typical_deck).fitting_new_per_day or 0
-    )
+def _new_cards_in_budget(view: CollectionView) -> int:
+    preset = view.busiest_preset()
+    found = forecast(policy_of(view, preset), measure_preset(view, preset).typical_cards)
+    return found.fitting_new_per_day or 0

@@ -3,28 +3,25 @@
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from typing import TYPE_CHECKING
 
 from aqt import mw
 
-from ...collection.clock import Clock
-from ...collection.rescheduling import plan_relief
-from ...collection.study import Study
-from ...planning import relief
-from ...planning.plan import Plan
+from ...anki_io.tables import read_clock
+from ...operations.collection import CollectionView
+from ...operations.reschedule import plan_backlog
+from ...scheduling import backlog
+from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import choice, day_picker, form, heading, hint, number, on_edit
+from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class BacklogTab(PlanTab):
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
-        today = Clock.of(mw.col).date
+        today = read_clock(mw.col).date
         self.scope = Scope()
         self.tool = choice(
             {
@@ -36,9 +33,9 @@ class BacklogTab(PlanTab):
         )
         self.tool.setAccessibleName(_("Tool"))
         self.explanation = hint("")
-        self.count = number(1, relief.MOST_CARDS, 50)
-        self.days = number(1, relief.LONGEST_DELAY, 7, _("days"))
-        self.limit = number(1, relief.MOST_CARDS, 100)
+        self.count = number(1, backlog.MOST_CARDS, 50)
+        self.days = number(1, backlog.LONGEST_DELAY, 7, _("days"))
+        self.limit = number(1, backlog.MOST_CARDS, 100)
         self.first, self.last = (day_picker(today + timedelta(days)) for days in (7, 13))
         self.rows = form(self)
         for widget in (
@@ -60,25 +57,25 @@ class BacklogTab(PlanTab):
     def reload(self) -> None:
         self.scope.offer(self.owner.deck_id, self.owner.selection)
 
-    def planner(self) -> Callable[[Study], Plan]:
-        today = Clock.of(mw.col).date
+    def planner(self) -> Callable[[CollectionView], Plan]:
+        today = read_clock(mw.col).date
         count = int(self.count.value())
         first, last = (
             (picker.date().toPyDate() - today).days for picker in (self.first, self.last)
         )
         tool, inputs, explanation = {
             "postpone": (
-                partial(relief.postpone, count=count, days=int(self.days.value())),
+                partial(backlog.postpone, count=count, days=int(self.days.value())),
                 (self.count, self.days),
                 _("Puts off those of today's cards that lose least by waiting."),
             ),
             "advance": (
-                partial(relief.advance, count=count),
+                partial(backlog.advance, count=count),
                 (self.count,),
                 _("Brings to today those future cards that lose least by coming early."),
             ),
             "flatten": (
-                partial(relief.flatten, limit=int(self.limit.value())),
+                partial(backlog.flatten, limit=int(self.limit.value())),
                 (self.limit,),
                 _(
                     "Keeps every day within a limit. The cards that lose least wait for a day "
@@ -86,7 +83,7 @@ class BacklogTab(PlanTab):
                 ),
             ),
             "break": (
-                partial(relief.take_break, first=first, last=last),
+                partial(backlog.take_break, first=first, last=last),
                 (self.first, self.last),
                 _(
                     "Moves each card to before or after the break, whichever loses less. Run it "
@@ -99,4 +96,4 @@ class BacklogTab(PlanTab):
             self.rows.setRowVisible(widget, widget in inputs)
         search = self.scope.search()
         title = self.tool.currentText()
-        return lambda study: plan_relief(study, study.find(search), title, tool)
+        return lambda view: plan_backlog(view, view.find(search), title=title, tool=tool)

@@ -2,34 +2,29 @@
 
 from collections.abc import Callable
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
 
-from anki.collection import Collection
 from aqt import mw
 from aqt.qt import QCheckBox, qconnect
 
-from ...collection.clock import Clock
-from ...collection.configuring import add_exam
-from ...collection.exams import plan_after_exam, plan_for_exam
-from ...collection.study import Study
-from ...planning.plan import Plan
-from ...planning.settings import MOST_MINUTES, Exam
+from ...anki_io.tables import read_clock
+from ...calibration.settings import MOST_MINUTES, Exam
+from ...operations.collection import CollectionView
+from ...operations.exam import plan_after_exam, plan_new_exam
+from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, quietly
+from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class ExamTab(PlanTab):
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.which = choice({})
         self.scope = Scope()
         self.which.setAccessibleName(_("Exam"))
-        self.day = day_picker(Clock.of(mw.col).date + timedelta(30))
+        self.day = day_picker(read_clock(mw.col).date + timedelta(30))
         self.minutes = number(1, MOST_MINUTES, 30, _("min"))
         self.end = QCheckBox(_("End this exam now"))
         self.rows = form(self)
@@ -64,17 +59,13 @@ class ExamTab(PlanTab):
         self.which.blockSignals(False)
         self._show_stored()
 
-    def planner(self) -> Callable[[Study], Plan]:
+    def planner(self) -> Callable[[CollectionView], Plan]:
         stored = self.which.currentData()
         if stored and self.end.isChecked():
-            return lambda study: plan_after_exam(study, stored)
+            return lambda view: plan_after_exam(view, stored)
         search = stored.search if stored else self.scope.search()
         exam = Exam(search, self.day.date().toPyDate().isoformat(), self.minutes.value())
-        return lambda study: plan_for_exam(study, exam)
-
-    def settings_change(self) -> Callable[[Collection], None] | None:
-        exams = list(self.plan.exams) if self.plan else []
-        return (lambda col: add_exam(col, exams[0])) if exams else None
+        return lambda view: plan_new_exam(view, exam)
 
     def _show_stored(self) -> None:
         stored = self.which.currentData()

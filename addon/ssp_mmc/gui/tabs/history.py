@@ -3,33 +3,27 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
-from anki.collection import Collection
 from aqt import mw
 from aqt.qt import QListWidget, Qt, qconnect
 
-from ...collection.configuring import switch_off
-from ...collection.folder import folder_of
-from ...collection.presets import Preset
-from ...collection.records import Record, list_records
-from ...collection.rescheduling import plan_hand_back
-from ...collection.rollback import plan_rollback
-from ...collection.study import Study
 from ...errors import UserError
-from ...planning.plan import Plan
+from ...operations.collection import CollectionView
+from ...operations.rollback import plan_rollback
+from ...operations.stop import plan_stop
 from ...report import wording
 from ...report.page import Section
+from ...scheduling.plan import Plan
+from ...storage.folder import folder_of
+from ...storage.records import Record, applied_records, list_records
 from ...translation import _
 from ..widgets import form, heading, hint, quietly
+from .host import TabHost
 from .tab import PlanTab
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 
 class HistoryTab(PlanTab):
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.list = QListWidget()
         self.list.setAccessibleName(_("Roll back"))
@@ -37,7 +31,7 @@ class HistoryTab(PlanTab):
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setStyleSheet("QListWidget::item { padding: 4px; min-height: 3em }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.entries: list[Record | Preset] = []
+        self.entries: list[Callable[[CollectionView], Plan]] = []
         layout = form(self)
         layout.addRow(heading(_("Choose what to undo")))
         layout.addRow(self.list)
@@ -52,16 +46,24 @@ class HistoryTab(PlanTab):
         self.reload()
         qconnect(self.list.currentRowChanged, lambda _row: self.update_page())
 
-    @property
-    def chosen(self) -> Record | Preset:
-        return self.entries[self.list.currentRow()]
-
     def reload(self) -> None:
-        presets = {p.id: p for p in reversed(self.owner.presets) if p.settings.enabled}
-        self.entries = [*list_records(folder_of(mw.col.path)), *presets.values()]
+        folder = folder_of(mw.col.path)
+        applied = applied_records(mw.col, folder)
+        entries: list[tuple[str, Callable[[CollectionView], Plan]]] = [
+            (_label(record, is_applied=record in applied), partial(plan_rollback, record=record))
+            for record in list_records(folder)
+        ]
+        stoppable: dict[int | None, str] = {p.id: p.name for p in self.owner.presets.enabled}
+        if len(stoppable) > 1:
+            stoppable = {None: _("All presets"), **stoppable}
+        entries += [
+            (f"{_('Stop using SSP-MMC')}\n{name}", partial(plan_stop, preset_id=preset_id))
+            for preset_id, name in stoppable.items()
+        ]
+        self.entries = [planner for _label, planner in entries]
         with quietly(self.list):
             self.list.clear()
-            self.list.addItems(map(_label, self.entries))
+            self.list.addItems([label for label, _planner in entries])
             self.list.setCurrentRow(0)
 
     def update_page(self) -> None:
@@ -72,25 +74,17 @@ class HistoryTab(PlanTab):
             self.apply_button.setEnabled(False)
             self.owner.page.show_sections([Section(_("There is no reschedule to roll back."))])
 
-    def planner(self) -> Callable[[Study], Plan]:
-        chosen = self.chosen
-        if isinstance(chosen, Record):
-            return partial(plan_rollback, record=chosen)
-        return partial(plan_hand_back, preset=chosen)
-
-    def settings_change(self) -> Callable[[Collection], None] | None:
-        chosen = self.chosen
-        return None if isinstance(chosen, Record) else partial(switch_off, preset=chosen)
+    def planner(self) -> Callable[[CollectionView], Plan]:
+        return self.entries[self.list.currentRow()]
 
 
-def _label(entry: Record | Preset) -> str:
-    if isinstance(entry, Preset):
-        return f"{_('Stop using SSP-MMC')}\n{entry.name}"
-    when = f"{datetime.fromtimestamp(entry.time_ms / 1000):%Y-%m-%d %H:%M}"
+def _label(record: Record, *, is_applied: bool) -> str:
+    when = f"{datetime.fromtimestamp(record.id / 1000):%Y-%m-%d %H:%M}"
     try:
-        title, count = entry.summary()
+        title, count = record.summary()
     except UserError:
         return f"{_('Unreadable record')}\n{when}"
-    return f"{title}\n" + "  ·  ".join(
-        [when, wording.cards(count), *[_("rolled back")] * entry.is_undone]
-    )
+    details = [when, wording.cards(count)]
+    if not is_applied:
+        details.append(_("undone"))
+    return f"{title}\n{'  ·  '.join(details)}"

@@ -13,7 +13,7 @@ from aqt.qt import (
     qconnect,
 )
 
-from ...planning.settings import Priority
+from ...calibration.settings import Priority
 from ...translation import _
 from ..widgets import button, number, on_edit
 

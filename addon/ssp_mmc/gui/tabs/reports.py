@@ -1,66 +1,90 @@
 """Tabs that only show something."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-from ...collection.presets import Preset
-from ...collection.study import Study
-from ...report.comparison import Step, compare
+from aqt.qt import QCheckBox
+from aqt.utils import getSaveFile, tooltip
+
+from ...calibration.comparison import Step, compare
+from ...operations.collection import CollectionView
+from ...operations.inspect_memory import inspect_memory
+from ...operations.solve import measure_preset, policy_of
 from ...report.comparison_view import comparison_section
 from ...report.memory_view import memory_sections
-from ...report.page import Section
+from ...report.page import Section, as_document
 from ...report.policy_view import policy_section
+from ...scheduling.preset import Preset
 from ...translation import _
 from ..widgets import button
+from .host import TabHost
 from .tab import Tab
-
-if TYPE_CHECKING:
-    from ..window import Window
 
 
 class ReportTab(Tab):
     chart_height = 300
 
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self._sections: list[Section] = []
-        self.export_button = button(_("Export…"), owner.export_page)
+        self.export_button = button(_("Export…"), self._export)
         self.actions_row.append(self.export_button)
 
-    def sections(self, study: Study, preset: Preset, step: Step) -> list[Section]:
+    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
         raise NotImplementedError
+
+    def sections_to_export(self) -> list[Section]:
+        return self._sections
 
     def reload(self) -> None:
         self._sections = []
 
     def update_page(self) -> None:
         owner = self.owner
-        preset = self.owner.preset
+        preset = owner.preset
         known = self._sections
         self.export_button.setEnabled(False)
-        owner.run(lambda step: known or self.sections(owner.study, preset, step), self._show)
+        owner.run(lambda step: known or self.sections(owner.view, preset, step), self._show)
 
     def _show(self, sections: list[Section]) -> None:
         self._sections = sections
         self.owner.page.show_sections(sections, self.chart_height)
         self.export_button.setEnabled(True)
 
+    def _export(self) -> None:
+        owner = self.owner
+        if path := getSaveFile(owner, _("Export"), "sspMmcReport", "HTML", ".html", "ssp-mmc.html"):
+            document = as_document("SSP-MMC", self.sections_to_export())
+            owner.run(
+                lambda _step: Path(path).write_text(document, "utf-8"),
+                lambda _size: tooltip(_("Saved."), parent=owner),
+            )
+
 
 class PolicyTab(ReportTab):
     chart_height = 400
 
-    def sections(self, study: Study, preset: Preset, step: Step) -> list[Section]:
-        return [policy_section(study.tuning(preset), study.measure(preset).deck)]
+    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
+        return [policy_section(policy_of(view, preset), measure_preset(view, preset).cards)]
 
 
 class CompareTab(ReportTab):
-    def sections(self, study: Study, preset: Preset, step: Step) -> list[Section]:
-        tuning = study.tuning(preset)
-        deck = study.measure(preset).typical_deck
-        world = replace(tuning.problem.world(deck), deck=deck)
-        return [comparison_section(compare(tuning, world, step))]
+    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
+        policy = policy_of(view, preset)
+        cards = measure_preset(view, preset).typical_cards
+        world = replace(policy.problem.world(cards), cards=cards)
+        return [comparison_section(compare(policy, world, step))]
 
 
 class MemoryTab(ReportTab):
-    def sections(self, study: Study, preset: Preset, step: Step) -> list[Section]:
-        return memory_sections(study, preset)
+    def __init__(self, owner: TabHost) -> None:
+        super().__init__(owner)
+        self.with_card_text = QCheckBox(_("Export the text of cards too"))
+        self.actions_row.insert(0, self.with_card_text)
+
+    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
+        self._findings = inspect_memory(view, preset)
+        return memory_sections(self._findings, with_card_text=True)
+
+    def sections_to_export(self) -> list[Section]:
+        return memory_sections(self._findings, with_card_text=self.with_card_text.isChecked())

@@ -1,24 +1,21 @@
 """Moves existing cards to the policy's dates."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from aqt.qt import QCheckBox
 
-from ...collection.rescheduling import plan_reschedule
-from ...collection.study import Study
-from ...planning.plan import Plan
+from ...operations.collection import CollectionView
+from ...operations.reschedule import plan_reschedule
+from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import form, heading, hint, on_edit
+from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class RescheduleTab(PlanTab):
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.scope = Scope()
         self.catch_up = QCheckBox(_("Spread overdue cards over the coming days"))
@@ -45,10 +42,10 @@ class RescheduleTab(PlanTab):
     def reload(self) -> None:
         self.scope.offer(self.owner.deck_id, self.owner.selection)
 
-    def planner(self) -> Callable[[Study], Plan]:
+    def planner(self) -> Callable[[CollectionView], Plan]:
         search = self.scope.search()
         override = self.override.isChecked()
         catch_up = self.catch_up.isChecked()
-        return lambda study: plan_reschedule(
-            study, study.find(search), override_manual=override, catch_up=catch_up
+        return lambda view: plan_reschedule(
+            view, view.find(search), override_manual=override, catch_up=catch_up
         )

@@ -1,34 +1,30 @@
 """A preset's settings, with a forecast that follows them."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from aqt import mw
 from aqt.utils import tooltip
 
-from ...collection.configuring import prepare_settings
-from ...collection.presets import Preset
-from ...collection.study import Study
+from ...calibration.calibrated_policy import calibrate
+from ...calibration.comparison import Step
+from ...calibration.forecast import Forecast, forecast
+from ...calibration.problem import Problem
+from ...calibration.settings import Settings, SettingsChange
 from ...errors import UserError
-from ...planning.forecast import Forecast, forecast
-from ...planning.problem import Problem
-from ...planning.settings import Settings
-from ...planning.tuning import tune
-from ...report.comparison import Step
+from ...operations.collection import CollectionView
+from ...operations.solve import measure_preset, stored_policy
 from ...report.forecast_view import forecast_section
 from ...report.page import Section
+from ...scheduling.preset import Preset
 from ...translation import _
 from ..addon import set_shows_state_line, shows_state_line
 from ..widgets import button, quietly
+from .host import TabHost
 from .settings_form import SettingsForm
 from .tab import Tab
 
-if TYPE_CHECKING:
-    from ..window import Window
-
 
 class SettingsTab(Tab):
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.form = SettingsForm(self, self._on_edit)
         self.save_button = button(_("Save"), self._save)
@@ -64,11 +60,11 @@ class SettingsTab(Tab):
             return
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
         like = self._last
-        owner.run(lambda step: _forecast(owner.study, preset, settings, like, step), self._show)
+        owner.run(lambda step: _forecast(owner.view, preset, settings, like, step), self._show)
 
     def _show(self, result: tuple[Forecast, Section]) -> None:
         self._last, section = result
-        self.form.show_measured(self._last.tuning.problem.measured)
+        self.form.show_measured(self._last.policy.problem.measured)
         self.owner.page.show_sections([section])
 
     def _on_edit(self) -> None:
@@ -81,7 +77,8 @@ class SettingsTab(Tab):
         self._on_edit()
 
     def _save(self) -> None:
-        chosen = {self.owner.preset.id: self.form.read(self.owner.preset.settings)}
+        preset = self.owner.preset
+        change = SettingsChange(before=preset.settings, after=self.form.read(preset.settings))
 
         def saved() -> None:
             self._is_edited = False
@@ -90,25 +87,18 @@ class SettingsTab(Tab):
                 _("Saved. Existing cards keep their dates until you reschedule."), parent=self.owner
             )
 
-        self.owner.run(
-            lambda _step: prepare_settings(mw.col, chosen),
-            lambda ready: self.owner.save(ready, saved),
-        )
+        self.owner.save({preset.id: change}, saved)
 
 
 def _forecast(
-    study: Study, preset: Preset, settings: Settings, like: Forecast | None, step: Step
+    view: CollectionView, preset: Preset, settings: Settings, like: Forecast | None, step: Step
 ) -> tuple[Forecast, Section]:
-    measured = study.measure(preset)
-    deck = measured.typical_deck
-    weights = study.weights(settings.priorities, measured.card_ids)  # also checks the searches
-    if not measured.is_thin:
-        deck = replace(deck, weight=weights)
+    measured = measure_preset(view, replace(preset, settings=settings))
+    cards = measured.typical_cards
     step()
     problem = Problem(measured.learner, settings, preset.baseline)
-    tuning = tune(
-        problem, deck, measured.times, like.tuning if like else study.stored_tuning(preset)
-    )
+    earlier = like.policy if like else stored_policy(view, preset)
+    policy = calibrate(problem, cards, measured.times, earlier)
     step()
-    found = forecast(tuning, deck, like)
+    found = forecast(policy, cards, like)
     return found, forecast_section(found, preset, measured)

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 
+from ...calibration.settings import MOST_MINUTES, MOST_SECONDS, Settings
 from ...memory.learner import Learner
-from ...planning.settings import MOST_MINUTES, MOST_SECONDS, Settings
 from ...policy.goals import GOALS, goal_class
 from ...translation import _
 from ..widgets import choice, form, heading, hint, number, on_edit, quietly

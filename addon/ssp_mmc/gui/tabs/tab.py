@@ -1,19 +1,15 @@
 """What the window expects of a tab."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-from anki.collection import Collection
-from aqt.qt import QPushButton, QScrollArea, QWidget
+from aqt.qt import QScrollArea, QWidget
 
-from ...collection.study import Study
-from ...planning.plan import Plan
+from ...operations.collection import CollectionView
 from ...report.plan_view import plan_sections
+from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import button
-
-if TYPE_CHECKING:
-    from ..window import Window
+from .host import TabHost
 
 
 class Tab(QWidget):
@@ -22,10 +18,10 @@ class Tab(QWidget):
     is_for_preset = True
     scroller: QScrollArea
 
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__()
         self.owner = owner
-        self.actions_row: list[QPushButton] = []
+        self.actions_row: list[QWidget] = []
 
     @property
     def has_unsaved(self) -> bool:
@@ -47,32 +43,27 @@ class PlanTab(Tab):
 
     is_for_preset = False
 
-    def __init__(self, owner: "Window") -> None:
+    def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.plan: Plan | None = None
         self.apply_button = button(_("Apply"), self._apply)
         self.actions_row.append(self.apply_button)
 
-    def planner(self) -> Callable[[Study], Plan]:
+    def planner(self) -> Callable[[CollectionView], Plan]:
         """Reads the controls now, and returns the work for the background."""
         raise NotImplementedError
-
-    def settings_change(self) -> Callable[[Collection], None] | None:
-        return None
 
     def update_page(self) -> None:
         self.plan = None
         self.apply_button.setEnabled(False)
         make = self.planner()
-        self.owner.run(lambda _step: make(self.owner.study), self._offer)
+        self.owner.run(lambda _step: make(self.owner.view), self._offer)
 
     def _offer(self, plan: Plan) -> None:
         self.plan = plan
         self.owner.page.show_sections(plan_sections(plan), 200 if plan.exams else None)
-        self.apply_button.setEnabled(
-            not plan.is_empty or bool(plan.ends_exams or self.settings_change())
-        )
+        self.apply_button.setEnabled(not plan.is_empty)
 
     def _apply(self) -> None:
         if self.plan:
-            self.owner.apply(self.plan, lambda: None, self.settings_change())
+            self.owner.apply(self.plan, lambda: None)

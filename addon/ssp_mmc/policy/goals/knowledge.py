@@ -6,7 +6,7 @@ import numpy as np
 
 from ...memory.arrays import Array, Numbers
 from ...memory.learner import Learner
-from ...memory.model import MAX_STABILITY, MemoryModel
+from ...memory.model import MAX_STABILITY, QUADRATURE, MemoryModel, State
 from ...translation import _
 from ..goal import LOWEST_STABILITY, Goal
 
@@ -42,17 +42,11 @@ class SameKnowledge(Goal):
     def prices(self, learner: Learner) -> Array:
         return learner.success_cost * np.geomspace(0.002, 200, 12)
 
-    def waiting(self, model: MemoryModel, days: Numbers, stability: Numbers) -> Numbers:
-        # Gauss-Legendre in the square root of time, as the curve bends most at its start.
-        return days * sum(
-            weight
-            * root
-            * (1 - model.recall(days * root**2, stability))
-            * self.survival(days * root**2)
-            for root, weight in _QUADRATURE
-        )
+    def waiting(self, model: MemoryModel, state: State, days: Array) -> Numbers:
+        def forgotten(root: float) -> Array:
+            return root * (1 - model.recall(state, days * root**2)) * self.survival(days * root**2)
+
+        return days * sum(weight * forgotten(root) for root, weight in QUADRATURE)
 
 
-_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
-_QUADRATURE = tuple(zip((_NODES + 1) / 2, _WEIGHTS, strict=True))
 GOAL = SameKnowledge

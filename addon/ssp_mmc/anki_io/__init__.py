@@ -1,0 +1,1 @@
+"""Every query, write and private name of Anki's."""

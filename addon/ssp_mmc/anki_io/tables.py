@@ -1,0 +1,176 @@
+"""Reads the cards and revlog tables into arrays.
+
+Each query is short, because Anki's window waits whenever it needs the collection meanwhile. Every
+statement starts with `select`: any other clears Anki's undo history.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+
+import numpy as np
+from anki.collection import Collection
+from anki.consts import (
+    CARD_TYPE_LRN,
+    CARD_TYPE_NEW,
+    CARD_TYPE_REV,
+    QUEUE_TYPE_LRN,
+    QUEUE_TYPE_SUSPENDED,
+)
+from anki.errors import SearchError
+from anki.utils import ids2str
+
+from ..errors import UserError
+from ..memory.arrays import Array
+from ..memory.revlog import Revlog
+from ..scheduling.cards import CardRows
+from ..scheduling.clock import Clock
+from ..scheduling.placement import daily_load
+from ..translation import _
+
+MOST_CARDS = 2_000_000
+MOST_REVIEWS = 20_000_000
+_ROWS_A_QUERY = 30_000
+_IDS_A_QUERY = 1000
+MANY_IDS = 5000  # for more, the whole collection is quicker to read or search
+_FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
+_LATEST_DAY = 1_000_000  # a larger `due` is in seconds
+DUE = "iif(odid, odue, due)"
+HOME_DECK = "iif(odid, odid, did)"
+
+
+def read_clock(col: Collection) -> Clock:
+    return Clock(today=col.sched.today, cutoff=col.sched.day_cutoff)
+
+
+def find_cards(col: Collection, search: str) -> Array:
+    try:
+        return np.sort(np.array(col.find_cards(search), np.int64))
+    except SearchError as error:
+        raise UserError(" ".join(str(error).split())) from error
+
+
+def matches(col: Collection, search: str, card_ids: Array) -> Array:
+    """Whether the search finds each of these cards."""
+    if 0 < len(card_ids) <= MANY_IDS and search.strip():
+        search = f"cid:{','.join(map(str, card_ids.tolist()))} ({search})"
+    return np.isin(card_ids, find_cards(col, search))
+
+
+def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool = False) -> CardRows:
+    expressions = {
+        "note": "nid",
+        "deck": HOME_DECK,
+        "type": "type",
+        "queue": "queue",
+        "due": DUE,
+        "interval": "ivl",
+        "factor": "factor",
+        "reps": "reps",
+        "lapses": "lapses",
+    }
+    if card_ids is None:
+        filters = _whole_table(col, "cards", MOST_CARDS)
+    elif with_siblings:
+        filters = among("nid in (select nid from cards where id in {})", card_ids)
+    else:
+        filters = among("id in {}", card_ids)
+    columns = read_card_columns(col, expressions, filters)
+    kind = columns.pop("type")
+    queue = columns.pop("queue")
+    is_dated = (queue != QUEUE_TYPE_LRN) & (columns["due"] < _LATEST_DAY)
+    return CardRows(
+        **columns,
+        is_new=kind == CARD_TYPE_NEW,
+        is_learning=kind <= CARD_TYPE_LRN,
+        is_review=(kind == CARD_TYPE_REV) & is_dated,
+        is_suspended=queue == QUEUE_TYPE_SUSPENDED,
+    )
+
+
+def read_card_columns(
+    col: Collection, expressions: dict[str, str], filters: Iterable[str]
+) -> dict[str, Array]:
+    """With `id` added, and sorted by it."""
+    named = {"id": "id", **expressions}
+    parts = _joined(list(_queries(col, "cards", list(named.values()), filters)), len(named))
+    rows = np.unique(parts[0], return_index=True)[1]
+    return {name: part[rows] for name, part in zip(named, parts, strict=True)}
+
+
+def read_revlog(col: Collection, card_ids: Array) -> Revlog:
+    """`card_ids` is sorted, and a card's number in the log is its place there."""
+    is_scan = len(card_ids) > _FEW_CARDS
+    filters = _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else among("cid in {}", card_ids)
+    # The three smallest columns travel as one, since each costs a conversion to text and back.
+    columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
+    chunks = []
+    for card_id, time_ms, interval, taken, packed in _queries(col, "revlog", columns, filters):
+        distinct, which = np.unique(card_id, return_inverse=True)
+        card = np.minimum(card_ids.searchsorted(distinct), len(card_ids) - 1)[which]
+        grade = (packed & 7).astype(np.int8)
+        kind = (packed >> 3 & 7).astype(np.int8)
+        small = (part.astype(np.int32) for part in (interval, packed >> 6, taken))
+        known = card_ids[card] == card_id  # deleted cards leave their rows behind
+        chunks.append(
+            [part[known] for part in (card.astype(np.int32), time_ms, grade, kind, *small)]
+        )
+    parts = _joined(chunks, 7)
+    chunks.clear()  # a large log must not be in memory three times
+    order = _by_card_and_time(parts[0], parts[1])
+    return Revlog(len(card_ids), *(parts.pop(0)[order] for _column in range(len(parts))))
+
+
+def count_due_by_day(col: Collection, today: int) -> Array:
+    """The review cards due on each day from today; overdue ones count as today's."""
+    where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {_LATEST_DAY}"
+    ((due,),) = _queries(col, "cards", [DUE], [where])
+    return daily_load(due - today, 1).astype(int)
+
+
+def among(condition: str, ids: Array) -> Iterator[str]:
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        yield condition.format(ids2str(ids[start : start + _IDS_A_QUERY].tolist()))
+
+
+def _by_card_and_time(card: Array, time_ms: Array) -> Array:
+    by_time = np.argsort(time_ms, kind="stable")  # a scan is in this order already
+    keys = (card[by_time].astype(np.int64) << 32) | np.arange(len(card))
+    return by_time[np.sort(keys) & 0xFFFFFFFF]
+
+
+def _queries(
+    col: Collection, table: str, columns: Sequence[str], filters: Iterable[str]
+) -> Iterator[list[Array]]:
+    """The database answers the next query while the caller works on this one."""
+    assert col.db
+    # `| 0` makes a whole number: some clients have stored fractions in these columns.
+    lists = ", ".join(f"group_concat(({column}) | 0)" for column in columns)
+    statements = [f"select {lists} from {table} where {where}" for where in filters]
+    with ThreadPoolExecutor(1) if len(statements) > 1 else nullcontext() as database:
+        for texts in (database.map if database else map)(col.db.first, statements):
+            yield [np.fromstring(text or "", np.int64, sep=",") for text in texts or ()]
+
+
+def _joined(chunks: list[list[Array]], width: int) -> list[Array]:
+    if not chunks:
+        return [np.zeros(0, np.int64)] * width
+    return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
+
+
+def _whole_table(col: Collection, table: str, most: int) -> Iterator[str]:
+    assert col.db
+    if col.db.scalar(f"select count() from {table}") > most:
+        message = _(
+            "This collection is beyond the limit of {cards:,} cards and {reviews:,} reviews."
+        )
+        raise UserError(message.format(cards=MOST_CARDS, reviews=MOST_REVIEWS))
+    start = col.db.scalar(f"select min(id) from {table}")
+    while start is not None:
+        end = col.db.scalar(
+            f"select id from {table} where id >= ? order by id limit 1 offset ?",
+            start,
+            _ROWS_A_QUERY,
+        )
+        yield f"id >= {start}" + ("" if end is None else f" and id < {end}")
+        start = end

@@ -1,0 +1,21 @@
+"""The policies that ship ready-made, for a learner of whom nothing is known yet."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+from .calibrated_policy import CalibratedPolicy
+from .problem import Baseline
+from .settings import Settings
+
+FOLDER = Path(__file__).parents[1] / "policy" / "bundled"
+
+
+def bundled_policy(settings: Settings, baseline: Baseline) -> CalibratedPolicy | None:
+    """None unless these settings ask for what was bundled."""
+    # Default SM-2 keeps about as much as FSRS at 90%, which is near enough until calibration.
+    is_default = baseline.retention == 0.9 and baseline.options.interval_modifier == 1
+    if not is_default or settings.policy_inputs() != replace(Settings(), goal=settings.goal):
+        return None
+    stored = json.loads((FOLDER / f"{settings.goal}.json").read_bytes())
+    return CalibratedPolicy.from_json(stored, settings, baseline)

@@ -1,0 +1,101 @@
+"""What the user chooses for a preset."""
+
+import datetime
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ..errors import UserError, require_between
+from ..policy.goals import GOALS, goal_class
+from ..translation import _
+
+MOST_MINUTES = 1440
+MOST_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class Priority:
+    search: str
+    weight: float
+
+    def __post_init__(self) -> None:
+        require_between(_("A priority"), self.weight, 0.1, 10)
+        if not self.search.strip():
+            raise UserError(_("A priority needs a search, such as tag:important."))
+
+
+@dataclass(frozen=True)
+class Exam:
+    search: str
+    date: str  # ISO
+    minutes_per_day: float
+
+    def __post_init__(self) -> None:
+        require_between(_("Minutes a day"), self.minutes_per_day, 1, MOST_MINUTES)
+        datetime.date.fromisoformat(self.date)
+
+    def days_from(self, today: datetime.date) -> int:
+        return (datetime.date.fromisoformat(self.date) - today).days
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The defaults are part of the stored format, which holds only what differs from them."""
+
+    enabled: bool = False
+    goal: str = "knowledge"
+    target_stability: float = 365.0  # days
+    retire_mastered: bool = False
+    success_cost: float | None = None  # seconds; None means as measured
+    failure_cost: float | None = None
+    balance: float = 0.0  # from -1, less time, to 1, more knowledge
+    minutes_per_day: float | None = None  # sets the price in place of `balance`
+    retention_floor: float = 0.7
+    retention_ceiling: float = 0.99
+    per_card_cost: bool = True
+    priorities: tuple[Priority, ...] = ()  # the first match counts
+    on_phones: bool = False
+    exams: tuple[Exam, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.goal not in GOALS:
+            raise UserError(_("Unknown goal: {goal}.").format(goal=self.goal))
+        require_between(_("Target stability"), self.target_stability, 1, 36500)
+        require_between(_("Balance"), self.balance, -1, 1)
+        require_between(_("Retention floor"), self.retention_floor, 0.3, 0.98)
+        require_between(_("Retention ceiling"), self.retention_ceiling, self.retention_floor, 0.995)
+        for name, value, low, high in (
+            (_("Success cost"), self.success_cost, 0.1, MOST_SECONDS),
+            (_("Failure cost"), self.failure_cost, 0.1, MOST_SECONDS),
+            (_("Minutes a day"), self.minutes_per_day, 1, MOST_MINUTES),
+        ):
+            if value is not None:
+                require_between(name, value, low, high)
+        if self.minutes_per_day and not goal_class(self.goal).is_priced:
+            raise UserError(_("A daily budget needs the goal “Same knowledge, less time”."))
+
+    def without_exams(self, exams: Container[Exam]) -> "Settings":
+        return replace(self, exams=tuple(exam for exam in self.exams if exam not in exams))
+
+    def policy_inputs(self) -> "Settings":
+        """Without the fields that leave the policy as it is."""
+        return replace(self, enabled=False, on_phones=False, exams=())
+
+
+class SettingsChange(NamedTuple):
+    """It alters only what differs, so that it keeps whatever else was changed meanwhile."""
+
+    before: Settings
+    after: Settings
+
+    def reversed(self) -> "SettingsChange":
+        return SettingsChange(before=self.after, after=self.before)
+
+    def applied_to(self, present: Settings) -> Settings:
+        before = vars(self.before)
+        changed = {name: new for name, new in vars(self.after).items() if new != before[name]}
+        removed = set(self.before.exams) - set(self.after.exams)
+        added = [exam for exam in self.after.exams if exam not in self.before.exams]
+        kept = [exam for exam in present.exams if exam not in removed and exam not in added]
+        changed["exams"] = (*kept, *added)
+        return replace(present, **changed)

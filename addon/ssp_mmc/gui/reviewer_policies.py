@@ -1,0 +1,76 @@
+"""Keeps the reviewer, and phones, supplied with each preset's policy."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from anki.collection import Collection
+from aqt import mw
+
+from ..calibration.settings import Exam
+from ..memory.arrays import Array
+from ..operations.answer import AnswerButtons
+from ..operations.collection import CollectionView
+from ..operations.phones import update_script, wanted_script
+from ..operations.solve import policy_of
+from . import tasks
+from .addon import is_wanted
+from .interference import warn_of_interference
+from .messages import reporting
+from .syncing import report_unless_syncing
+
+Result = TypeVar("Result")
+
+
+class ReviewerPolicies:
+    def __init__(self) -> None:
+        self.buttons: AnswerButtons | None = None
+        self.exam_cutoffs: dict[Exam, Array] = {}
+        self._latest = 0
+        self._is_script_due = False
+
+    def refresh(self, *, update_phones: bool, then: Callable[[], None] = lambda: None) -> None:
+        """Takes what is ready at once, and then what has to be solved."""
+        self._latest += 1
+        self._is_script_due |= update_phones
+        number = self._latest
+        col = mw.col
+
+        def stage(work: Callable[[], Result], use: Callable[[Result], None]) -> None:
+            """A newer refresh makes the rest of this one needless."""
+            tasks.compute(
+                lambda: [work()] if number == self._latest else [],
+                lambda results: use(results[0]) if number == self._latest else then(),
+                report_unless_syncing,
+            )
+
+        def begin(buttons: AnswerButtons) -> None:
+            self._adopt(buttons)
+            stage(partial(_solve_all, col), finish)
+
+        def finish(solved: tuple[AnswerButtons, str]) -> None:
+            buttons, script = solved
+            self._adopt(buttons)
+            if self._is_script_due:
+                self._is_script_due = False
+                tasks.store(partial(update_script, body=script if is_wanted() else ""))
+            then()
+
+        stage(lambda: AnswerButtons.ready_made(CollectionView(col, accept_stale=True)), begin)
+
+    def _adopt(self, buttons: AnswerButtons) -> None:
+        buttons.exam_cutoffs = self.exam_cutoffs
+        self.buttons = buttons
+
+
+def _solve_all(col: Collection) -> tuple[AnswerButtons, str]:
+    """With the phone script for these policies."""
+    view = CollectionView(col)
+    for preset in view.presets:
+        if preset.settings.enabled or preset.fault:
+            reporting(partial(policy_of, view, preset))
+    view.store.save()
+    warn_of_interference(view)
+    view.forget_cards()
+    buttons = AnswerButtons.ready_made(view, or_bundled=False)
+    return buttons, reporting(partial(wanted_script, view, buttons.policies)) or ""

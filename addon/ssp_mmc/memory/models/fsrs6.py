@@ -1,0 +1,131 @@
+"""FSRS-6, the model behind the memory states that Anki shows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ...errors import UserError
+from ...translation import _
+from ..arrays import Array, Numbers, clamp
+from ..model import (
+    AGAIN,
+    EASY,
+    GOOD,
+    HARD,
+    Grades,
+    SolvableModel,
+    State,
+    bounded,
+    by_grade,
+)
+
+# fmt: off
+DEFAULT_PARAMETERS = (
+    0.212, 1.2931, 2.3065, 8.2956, 6.4133, 0.8334, 3.0194, 0.001, 1.8722, 0.1666, 0.796,
+    1.4835, 0.0614, 0.2629, 1.6483, 0.6014, 1.8729, 0.5425, 0.0912, 0.0658, 0.1542,
+)
+_LOWEST = (*[0.001] * 4, 1, *[0.001] * 3, 0, 0, *[0.001] * 4, 0, 0, 1, 0, 0, 0, 0.1)
+_HIGHEST = (*[100] * 4, 10, 4, 4, 0.75, 4.5, 0.8, 3.5, 5, 0.25, 0.9, 4, 1, 6, 2, 2, 0.8, 0.8)
+# fmt: on
+_GRADE_AXIS = np.arange(EASY + 1)
+
+
+def complete_parameters(given: Sequence[float]) -> tuple[float, ...]:
+    """Brings the parameters of FSRS 4.5, 5 or 6, or none, to the 21 that Anki computes with."""
+    w = list(given or DEFAULT_PARAMETERS)
+    if len(w) not in (17, 19, 21) or not all(map(math.isfinite, w)):
+        raise UserError(_("FSRS parameters must be 17, 19 or 21 finite numbers."))
+    if len(w) == 17:
+        w[4:7] = w[4] + 2 * w[5], math.log1p(3 * max(w[5], 0)) / 3, w[6] + 0.5
+        w += [0, 0]
+    if len(w) == 19:
+        w += [0, 0.5]
+    return tuple(np.clip(w, _LOWEST, _HIGHEST).tolist())
+
+
+@dataclass(frozen=True)
+class Fsrs6(SolvableModel):
+    w: tuple[float, ...] = DEFAULT_PARAMETERS
+    hard_step_can_lower: bool = False  # as it does before Anki 26.08
+
+    def difficulty_grid(self) -> Array:
+        # Growth is proportional to 11 - D, so the hard end needs the finer steps.
+        return 11 - np.geomspace(10, 1, 16)
+
+    def recall(self, state: State, days: Numbers) -> Array:
+        return np.exp(-self.w[20] * np.log(1 + self._curve_factor * days / self.stability(state)))
+
+    def days_until(self, state: State, recall: Numbers) -> Array:
+        return self.stability(state) * self._stabilities_until(recall)
+
+    def recalled_days(self, state: State, days: Numbers) -> Array:
+        scale = self.stability(state) / self._curve_factor
+        power = 1 - self.w[20]
+        return scale * ((1 + days / scale) ** power - 1) / power
+
+    def first_state(self, grade: Grades) -> State:
+        return State(clamp(self._first_difficulty(grade), 1, 10), by_grade(grade, *self.w[:4]))
+
+    def after_pass(self, state: State, recall: Array, grade: Grades) -> State:
+        difficulty, stability = state
+        growth = (11 - difficulty) * stability ** -self.w[9] * self._forgetting_gain(recall)
+        grown = stability * (1 + growth * self._pass_scale.take(grade, axis=-1))
+        return State(self._next_difficulty(difficulty, grade), bounded(grown))
+
+    def after_lapse(self, state: State, recall: Array) -> State:
+        difficulty, stability = state
+        w = self.w
+        left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1)
+        left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / np.exp(w[17] * w[18]))
+        return State(self._next_difficulty(difficulty, AGAIN), bounded(left))
+
+    def after_step(self, state: State, grade: Grades) -> State:
+        difficulty, stability = state
+        scale, least = self._step_terms
+        growth = np.maximum(scale.take(grade, axis=-1) * stability ** -self.w[19], least[grade])
+        return State(self._next_difficulty(difficulty, grade), bounded(stability * growth))
+
+    def state_from_sm2(self, *, interval: Array, ease: Array, retention: float) -> State:
+        """The state that an SM-2 interval and ease suggest, for a card whose past is missing."""
+        stability = bounded(interval / self._stabilities_until(retention))
+        growth = self._pass_scale[GOOD] * stability ** -self.w[9] * self._forgetting_gain(retention)
+        return State(clamp(11 - (ease - 1) / growth, 1, 10), stability)
+
+    def _stabilities_until(self, recall: Numbers) -> Numbers:
+        return (recall ** (-1 / self.w[20]) - 1) / self._curve_factor
+
+    def _forgetting_gain(self, recall: Numbers) -> Numbers:
+        return np.exp(self.w[10] * (1 - recall)) - 1
+
+    def _first_difficulty(self, grade: Grades) -> Numbers:
+        return self.w[4] + 1 - np.exp(self.w[5] * (grade - 1))
+
+    def _next_difficulty(self, difficulty: Array, grade: Grades) -> Array:
+        slope, offset = (terms.take(grade, axis=-1) for terms in self._difficulty_terms)
+        return clamp(difficulty * slope + offset, 1.0, 10.0)
+
+    @cached_property
+    def _curve_factor(self) -> float:
+        return 0.9 ** (-1 / self.w[20]) - 1
+
+    @cached_property
+    def _pass_scale(self) -> Array:
+        return np.exp(self.w[8]) * by_grade(_GRADE_AXIS, 0, self.w[15], 1, self.w[16])
+
+    @cached_property
+    def _difficulty_terms(self) -> tuple[Array, Array]:
+        """A grade's damped step and the pull towards Easy together are linear in D."""
+        step = self.w[6] * (_GRADE_AXIS - GOOD) / 9
+        kept = 1 - self.w[7]
+        return kept * (1 + step), self.w[7] * self._first_difficulty(EASY) - kept * 10 * step
+
+    @cached_property
+    def _step_terms(self) -> tuple[Array, Array]:
+        never_lowers = (GOOD if self.hard_step_can_lower else HARD) <= _GRADE_AXIS
+        return np.exp(self.w[17] * (_GRADE_AXIS - GOOD + self.w[18])), never_lowers.astype(float)
+
+
+MODEL = Fsrs6

@@ -1,0 +1,89 @@
+"""FSRS-7, from Open Spaced Repetition's srs-benchmark. Recall mixes a slow and a fast curve.
+
+The state is difficulty, slow stability and fast stability.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Numbers, clamp
+from ..model import AGAIN, EASY, GOOD, MAX_STABILITY, Grades, MemoryModel, State, by_grade
+
+# fmt: off
+_DEFAULTS = (
+    0.1104, 2.2395, 3.9221, 11.7841, 6.1686, 0.6457, 3.6807, 1.9795, 0.0, 1.3826, 0.7024, 0.5999,
+    0.8146, 0.6398, 1.0, 1.3207, 0.6707, 3.8668, 0.4416, 0.0934, 1.8631, 0.6162, 1.0869, 0.1567,
+    0.0801, 0.2421, 0.9464, 0.1433, 0.7145, 0.0, 0.5667, 0.3734, 0.5333, 0.3048,
+)
+# fmt: on
+_SLOW_TERMS = slice(7, 15)
+_FAST_TERMS = slice(15, 23)
+_LEAST_STABILITY = 1e-4
+_FAST_SHARE = 0.8  # of slow stability, at first sight and at most after a lapse
+_MARGIN = 1e-5  # recall keeps this far from 0 and 1
+
+
+@dataclass(frozen=True)
+class Fsrs7(MemoryModel):
+    w: tuple[float, ...] = _DEFAULTS
+
+    log_scaled = (False, True, True)
+
+    def first_state(self, grade: Grades) -> State:
+        slow = by_grade(grade, *self.w[:4])
+        return State(clamp(self._first_difficulty(grade), 1, 10), slow, _FAST_SHARE * slow)
+
+    def recall(self, state: State, days: Numbers) -> Array:
+        w = self.w
+        difficulty, slow, fast = state
+        hardness = difficulty - 5
+        rate = (w[26] ** (-1 / w[24]) - 1) * np.exp(hardness * (w[32] - 0.3)) / slow
+        slow_recall = np.exp(-w[24] * np.log(1 + rate * days))
+        # The weight of the slow curve, where that of the fast one is 1.
+        exponent = w[30] * np.log(slow) + w[29] * np.log(fast) + hardness * (w[31] - 0.5)
+        weight = w[28] / w[27] * np.exp(exponent)
+        mixed = (self._fast_recall(fast, days) + weight * slow_recall) / (1 + weight)
+        return _MARGIN + (1 - 2 * _MARGIN) * mixed
+
+    def after_answer(self, state: State, *, days: Numbers, recall: Array, grade: Grades) -> State:
+        w = self.w
+        difficulty, slow, fast = state
+        is_lapse = grade == AGAIN
+        fast_recall = self._fast_recall(fast, days)
+        slow = _next_stability(slow, w[_SLOW_TERMS], difficulty, recall=recall, grade=grade)
+        fast = _next_stability(fast, w[_FAST_TERMS], difficulty, recall=fast_recall, grade=grade)
+        fast = np.where(is_lapse, np.minimum(fast, _FAST_SHARE * slow), fast)
+        rise = w[6] * (GOOD - grade) * np.where(is_lapse, recall + 0.1, 1)
+        difficulty = difficulty + rise * (10 - difficulty) / 9
+        difficulty = 0.01 * self._first_difficulty(EASY) + 0.99 * difficulty
+        return State(
+            clamp(difficulty, 1, 10),
+            clamp(slow, _LEAST_STABILITY, MAX_STABILITY),
+            clamp(fast, _LEAST_STABILITY, MAX_STABILITY),
+        )
+
+    def _first_difficulty(self, grade: Grades) -> Numbers:
+        return self.w[4] + 1 - np.exp(self.w[5] * (grade - 1))
+
+    def _fast_recall(self, fast: Array, days: Numbers) -> Array:
+        w = self.w
+        decay = clamp(w[23] * np.exp((w[33] - 0.3) * np.log(fast)), 0.01, 0.95)
+        factor = np.exp(np.minimum(-np.log(w[25]) / decay, 60)) - 1
+        return np.exp(-decay * np.log(1 + factor * days / fast))
+
+
+def _next_stability(
+    stability: Array, terms: tuple[float, ...], difficulty: Array, *, recall: Array, grade: Grades
+) -> Array:
+    gain, damping, spacing, kept, kept_power, kept_spacing, hard, easy = terms
+    forgotten = 1 - recall
+    growth = np.exp(gain - 1.5 - damping * np.log(stability)) * (np.exp(spacing * forgotten) - 1)
+    passed = stability * (1 + growth * (11 - difficulty) * by_grade(grade, 0, hard, 1, easy))
+    left = (
+        kept * (np.exp(kept_power * np.log(stability + 1)) - 1) * np.exp(kept_spacing * forgotten)
+    )
+    return np.where(grade == AGAIN, np.minimum(stability, left), passed)
+
+
+MODEL = Fsrs7

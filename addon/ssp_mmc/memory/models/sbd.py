@@ -1,0 +1,57 @@
+"""SBD, from Open Spaced Repetition's srs-benchmark.
+
+The state is strength, the last grade less one, and the lapses so far, with Hard as half of one.
+The parameters are, by the source's names, L, H, k, alpha, c, v and q.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, Numbers
+from ..model import AGAIN, Grades, MemoryModel, State, bounded, by_grade
+
+_DEFAULTS = (-2.803101, 1.386926, 1.739235, -1.819954, 0.529839, -0.886052, -1.393709)
+_MOST_LAPSES = 50
+
+
+@dataclass(frozen=True)
+class Sbd(MemoryModel):
+    w: tuple[float, ...] = _DEFAULTS
+
+    log_scaled = (True, False, False)
+
+    def first_state(self, grade: Grades) -> State:
+        strength = np.exp(self.w[0] + self._log_grade_step * (grade - 1))
+        zero = np.zeros_like(strength)
+        return State(bounded(strength), zero + grade - 1, zero + _lapse_count(grade))
+
+    def recall(self, state: State, days: Numbers) -> Array:
+        strength, _last, lapses = state
+        _low, _high, _k, alpha, c, _v, q = self.w
+        decay = np.exp(alpha + c * np.log(np.exp(q) + lapses))
+        return np.exp(-decay * np.log(1 + self._age(state, days) / strength))
+
+    def after_answer(self, state: State, *, days: Numbers, recall: Array, grade: Grades) -> State:
+        strength, _last, lapses = state
+        lapsed = strength * np.exp(self.w[4] * np.log(np.maximum(1 - recall, 1e-6)))
+        strength = np.where(grade == AGAIN, lapsed, strength + self._age(state, days))
+        lapses = np.minimum(lapses + _lapse_count(grade), _MOST_LAPSES)
+        return State(bounded(strength), np.zeros_like(strength) + grade - 1, lapses)
+
+    def _age(self, state: State, days: Numbers) -> Array:
+        strength, last, _lapses = state
+        _low, _high, k, _alpha, _c, v, _q = self.w
+        head_start = np.exp(v / k - self._log_grade_step * last / 2) * np.sqrt(strength)
+        return np.power(days, 1 / k) + head_start
+
+    @property
+    def _log_grade_step(self) -> float:
+        return (self.w[1] - self.w[0]) / 3
+
+
+def _lapse_count(grade: Grades) -> Array:
+    return by_grade(grade, 1, 0.5, 0, 0)
+
+
+MODEL = Sbd

@@ -1,0 +1,116 @@
+"""Our intervals for the card in the reviewer."""
+
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..anki_io.queries import sibling_due_days
+from ..anki_io.tables import matches, read_cards, read_clock, read_revlog
+from ..calibration.bundled import bundled_policy
+from ..calibration.calibrated_policy import CalibratedPolicy
+from ..calibration.settings import Exam
+from ..memory.arrays import Array, Numbers
+from ..memory.model import GRADES, MAX_INTERVAL
+from ..memory.revlog import LEARN, REVIEW, Revlog
+from ..scheduling.buttons import button_days
+from ..scheduling.card_intervals import CardIntervals
+from ..scheduling.cards import PresetCards
+from ..scheduling.clock import Clock
+from ..scheduling.exam import days_to_next_review
+from ..scheduling.placement import fuzz_window
+from .collection import CollectionView
+from .solve import intervals_of, stored_policy
+
+
+@dataclass
+class AnswerButtons:
+    """Holds what must be at hand for a review to cost no more in a large collection."""
+
+    view: CollectionView
+    policies: dict[str, CalibratedPolicy]  # by the preset's key
+    cards_due: Array  # on each day from the view's today
+    exam_cutoffs: dict[Exam, Array] = field(default_factory=dict)
+
+    @staticmethod
+    def ready_made(view: CollectionView, *, or_bundled: bool = True) -> "AnswerButtons":
+        """With the policies that need no solving."""
+        policies = {}
+        for preset in view.presets.enabled:
+            policy = stored_policy(view, preset)
+            if not policy and or_bundled:
+                policy = bundled_policy(preset.settings, preset.baseline)
+            if policy and not preset.fault:
+                policies[preset.key] = policy
+        return AnswerButtons(view, policies, view.cards_due.copy())
+
+    def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int]:
+        """Days by grade; empty where Anki's own intervals stay."""
+        if len(step_days) == len(GRADES):
+            return {}
+        col = self.view.col
+        ids = np.array([card_id])
+        card = read_cards(col, ids)
+        preset = self.view.presets.of_deck(int(card.deck[0]))
+        if (policy := self.policies.get(preset.key)) is None:
+            return {}
+        clock = read_clock(col)
+        log = _with_each_grade(read_revlog(col, ids), LEARN if card.is_learning[0] else REVIEW)
+        answered = PresetCards(preset=preset, rows=ids, cards=card, log=log, clock=clock)
+        if not answered.histories.length.all():
+            return {}
+        after = intervals_of(self.view, answered, policy)
+        ideal, fixed = self._for_exam(ids, clock, after)
+        siblings = sibling_due_days(col, card_id=card_id, note_id=int(card.note[0]))
+        return button_days(
+            ideal,
+            step_days,
+            max_interval=preset.baseline.options.max_interval,
+            load=self.cards_due[max(clock.today - self.view.clock.today, 0) :],
+            week=preset.week(clock.date.weekday()),
+            seconds=after.time_factor[0],
+            seed=card_id + int(card.reps[0]),
+            sibling_days=siblings - clock.today,
+            fixed=fixed,
+        )
+
+    def count_answer(self, due: int) -> None:
+        """Keeps the load current without reading it again."""
+        if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
+            self.cards_due[day] += 1
+
+    def _for_exam(self, ids: Array, clock: Clock, after: CardIntervals) -> tuple[Array, Array]:
+        """Each grade's interval, and whether fuzz must leave it alone."""
+        for exam in self.view.presets.exams:
+            cutoffs = self.exam_cutoffs.get(exam)
+            left = exam.days_from(clock.date)
+            if cutoffs is not None and left > 0 and matches(self.view.col, exam.search, ids)[0]:
+                worth = after.priority[0] / after.time_factor[0]
+                day = days_to_next_review(after.policy.learner, cutoffs[-left:], after.state, worth)
+                ideal = np.where(day > 0, day, np.maximum(after.interval, left + 1))
+                return ideal, fuzz_window(ideal, 1, MAX_INTERVAL)[0] <= left
+        return after.interval, np.zeros(len(GRADES), bool)
+
+
+def _with_each_grade(log: Revlog, kind: int) -> Revlog:
+    """One card's log four times over, each with another answer given now.
+
+    Replaying these yields exactly the state that a later reschedule will find. The new rows have
+    no interval, so they never seed a history by themselves.
+    """
+    now = max(int(time.time() * 1000), int(log.time_ms.max(initial=0)) + 1)
+    added: dict[str, Numbers] = {
+        "time_ms": now,
+        "grade": GRADES,
+        "kind": kind,
+        "interval": 0,
+        "factor": 0,
+        "taken_ms": 0,
+    }
+    columns = {}
+    for name, value in added.items():
+        column = np.empty((len(GRADES), len(log.card) + 1), np.int64)
+        column[:, :-1] = getattr(log, name)
+        column[:, -1] = value
+        columns[name] = column.ravel()
+    return Revlog(len(GRADES), np.repeat(np.arange(len(GRADES)), len(log.card) + 1), **columns)

@@ -1,0 +1,116 @@
+"""Writes a plan: its dates, its settings and its rollback record, all or nothing."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, nullcontext
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from anki.collection import Collection, OpChanges
+from anki.consts import CARD_TYPE_REV
+
+from ..anki_io.queries import database
+from ..anki_io.sync_state import RowVersions, read_mods, read_versions
+from ..anki_io.writes import Progress, UndoStep, move_cards, move_cards_without_undo
+from ..calibration.settings import SettingsChange
+from ..errors import UserError
+from ..memory.arrays import joined, select
+from ..scheduling.plan import Moves, Plan
+from ..storage.backups import backing_up, is_backup_due
+from ..storage.folder import cleaning_up_on_failure, folder_of
+from ..storage.marks import read_marks
+from ..storage.phone_script import remove_script
+from ..storage.records import (
+    applied_records,
+    copy_applied_to_marks,
+    prune_records,
+    set_applied,
+    write_record,
+)
+from ..storage.settings import store_changes
+from ..storage.unsent_writes import UnsentWrites, load_unsent, save_unsent
+from ..translation import _
+
+
+class Applied(NamedTuple):
+    changes: OpChanges
+    moved: int  # fewer than planned if cards changed after the preview
+
+
+def apply_plan(
+    col: Collection,
+    plan: Plan,
+    *,
+    automatic: bool = False,
+    undoable: bool = True,
+    progress: Progress | None = None,
+) -> Applied:
+    """One undo step. An undoable write yields in a sync only once `end_undo` has run."""
+    if plan.today != col.sched.today:
+        raise UserError(_("A new day has begun since the preview. Preview again."))
+    plan, rows = _without_changed_cards(col, plan)
+    if plan.is_empty:
+        return Applied(OpChanges(), 0)
+    folder = folder_of(col.path)
+    applied = {record.id for record in applied_records(col, folder)} - {plan.rolls_back}
+    with ExitStack() as until_committed:
+        finish_backup = None
+        if len(plan.moves) and is_backup_due(col, automatic=automatic):
+            finish_backup = until_committed.enter_context(backing_up(col))
+        until_committed.enter_context(cleaning_up_on_failure(folder))
+        if read_marks(folder).applied is None:
+            copy_applied_to_marks(col, folder)  # what an undo of this step falls back on
+        if not plan.rolls_back:
+            applied.add(write_record(folder, plan, created=col.crt, automatic=automatic).id)
+
+        step = UndoStep(col, f"SSP-MMC: {plan.title}") if undoable else None
+
+        def write() -> None:
+            set_applied(col, applied)
+            if plan.settings:
+                change_settings(col, plan.settings)
+            _move(col, plan.moves, rows, step, progress)
+            if finish_backup:
+                finish_backup()
+
+        with step or nullcontext():
+            database(col).transact(write)
+    prune_records(folder)
+    if not undoable:
+        copy_applied_to_marks(col, folder)
+    return Applied(step.merge() if step else OpChanges(), len(plan.moves))
+
+
+def change_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> None:
+    """The phone script goes in the same undo step, and is made again for the new settings."""
+    store_changes(col, changes)
+    remove_script(col, undoable=True)
+
+
+def _without_changed_cards(col: Collection, plan: Plan) -> tuple[Plan, RowVersions]:
+    """Leaves those that were answered, moved or deleted after the plan was made."""
+    rows = read_versions(col, plan.moves.card_id)
+    moves = select(plan.moves, np.isin(plan.moves.card_id, rows.id))
+    is_same = (rows.reps == moves.reps) & (rows.due == moves.old_due) & (rows.type == CARD_TYPE_REV)
+    return replace(plan, moves=select(moves, is_same)), select(rows, is_same)
+
+
+def _move(
+    col: Collection,
+    moves: Moves,
+    rows: RowVersions,
+    step: UndoStep | None,
+    progress: Progress | None,
+) -> None:
+    """Notes what it wrote before the transaction ends, so that a crash cannot lose track of it."""
+    folder = folder_of(col.path)
+    unsent = load_unsent(folder)
+    standing = unsent.standing(rows)
+    if step:
+        move_cards(col, moves, step, progress)
+        mods = read_mods(col, rows.id)
+    else:
+        mods = standing.yielding_mod
+        move_cards_without_undo(col, moves, mods)
+    written = replace(rows, due=moves.new_due, interval=moves.new_interval, mod=mods)
+    save_unsent(folder, joined([unsent, UnsentWrites.of(written, standing)]))

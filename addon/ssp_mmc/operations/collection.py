@@ -1,0 +1,126 @@
+"""An open collection, as one task reads it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from anki.collection import Collection
+
+from ..anki_io.presets import read_presets
+from ..anki_io.queries import count_by_deck
+from ..anki_io.tables import (
+    MANY_IDS,
+    count_due_by_day,
+    find_cards,
+    matches,
+    read_cards,
+    read_clock,
+    read_revlog,
+)
+from ..calibration.settings import Settings
+from ..memory.arrays import Array
+from ..scheduling.cards import CardSnapshot
+from ..scheduling.measurement import Measurement
+from ..scheduling.preset import Preset, Presets
+from ..storage.folder import folder_of
+from ..storage.policies import PolicyStore
+from ..storage.settings import StoredSettings, load_settings
+
+
+class CollectionView:
+    """Reads what it needs once, and does not follow later changes."""
+
+    def __init__(
+        self,
+        col: Collection,
+        adjust: Callable[[Preset], Preset] = lambda preset: preset,
+        *,
+        folder: Path | None = None,
+        accept_stale: bool = False,
+    ) -> None:
+        """`adjust` replaces stored settings, for a preview or for one command.
+
+        With `accept_stale`, a policy that was solved for a shorter history will do.
+        """
+        self.col = col
+        self.folder = folder or folder_of(col.path)
+        self.clock = read_clock(col)
+        self.presets = Presets(map(adjust, load_presets(col)))
+        self.store = PolicyStore(self.folder)
+        self.measurements: dict[str, Measurement] = {}
+        self.accept_stale = accept_stale
+
+    @cached_property
+    def all_cards(self) -> CardSnapshot:
+        return self._read(None)
+
+    def cards(self, card_ids: Array | None) -> CardSnapshot:
+        """These cards and their siblings; with None, the whole collection."""
+        if card_ids is None:
+            return self.all_cards
+        if len(card_ids) > MANY_IDS:
+            return self.all_cards.narrowed(np.isin(self.all_cards.cards.id, card_ids))
+        return self._read(card_ids)
+
+    def forget_cards(self) -> None:
+        """For a view that is to live long."""
+        vars(self).pop("all_cards", None)
+        self.measurements.clear()
+
+    def find(self, search: str | None) -> Array | None:
+        """Card ids, or None for the whole collection."""
+        return find_cards(self.col, search) if search and search.strip() else None
+
+    def priorities(self, settings: Settings, card_ids: Array) -> Array:
+        weights = np.ones(len(card_ids))
+        for priority in reversed(settings.priorities):
+            weights[matches(self.col, priority.search, card_ids)] = priority.weight
+        return weights
+
+    @cached_property
+    def cards_due(self) -> Array:
+        return count_due_by_day(self.col, self.clock.today)
+
+    def answer_count(self, preset: Preset) -> int:
+        decks, _cards, answers = self._counts
+        return int(answers[np.isin(decks, preset.deck_ids)].sum())
+
+    def busiest_preset(self, card_ids: Array | None = None, *, switched_on: bool = False) -> Preset:
+        decks, cards, answers = (
+            self._counts if card_ids is None else count_by_deck(self.col, card_ids)
+        )
+        work = np.bincount(self.presets.numbers(decks), cards + answers, len(self.presets))
+        is_eligible = [preset.settings.enabled or not switched_on for preset in self.presets]
+        return self.presets[(work * is_eligible).argmax()]
+
+    @cached_property
+    def _counts(self) -> tuple[Array, Array, Array]:
+        return count_by_deck(self.col)
+
+    def _read(self, card_ids: Array | None) -> CardSnapshot:
+        cards = read_cards(self.col, card_ids, with_siblings=True)
+        return CardSnapshot(
+            clock=self.clock,
+            presets=self.presets,
+            cards=cards,
+            log=read_revlog(self.col, cards.id),
+            chosen=np.ones(len(cards.id), bool)
+            if card_ids is None
+            else np.isin(cards.id, card_ids),
+        )
+
+
+def load_presets(col: Collection) -> Presets:
+    """With their stored settings."""
+    presets = read_presets(col)
+    stored = load_settings(col, [preset.id for preset in presets])
+
+    def completed(preset: Preset) -> Preset:
+        chosen, switched_ms, fault = stored.get(preset.id, StoredSettings())
+        return replace(
+            preset, settings=chosen, switched_ms=switched_ms, fault=fault or preset.fault
+        )
+
+    return Presets(map(completed, presets))

@@ -1,0 +1,44 @@
+"""Fills an empty collection with the history of a simulated learner."""
+
+import numpy as np
+from anki.collection import Collection
+
+from ..anki_io.sample import add_numbered_cards, add_past
+from ..anki_io.tables import read_clock
+from ..memory.answer_times import TimeSpread
+from ..memory.arrays import run_starts
+from ..memory.learner import NO_STEPS, graded_learner
+from ..memory.revlog import DAY_SECONDS, LEARN, REVIEW, Revlog
+from ..simulation.anki_sm2 import AnkiSm2
+from ..simulation.cards import SimulatedCards
+from ..simulation.simulator import simulate
+from ..simulation.world import World
+
+
+def add_sample_cards(col: Collection, *, cards: int = 2000, days: int = 365) -> None:
+    clock = read_clock(col)
+    learner = graded_learner(
+        learning_steps=[NO_STEPS] * 4, relearning_steps=NO_STEPS, spread=TimeSpread(lasting=0.5)
+    )
+    scheduler = AnkiSm2()
+    new = SimulatedCards.of_new(cards, per_day=cards / (days - 5))
+    answers = simulate(World(learner, new, days), scheduler).answers
+    order = np.lexsort((answers.day, answers.card))
+    card = answers.card[order]
+    day = answers.day[order].astype(int) - days
+    is_first = run_starts(card)
+    is_last = np.roll(is_first, -1)
+    interval = np.where(is_last, scheduler.planned[card], np.roll(day, -1) - day).astype(int)
+    noise = np.random.default_rng(0).lognormal(-0.125, 0.5, len(card))
+    log = Revlog(
+        card_count=cards,
+        card=card,
+        time_ms=(clock.cutoff + day * DAY_SECONDS - DAY_SECONDS // 2) * 1000 + card,
+        grade=answers.grade[order],
+        kind=np.where(is_first, LEARN, REVIEW),
+        interval=interval,
+        factor=np.rint(scheduler.ease[card] * 1000).astype(int),
+        taken_ms=1000 * answers.seconds[order] * noise,
+    )
+    due = clock.today + (day + interval)[is_last]
+    add_past(col, log, card_ids=add_numbered_cards(col, cards), due=due)

@@ -1,0 +1,21 @@
+"""The state and the best interval of a few cards, for the browser and card info."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..scheduling.card_intervals import CardDetails
+from .collection import CollectionView
+from .solve import intervals_of
+
+
+def look_up_cards(view: CollectionView, card_ids: Sequence[int]) -> dict[int, CardDetails]:
+    """For those of the cards that have a memory state."""
+    snapshot = view.cards(np.unique(card_ids))
+    details: dict[int, CardDetails] = {}
+    for group in snapshot.groups:
+        rows = np.flatnonzero(snapshot.chosen[group.rows] & (group.histories.length > 0))
+        if rows.size:
+            intervals = intervals_of(view, group)
+            details |= {int(group.cards.id[row]): intervals.details(row) for row in rows.tolist()}
+    return details

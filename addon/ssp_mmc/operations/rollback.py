@@ -1,0 +1,85 @@
+"""Plans that restore the dates and settings from before an operation of ours."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import UserError
+from ..memory.arrays import Array, select
+from ..scheduling.cards import CardRows
+from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Skip
+from ..storage.records import Record, applied_records
+from ..translation import _
+from .collection import CollectionView
+
+
+def plan_last_rollback(view: CollectionView) -> Plan:
+    """For the newest operation that the user asked for, and that the cards still show."""
+    unreadable = []
+    for record in applied_records(view.col, view.folder):
+        if not record.is_automatic:
+            try:
+                plan = plan_rollback(view, record)
+            except UserError as error:
+                unreadable.append(str(error))
+                continue
+            # A few cards may be on the recorded dates by chance, as after restoring a backup.
+            if len(plan.moves) + plan.kept >= plan.skipped.get(Skip.MOVED_SINCE, 0):
+                return replace(plan, faults=tuple(unreadable))
+    raise UserError(" ".join(unreadable) or _("There is no reschedule to roll back."))
+
+
+def plan_rollback(view: CollectionView, record: Record) -> Plan:
+    """A card goes back if it still holds what we gave it, or what we made of that later."""
+    applied = applied_records(view.col, view.folder)
+    recorded = record.moves(view.col.crt)
+    if record not in applied:
+        raise UserError(_("That was undone already, so there is nothing to roll back."))
+    snapshot = view.cards(recorded.card_id)
+    exists = np.isin(recorded.card_id, snapshot.cards.id)
+    then = select(recorded, exists)
+    rows = snapshot.cards.id.searchsorted(then.card_id)
+    now = select(snapshot.cards, rows)
+    is_untouched = now.is_review & (now.reps == then.reps)
+    is_untouched &= snapshot.touched_ms[rows] == then.touched_ms
+    later = applied[: applied.index(record)]
+    goes_back = is_untouched & _still_ours(then, now, later, created=view.col.crt)
+    differs = (now.due != then.old_due) | (now.interval != then.old_interval)
+    moves = replace(
+        then,
+        old_due=now.due,
+        old_interval=now.interval,
+        new_due=then.old_due,
+        new_interval=then.old_interval,
+    )
+    skipped = {
+        Skip.DELETED: ~exists,
+        Skip.ANSWERED_SINCE: ~is_untouched,
+        Skip.MOVED_SINCE: is_untouched & ~goes_back,
+    }
+    changes = record.settings_changes(view.presets)
+    return Plan(
+        title=_("Roll back"),
+        today=view.clock.today,
+        moves=select(moves, goes_back & differs),
+        kept=int((goes_back & ~differs).sum()),
+        skipped={reason: int(cards.sum()) for reason, cards in skipped.items() if cards.any()},
+        due_before=view.cards_due[:FORECAST_DAYS],
+        settings={preset_id: change.reversed() for preset_id, change in changes.items()},
+        rolls_back=record.id,
+    )
+
+
+def _still_ours(then: Moves, now: CardRows, later: list[Record], *, created: int) -> Array:
+    """Takes each card's date back through the later records, newest first."""
+    due = now.due.copy()
+    for record in later:
+        try:
+            moves = record.moves(created)
+        except UserError:
+            # Any date may be one that it gave.
+            return np.ones(len(due), bool)
+        _ids, own, theirs = np.intersect1d(now.id, moves.card_id, return_indices=True)
+        is_held = due[own] == moves.new_due[theirs]
+        due[own[is_held]] = moves.old_due[theirs[is_held]]
+    return due == then.new_due

@@ -1,0 +1,28 @@
+"""Each card's difficulty, stability and retrievability today."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..memory.arrays import Array
+from .collection import CollectionView
+from .solve import model_of
+
+
+class CardStates(NamedTuple):
+    card_id: Array
+    difficulty: Array
+    stability: Array
+    retrievability: Array
+
+
+def card_states(view: CollectionView, card_ids: Array | None = None) -> CardStates:
+    """For those of the cards that have a state, by id."""
+    snapshot = view.cards(card_ids)
+    columns = np.full((3, len(snapshot.chosen)), np.nan)
+    for group in snapshot.groups:
+        model = model_of(view, group.preset)
+        state = group.state(model)
+        columns[:, group.rows] = *state, model.recall(state, -group.last_day)
+    known = snapshot.chosen & ~np.isnan(columns[0])
+    return CardStates(snapshot.cards.id[known], *columns[:, known])

@@ -1,1 +1,0 @@
-"""Calibration, and the way from memory states to due dates."""

@@ -1,0 +1,1 @@
+"""From intervals to days. It works on plain values, and reads nothing."""

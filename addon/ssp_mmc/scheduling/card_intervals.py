@@ -1,0 +1,138 @@
+"""What the policy makes of each card of a preset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..calibration.calibrated_policy import CalibratedPolicy
+from ..memory.answer_times import Evidence
+from ..memory.arrays import Array
+from ..memory.model import State
+from ..memory.models.fsrs6 import Fsrs6
+from .cards import PresetCards
+
+_RECENT_DAYS = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardDetails:
+    policy: CalibratedPolicy
+    is_on: bool
+    difficulty: float
+    stability: float
+    recall: float
+    elapsed: int  # this and the other days count from the last answer
+    interval: float
+    due: int | None  # None unless it is a review card
+    time_factor: float
+    priority: float
+    seconds_to_mastery: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardIntervals:
+    """Each array has an entry a card; those that need a memory state are NaN without one."""
+
+    group: PresetCards
+    policy: CalibratedPolicy
+    model: Fsrs6
+    priority: Array
+
+    @property
+    def state(self) -> State:
+        return self.group.state(self.model)
+
+    @property
+    def elapsed(self) -> Array:
+        return -self.group.last_day
+
+    @cached_property
+    def recall(self) -> Array:
+        return self.model.recall(self.state, self.elapsed)
+
+    @cached_property
+    def time_factor(self) -> Array:
+        """How many times the usual time each card takes to answer."""
+        return self.policy.learner.spread.expected_time_factor(self._evidence)
+
+    @cached_property
+    def price(self) -> Array:
+        return self.policy.scheduler.card_price(self._evidence, self.priority)
+
+    @cached_property
+    def interval(self) -> Array:
+        known = self._is_known
+        return self._of_known(self.policy.interval(self.state.at(known), self.price[known]))
+
+    @property
+    def review_seconds(self) -> Array:
+        learner = self.policy.learner
+        recall = learner.model.recall(self.state, np.maximum(self.interval, self.elapsed))
+        return self.time_factor * learner.expected_seconds(recall)
+
+    @property
+    def recent_seconds_a_day(self) -> float:
+        histories = self.group.histories
+        recent = histories.taken_ms[histories.age < _RECENT_DAYS]
+        return float(self.policy.times.seconds(recent).sum() / _RECENT_DAYS)
+
+    @cached_property
+    def seconds_to_mastery(self) -> Array:
+        usual = self.policy.seconds_to_mastery(self.state.at(self._is_known))
+        return self.time_factor * self._of_known(usual)
+
+    def details(self, row: int) -> CardDetails:
+        cards = self.group.cards
+        elapsed = -int(self.group.last_day[row])
+        due = int(cards.due[row]) - self.group.clock.today + elapsed
+        difficulty, stability = self.state.at(row)
+        return CardDetails(
+            policy=self.policy,
+            is_on=self.group.preset.settings.enabled,
+            difficulty=float(difficulty),
+            stability=float(stability),
+            recall=self.recall[row],
+            elapsed=elapsed,
+            interval=self.interval[row],
+            due=due if cards.is_review[row] else None,
+            time_factor=self.time_factor[row],
+            priority=self.priority[row],
+            seconds_to_mastery=self.seconds_to_mastery[row],
+        )
+
+    def cost_of_review_on(self, rows: Array, days: Array) -> Array:
+        """In seconds from today on, if these cards are next reviewed so many days from today."""
+        elapsed = self.elapsed[rows]
+        cost = self.policy.cost_of_review_after(
+            self.state.at(rows), days=days + elapsed, price=self.price[rows]
+        )
+        return self.time_factor[rows] * cost / self.policy.problem.goal.survival(elapsed)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return self.policy.times.evidence(self.group.histories)
+
+    @property
+    def _is_known(self) -> Array:
+        return self.group.histories.length > 0
+
+    def _of_known(self, values: Array) -> Array:
+        full = np.full(len(self._is_known), np.nan)
+        full[self._is_known] = values
+        return full
+
+
+def cost_of_reviews(
+    intervals: Sequence[CardIntervals], rows: Array, cards: Array, days: Array
+) -> Array:
+    """`cost_of_review_on` across presets. `rows[cards]` are places in the snapshot."""
+    rows = rows[cards]
+    total = np.zeros(len(rows))
+    for own in intervals:
+        is_own = np.isin(rows, own.group.rows)
+        total[is_own] = own.cost_of_review_on(
+            own.group.rows.searchsorted(rows[is_own]), days[is_own]
+        )
+    return total

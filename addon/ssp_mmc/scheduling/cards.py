@@ -1,0 +1,142 @@
+"""Some cards and their review log, as they were at one moment."""
+
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..memory.arrays import Array, select
+from ..memory.history import Histories, find_histories
+from ..memory.model import AGAIN, State
+from ..memory.models.fsrs6 import Fsrs6
+from ..memory.replay import replay, seed_states
+from ..memory.revlog import RESCHEDULED, Revlog, value_at
+from .clock import Clock
+from .preset import Preset, Presets
+
+_LOWEST_FACTOR = 1300  # under FSRS, the column may hold a difficulty or nothing
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardRows:
+    """Sorted by id. A card in a filtered deck shows its home deck and its date there."""
+
+    id: Array
+    note: Array
+    deck: Array
+    is_new: Array
+    is_learning: Array  # new, or in its first learning steps
+    is_review: Array  # due on a day, and not in learning steps
+    is_suspended: Array
+    due: Array
+    interval: Array
+    factor: Array
+    reps: Array
+    lapses: Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class PresetCards:
+    """The cards that follow one preset."""
+
+    preset: Preset
+    rows: Array  # their places in the snapshot
+    cards: CardRows
+    log: Revlog
+    clock: Clock
+    _states: dict[Fsrs6, State] = field(default_factory=dict)
+
+    @cached_property
+    def histories(self) -> Histories:
+        return find_histories(self.log, self.clock.cutoff, self.preset.ignore_before_ms)
+
+    def seeds(self, model: Fsrs6) -> State:
+        return seed_states(
+            model,
+            interval=self.histories.seed_interval,
+            factor=self.histories.seed_factor,
+            retention=self.preset.historical_retention,
+        )
+
+    def state(self, model: Fsrs6) -> State:
+        """NaN for a card without a usable history."""
+        if model not in self._states:
+            self._states[model] = replay(self.histories, model, self.seeds(model))
+        return self._states[model]
+
+    @property
+    def is_studied(self) -> Array:
+        return (self.histories.length > 0) & ~self.cards.is_suspended & ~self.cards.is_new
+
+    @cached_property
+    def last_day(self) -> Array:
+        return self.clock.day_of(self.histories.last(self.histories.time_ms))
+
+    @property
+    def ease(self) -> Array:
+        factor = self.cards.factor
+        starting = self.preset.baseline.options.starting_ease
+        return np.where(factor >= _LOWEST_FACTOR, factor / 1000, starting)
+
+    def anki_interval(self, in_our_place: Array) -> Array:
+        """The interval that Anki logged, or this one where the logged interval was ours."""
+        log = self.log
+        last = log.last_row(log.is_answer | (log.kind == RESCHEDULED))
+        is_ours = self.preset.was_on(value_at(log.time_ms, last)) & value_at(log.is_answer, last)
+        logged = np.maximum(value_at(log.interval, last), 1)
+        return np.where(is_ours, in_our_place, logged)
+
+    @cached_property
+    def sm2_interval(self) -> Array:
+        """What Anki's SM-2 gave at the last answer, or would have given in our place."""
+        options = self.preset.baseline.options
+        waited = self.histories.last(self.histories.elapsed)
+        grade = np.maximum(self.histories.last(self.histories.grade), AGAIN)
+        reviewed = options.next_interval(planned=waited, waited=waited, ease=self.ease, grade=grade)
+        return self.anki_interval(np.where(waited > 0, reviewed, options.first_interval(grade)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardSnapshot:
+    clock: Clock
+    presets: Presets
+    cards: CardRows
+    log: Revlog
+    chosen: Array  # the rest are siblings, or simply the rest of the collection
+
+    @cached_property
+    def groups(self) -> list[PresetCards]:
+        number = self.presets.numbers(self.cards.deck)
+        places = np.unique(number).tolist()
+        return [self._group(self.presets[place], number == place) for place in places]
+
+    def narrowed(self, mask: Array) -> "CardSnapshot":
+        """With fewer cards chosen. It shares the histories that were worked out so far."""
+        narrowed = copy(self)
+        object.__setattr__(narrowed, "chosen", self.chosen & mask)
+        return narrowed
+
+    def group_of(self, preset: Preset) -> PresetCards:
+        for group in self.groups:
+            if group.preset.key == preset.key:
+                return group
+        return self._group(preset, np.zeros(len(self.chosen), bool))
+
+    @cached_property
+    def touched_ms(self) -> Array:
+        """When the user last answered, reset or dated each card."""
+        return value_at(self.log.time_ms, self.log.last_row(self.log.is_touch))
+
+    @cached_property
+    def is_set_by_hand(self) -> Array:
+        return self.log.last_row(self.log.is_touch) > self.log.last_row(self.log.is_answer)
+
+    def _group(self, preset: Preset, is_member: Array) -> PresetCards:
+        return PresetCards(
+            preset=preset,
+            rows=np.flatnonzero(is_member),
+            cards=select(self.cards, is_member),
+            log=self.log.of_cards(is_member),
+            clock=self.clock,
+        )

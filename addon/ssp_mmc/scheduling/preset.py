@@ -1,0 +1,75 @@
+"""A deck preset: Anki's options, and our settings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..calibration.problem import Baseline
+from ..calibration.settings import Exam, Settings, SettingsChange
+from ..errors import UserError
+from ..memory.arrays import Array
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preset:
+    """Decks that set their own desired retention form a preset of their own here."""
+
+    id: int
+    name: str
+    deck_ids: tuple[int, ...]
+    baseline: Baseline
+    anki_parameters: tuple[float, ...]
+    historical_retention: float
+    ignore_before_ms: int
+    easy_days: tuple[float, ...]  # from Monday
+    learning_steps: tuple[float, ...]  # minutes
+    relearning_steps: tuple[float, ...]
+    new_per_day: int
+    reviews_per_day: int
+    settings: Settings = Settings()
+    switched_ms: tuple[int, ...] = ()  # when the user switched it on, off, on again and so forth
+    fault: UserError | None = None  # why it cannot be scheduled
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}-{self.baseline.retention}"
+
+    def week(self, weekday: int) -> Array:
+        """Capacities for seven days from this weekday."""
+        return np.roll(self.easy_days, -weekday)
+
+    def was_on(self, time_ms: Array) -> Array:
+        return np.searchsorted(self.switched_ms, time_ms) % 2 == 1
+
+    def switched_on(self) -> "Preset":
+        return replace(self, settings=replace(self.settings, enabled=True))
+
+
+class Presets(list[Preset]):
+    def __init__(self, presets: Iterable[Preset]) -> None:
+        super().__init__(presets)
+        self._number = {deck: n for n, preset in enumerate(self) for deck in preset.deck_ids}
+
+    @property
+    def enabled(self) -> list[Preset]:
+        return [preset for preset in self if preset.settings.enabled]
+
+    @property
+    def exams(self) -> list[Exam]:
+        """Those of the presets that are switched on, soonest first."""
+        found = {exam for preset in self.enabled for exam in preset.settings.exams}
+        return sorted(found, key=lambda exam: (exam.date, exam.search))
+
+    def numbers(self, deck_ids: Array) -> Array:
+        """The place in this list of each home deck's preset; a lost deck gets the first."""
+        decks, which = np.unique(deck_ids, return_inverse=True)
+        return np.array([self._number.get(deck, 0) for deck in decks.tolist()], int)[which]
+
+    def of_deck(self, deck_id: int) -> Preset:
+        return self[self._number.get(deck_id, 0)]
+
+    def changes(self, edit: Callable[[Preset], Settings]) -> dict[int, SettingsChange]:
+        """By preset id, for those whose settings this edit alters."""
+        edits = {preset.id: SettingsChange(preset.settings, edit(preset)) for preset in self}
+        return {key: change for key, change in edits.items() if change.before != change.after}

@@ -1,0 +1,82 @@
+"""The cards that a simulation starts from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..memory.answer_times import Evidence
+from ..memory.arrays import Array, select
+from ..memory.model import GRADES, MemoryModel, State
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SimulatedCards:
+    """The arrays describe cards that are already in study; new cards are only counted."""
+
+    states: Mapping[MemoryModel, State]  # under the learner's model and the scheduler's
+    elapsed: Array  # days since the last answer
+    interval: Array  # the one that Anki's SM-2 gave, or would have given, at that answer
+    ease: Array
+    slowness: Array  # with `answers`, the evidence of how long the card takes
+    answers: Array
+    priority: Array
+    new_cards: int = 0
+    new_per_day: float = 0.0
+    scale: float = 1.0  # real cards for each simulated one
+
+    @staticmethod
+    def of_new(cards: int, *, per_day: float) -> "SimulatedCards":
+        none = np.zeros(0)
+        return SimulatedCards(
+            states={},
+            elapsed=none,
+            interval=none,
+            ease=none,
+            slowness=none,
+            answers=none,
+            priority=none,
+            new_cards=cards,
+            new_per_day=per_day,
+        )
+
+    def state(self, model: MemoryModel) -> State:
+        return self.states[model] if self.studied else model.first_state(GRADES).blank(0)
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(self.slowness, self.answers)
+
+    @property
+    def studied(self) -> int:
+        return len(self.elapsed)
+
+    @property
+    def size(self) -> int:
+        return self.studied + self.new_cards
+
+    def at(self, rows: Array) -> "SimulatedCards":
+        states = {model: state.at(rows) for model, state in self.states.items()}
+        return replace(select(self, rows), states=states)
+
+    def resampled(self, size: int) -> "SimulatedCards":
+        """This many that stand for the same cards, evenly over the first model's stabilities."""
+        if not self.size:
+            return self
+        ratio = size / self.size
+        studied = round(self.studied * ratio)
+        places = ((np.arange(studied) + 0.5) * self.studied / max(studied, 1)).astype(int)
+        if self.states:
+            model, state = next(iter(self.states.items()))
+            places = np.argsort(model.stability(state), kind="stable")[places]
+        return replace(
+            self.at(places),
+            new_cards=size - studied,
+            new_per_day=self.new_per_day * ratio,
+            scale=self.scale / ratio,
+        )
+
+    def with_new(self, *, per_day: float, days: int) -> "SimulatedCards":
+        """With this many real new cards a day, for so many days."""
+        rate = per_day / self.scale
+        return replace(self, new_cards=round(rate * days), new_per_day=rate)

@@ -1,0 +1,1 @@
+"""Our stored formats, with their versions and migrations."""

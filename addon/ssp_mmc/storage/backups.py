@@ -1,0 +1,68 @@
+"""Our backups. They lie among Anki's, under names that Anki does not thin out."""
+
+import errno
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from pathlib import Path
+
+from anki.collection import Collection
+from anki.errors import BackendError
+
+from .folder import remove_unfinished, scratch_in
+
+_MOST_RECENT = 4  # besides the first, which shows the collection before we ever wrote to it
+_AGE_SECONDS = 24 * 3600
+_PREFIX = "before-ssp-mmc-"
+
+
+def is_backup_due(col: Collection, *, automatic: bool) -> bool:
+    backups = _ours(col)
+    if not backups:
+        return True
+    return not automatic and time.time() - backups[-1].stat().st_mtime > _AGE_SECONDS
+
+
+@contextmanager
+def backing_up(col: Collection) -> Iterator[Callable[[], None]]:
+    """Anki copies the collection at once, and compresses it meanwhile.
+
+    Yields the call that waits for that. A backup is kept only if all that follows succeeds.
+    """
+    folder = _folder(col)
+    target = folder / f"{_PREFIX}{datetime.now():%Y-%m-%d-%H.%M.%S}.colpkg"
+    remove_unfinished(folder)
+    if shutil.disk_usage(folder.parent).free < Path(col.path).stat().st_size:
+        raise OSError(errno.ENOSPC, "No space left for a backup")
+    with scratch_in(folder) as scratch:
+        if not col.create_backup(backup_folder=str(scratch), force=True, wait_for_completion=False):
+            # Anki declines if nothing has changed since its last backup.
+            existing = sorted(folder.glob("*.colpkg"), key=lambda path: path.stat().st_mtime)
+            for newest in existing[-1:]:
+                shutil.copy(newest, scratch)
+
+        def finish() -> None:
+            col.await_backup_completion()
+            for made in scratch.glob("*.colpkg"):
+                made.replace(target)
+
+        try:
+            yield finish
+        except BaseException:
+            with suppress(BackendError):
+                col.await_backup_completion()
+            target.unlink(missing_ok=True)
+            raise
+    for old in _ours(col)[1:-_MOST_RECENT]:
+        old.unlink()
+
+
+def _folder(col: Collection) -> Path:
+    return Path(col.path).with_name("backups")
+
+
+def _ours(col: Collection) -> list[Path]:
+    """Oldest first."""
+    return sorted(_folder(col).glob(f"{_PREFIX}*.colpkg"))

@@ -1,0 +1,150 @@
+"""Rollback records: the dates and settings from before each operation of ours.
+
+A record never changes. Whether it is applied is part of the collection, in a list that changes in
+the same undo step as the dates. A sync may replace that list, so the marks keep a copy from the
+last time that undo ended.
+"""
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+import numpy as np
+from anki.collection import Collection
+from anki.utils import int_time
+
+from ..anki_io.sync_state import last_sync_ms
+from ..calibration.settings import Exam, SettingsChange
+from ..errors import UserError
+from ..json_object import Json
+from ..memory.arrays import Array
+from ..scheduling.plan import Moves, Plan
+from ..scheduling.preset import Presets
+from ..translation import _
+from .folder import remove_unfinished, write_atomically
+from .marks import read_marks, update_marks
+from .settings import settings_from_json, settings_to_json
+
+_VERSION = 2
+MOST_RECORDS = 20  # of each kind, so that automatic ones never push out the user's own
+_APPLIED_KEY = "sspMmcApplied"
+
+
+@dataclass(frozen=True)
+class Record:
+    """Its file is named ID-KIND.npz."""
+
+    path: Path
+
+    @property
+    def id(self) -> int:
+        """When it was made, in milliseconds."""
+        return int(self.path.name.split("-")[0])
+
+    @property
+    def is_automatic(self) -> bool:
+        return "automatic" in self.path.name
+
+    def summary(self) -> tuple[str, int]:
+        """The plan's title, and how many cards it moved."""
+        with self._opened() as stored:
+            return str(stored["title"]), int(stored["count"])
+
+    def moves(self, created: int) -> Moves:
+        """`created` is the collection's creation time, from which its day numbers count."""
+        with self._opened() as stored:
+            if stored["created"] != created:
+                raise UserError(_("That rollback record belongs to another collection."))
+            return Moves(**{column.name: stored[column.name] for column in fields(Moves)})
+
+    def settings_changes(self, presets: Presets) -> dict[int, SettingsChange]:
+        with self._opened() as stored:
+            if stored["version"] == 1:
+                return _exams_added(json.loads(str(stored["exams"])), presets)
+            return {
+                int(preset_id): SettingsChange(*map(settings_from_json, change))
+                for preset_id, change in json.loads(str(stored["settings"])).items()
+            }
+
+    @contextmanager
+    def _opened(self) -> Iterator[Mapping[str, Array]]:
+        try:
+            with self.path.open("rb") as file, np.load(file) as stored:
+                if stored["version"] > _VERSION:
+                    message = _(
+                        "That rollback record comes from a newer SSP-MMC. Update the add-on."
+                    )
+                    raise UserError(message)
+                yield stored
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            message = _("The rollback record {path} is damaged.")
+            raise UserError(message.format(path=self.path)) from error
+
+
+def list_records(folder: Path) -> list[Record]:
+    """Newest first."""
+    paths = (folder / "rollback").glob("*.npz")
+    records = [Record(path) for path in paths if path.name.split("-")[0].isdecimal()]
+    return sorted(records, key=lambda record: -record.id)
+
+
+def write_record(folder: Path, plan: Plan, *, created: int, automatic: bool) -> Record:
+    # Records must stay in order even if the clock was set back.
+    record_id = max([int_time(1000), *(record.id + 1 for record in list_records(folder))])
+    settings = {key: list(map(settings_to_json, change)) for key, change in plan.settings.items()}
+    content = io.BytesIO()
+    np.savez(
+        content,
+        version=_VERSION,
+        created=created,
+        title=plan.title,
+        count=len(plan.moves),
+        settings=json.dumps(settings),
+        **vars(plan.moves),
+    )
+    path = folder / "rollback" / f"{record_id}-{'automatic' if automatic else 'asked'}.npz"
+    write_atomically(path, content.getvalue())
+    return Record(path)
+
+
+def prune_records(folder: Path) -> None:
+    records = list_records(folder)
+    for automatic in (False, True):
+        alike = [record for record in records if record.is_automatic == automatic]
+        for record in alike[MOST_RECORDS:]:
+            record.path.unlink()
+    remove_unfinished(folder / "rollback")
+
+
+def applied_records(col: Collection, folder: Path) -> list[Record]:
+    """Newest first."""
+    records = list_records(folder)
+    listed = col.get_config(_APPLIED_KEY, {})
+    if listed.get("last_sync") == last_sync_ms(col):
+        ids = listed["ids"]
+    elif (ids := read_marks(folder).applied) is None:
+        # Format 1 renamed a record once it was rolled back.
+        ids = [record.id for record in records if ".undone" not in record.path.suffixes]
+    return [record for record in records if record.id in ids]
+
+
+def set_applied(col: Collection, ids: Iterable[int]) -> None:
+    """As a step that Anki can undo."""
+    listed = {"last_sync": last_sync_ms(col), "ids": sorted(ids)}
+    col.set_config(_APPLIED_KEY, listed, undoable=True)
+
+
+def copy_applied_to_marks(col: Collection, folder: Path) -> None:
+    ids = tuple(record.id for record in applied_records(col, folder))
+    update_marks(folder, lambda marks: replace(marks, applied=ids))
+
+
+def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChange]:
+    """Format 1 names the exams that a plan was for, but not their preset."""
+    exams = {Exam(**exam) for exam in stored}
+    removals = presets.changes(lambda preset: preset.settings.without_exams(exams))
+    return {preset_id: change.reversed() for preset_id, change in removals.items()}

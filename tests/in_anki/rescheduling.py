@@ -1,0 +1,99 @@
+"""Previews, applying, undo and rollback, through the window."""
+
+from aqt.qt import QDate
+
+
+def stop_entry(anki, window):
+    tab = anki.tab(window, "HistoryTab")
+    tab.list.setCurrentRow(tab.list.count() - 1)
+    assert "Stop using SSP-MMC" in anki.page_text(window.page)
+    return tab
+
+
+def roll_back(anki, window):
+    tab = anki.tab(window, "HistoryTab")
+    tab.list.setCurrentRow(0)
+    anki.settle()
+    anki.apply(tab)
+
+
+def apply_writes_the_preview_as_one_undo_step(anki):
+    before = anki.dates()
+    tab = anki.tab(anki.switch_on(), "RescheduleTab")
+    planned = len(tab.plan.moves)
+    anki.apply(tab)
+    assert sum(old != new for old, new in zip(before, anki.dates(), strict=True)) == planned > 0
+    assert not tab.apply_button.isEnabled()
+    anki.undo()
+    assert anki.dates() == before
+    anki.apply(tab)
+    assert anki.dates() != before
+    return before
+
+
+def roll_back_after_restart(anki, dates):
+    roll_back(anki, anki.open_window())
+    assert anki.dates() == dates
+
+
+def each_backlog_tool_applies_and_rolls_back(anki):
+    window = anki.switch_on()
+    before = anki.dates()
+    for place in range(4):
+        tab = anki.tab(window, "BacklogTab")
+        tab.limit.setValue(10)
+        tab.tool.setCurrentIndex(place)
+        assert tab.tool.currentText() in anki.page_text(window.page)
+        anki.apply(tab)
+        assert anki.dates() != before
+        roll_back(anki, window)
+        assert anki.dates() == before
+
+
+def an_exam_and_its_dates_come_and_go_together(anki):
+    window = anki.switch_on()
+    before = anki.dates()
+    tab = anki.tab(window, "ExamTab")
+    tab.day.setDate(QDate.currentDate().addDays(-3))
+    assert "after today" in anki.page_text(window.page)
+    assert not tab.apply_button.isEnabled()
+    tab.day.setDate(QDate.currentDate().addDays(12))
+    anki.settle()
+    for take_back in (anki.undo, lambda: roll_back(anki, window)):
+        anki.apply(tab)
+        assert anki.dates() != before
+        assert anki.settings().exams[0] in anki.session.policies.buttons.exam_cutoffs
+        take_back()
+        assert (anki.dates(), anki.settings().exams) == (before, ())
+
+
+def stopping_is_whole_under_undo_redo_and_rollback(anki):
+    def state():
+        is_on = anki.settings().enabled, bool(anki.session.policies.buttons.policies)
+        return *is_on, bool(anki.script()), anki.dates()
+
+    window = anki.switch_on(on_phones=True)
+    anki.apply(anki.tab(window, "RescheduleTab"))
+    running = state()
+    anki.apply(stop_entry(anki, window))
+    stopped = state()
+    assert (running[:3], stopped[:3]) == ((True,) * 3, (False,) * 3)
+    assert stopped[3] != running[3]
+    anki.undo()
+    assert state() == running
+    anki.mw.redo()
+    anki.settle()
+    assert state() == stopped
+    roll_back(anki, window)
+    assert state() == running
+
+
+def a_cancelled_stop_changes_nothing(anki):
+    window = anki.switch_on()
+    anki.apply(anki.tab(window, "RescheduleTab"))
+    before = anki.dates()
+    stop_entry(anki, window).apply_button.click()
+    anki.mw.progress._win.wantCancel = True  # what Esc does
+    anki.settle()
+    assert (anki.dates(), anki.settings().enabled) == (before, True)
+    assert "Cancelled" in window.status.text()

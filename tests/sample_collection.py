@@ -1,0 +1,307 @@
+"""Builds real Anki collections with chosen review histories."""
+
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime, timedelta
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from anki.collection import Collection
+from anki.scheduler_pb2 import CardAnswer
+
+from ssp_mmc.anki_io.button_states import set_days, step_days
+from ssp_mmc.calibration.settings import Exam
+from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
+from ssp_mmc.operations.answer import AnswerButtons
+from ssp_mmc.operations.apply import apply_plan
+from ssp_mmc.operations.collection import CollectionView, load_presets
+from ssp_mmc.operations.configure import check_settings, save_settings
+from ssp_mmc.operations.exam import plan_new_exam
+from ssp_mmc.operations.phones import update_script, wanted_script
+from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
+from ssp_mmc.operations.rollback import plan_last_rollback
+from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.operations.stop import plan_stop
+from ssp_mmc.scheduling.backlog import flatten
+
+# With floor and ceiling at 90%, the interval is the stability. A lone row with interval N then
+# makes a card for which the policy says N.
+AT_STABILITY = {"retention_floor": 0.9, "retention_ceiling": 0.9}
+
+
+class Row(NamedTuple):
+    days_ago: float
+    grade: int = 3
+    kind: int = REVIEW
+    interval: int = 10
+    factor: int = 2500
+    taken_ms: int = 8000
+
+
+def reset(days_ago):
+    return Row(days_ago, 0, MANUAL, 0, 0, 0)
+
+
+def learned(days_ago):
+    return [Row(days_ago, 3, LEARN, -600, 0), Row(days_ago, 3, LEARN, 1)]
+
+
+def random_history(rng):
+    rows = []
+    day = int(rng.integers(50, 900))
+    if rng.random() < 0.7:
+        rows += learned(day)[: rng.integers(1, 3)]
+    for _ in range(rng.integers(0, 12)):
+        day = max(day - int(rng.choice([0, 0, 1, 3, 10, 40])), 1)
+        grade = int(rng.integers(1, 5))
+        kind = int(rng.choice([0, 1, 1, 1, 1, 2, 3]))
+        interval = int(rng.choice([-600, -90_000, 1, 7, 120]))
+        answer = Row(day, grade, kind, interval, int(rng.choice([0, 550, 1100, 1300, 2500])))
+        odd = [reset(day), Row(day, grade, 3, -600, 0), Row(day, 0, 4, 9), Row(day, 0, 5, 9)]
+        rows.append(odd[rng.integers(4)] if rng.random() < 0.25 else answer)
+    return rows
+
+
+class SampleCollection:
+    def __init__(self, path, fsrs=True):
+        self.path = path
+        is_new = not path.exists()
+        self.col = Collection(str(path))
+        self._next_id = (
+            1_500_000_000_000
+            + (self.col.db.scalar("select count() from revlog") + self.col.card_count()) * 2
+        )
+        if is_new:
+            self.col.db.execute("update col set crt = crt - ?", 5000 * DAY_SECONDS)
+            # Half a day from any rollover, whenever the tests run.
+            self.col.set_config("rollover", (datetime.now().hour + 12) % 24)
+            self.col.set_config("fsrs", fsrs)
+            self.reopen()
+
+    @property
+    def today(self):
+        return self.col.sched.today
+
+    def reopen(self):
+        self.col.close()
+        self.col = Collection(str(self.path))
+
+    def close(self):
+        self.col.close()
+        return self.path
+
+    def add(self, rows, due=5, **fields):
+        return self.add_many([(rows, {"due": due, **fields})])[0]
+
+    def add_many(self, cards):
+        """`due` counts from today on a review card. The other fields are columns of `cards`."""
+        db = self.col.db
+        ids = []
+        today = self.today
+        noon = self.col.sched.day_cutoff - DAY_SECONDS // 2 - 7200
+        note_type = self.col.models.by_name("Basic (and reversed card)")["id"]
+        notes = []
+        card_rows = []
+        log = []
+        for rows, given in cards:
+            card_id = self._id()
+            answers = [row for row in rows if row.grade]
+            fields = (
+                {"nid": card_id, "did": 1, "ord": 0, "type": 2, "queue": 2, "due": 5}
+                | {
+                    "ivl": max(answers[-1].interval, 1) if answers else 10,
+                    "factor": 2500,
+                    "reps": len(answers),
+                    "data": "{}",
+                    "text": f"card {card_id}",
+                }
+                | given
+            )
+            fields["due"] += today if fields["type"] == 2 else 0
+            notes.append(
+                (
+                    fields["nid"],
+                    f"g{card_id}",
+                    note_type,
+                    f"{fields['text']}\x1fback",
+                    fields["text"],
+                )
+            )
+            card_rows.append((card_id, *(fields[name] for name in _CARD_COLUMNS)))
+            for row in rows:
+                time_ms = int(noon - row.days_ago * DAY_SECONDS) * 1000 + self._id() % 3_000_000
+                log.append(
+                    (time_ms, card_id, row.grade, row.interval, row.factor, row.taken_ms, row.kind)
+                )
+            ids.append(card_id)
+
+        def insert():
+            db.executemany(
+                "insert or ignore into notes values (?, ?, ?, 0, -1, '', ?, ?, 0, 0, '')", notes
+            )
+            db.executemany(
+                "insert into cards values (?, ?, ?, ?, 0, -1, ?, ?, ?, ?, ?, ?, 0, 0, 0, 0, 0, ?)",
+                card_rows,
+            )
+            db.executemany("insert into revlog values (?, ?, -1, ?, ?, 0, ?, ?, ?)", log)
+
+        db.transact(insert)
+        return ids
+
+    def add_new(self, count):
+        new = {"type": 0, "queue": 0, "ivl": 0, "factor": 0}
+        return self.add_many([([], new | {"due": place}) for place in range(count)])
+
+    def add_studied(self, count, seed=0, **fields):
+        """Plausible SM-2 histories, some overdue, with siblings."""
+        rng = np.random.default_rng(seed)
+        cards = []
+        first_note = self._id()
+        self._next_id += count
+        for number in range(count):
+            gaps = []
+            grades = []
+            interval = 1
+            for _ in range(rng.integers(1, 8)):
+                grades.append(int(rng.choice([1, 2, 3, 4], p=[0.12, 0.1, 0.68, 0.1])))
+                gaps.append(interval)
+                interval = 1 if grades[-1] == 1 else int(interval * rng.uniform(1.8, 3)) + 1
+            last = int(rng.integers(1, 1.1 * interval + 2))
+            day = last + sum(gaps)
+            rows = learned(day)
+            pace = rng.lognormal(0, 0.5)
+            for gap, grade, following in zip(gaps, grades, [*gaps[1:], interval], strict=True):
+                day -= gap
+                rows.append(
+                    Row(
+                        day,
+                        grade,
+                        REVIEW,
+                        following,
+                        2500,
+                        int(8000 * pace * rng.lognormal(0, 0.5)),
+                    )
+                )
+            sibling = {"nid": first_note + number // 2, "ord": number % 2}
+            cards.append((rows, {"due": interval - last} | sibling | fields))
+        return self.add_many(cards)
+
+    def add_deck(self, name, **options):
+        """With a preset of its own."""
+        deck = self.col.decks.get(self.col.decks.id(name))
+        deck["conf"] = self.col.decks.add_config_returning_id(name)
+        self.col.decks.save(deck)
+        self.options(deck["id"], **options)
+        return deck["id"]
+
+    def options(self, deck=1, **changes):
+        config = self.col.decks.config_dict_for_deck_id(deck)
+        for name, value in changes.items():
+            config[name] = config.get(name, {}) | value if isinstance(value, dict) else value
+        self.col.decks.update_config(config)
+
+    def switch_on(self, **settings):
+        changes = load_presets(self.col).changes(
+            lambda preset: replace(preset.settings, **{"enabled": True} | settings)
+        )
+        check_settings(self.col, changes)
+        save_settings(self.col, changes)
+
+    def view(self):
+        return CollectionView(self.col)
+
+    def settings(self, deck=1):
+        return load_presets(self.col).of_deck(deck).settings
+
+    def apply(self, plan, **options):
+        apply_plan(self.col, plan, **options)
+        return plan
+
+    def reschedule(self, card_ids=None, **options):
+        return self.apply(plan_reschedule(self.view(), card_ids, **options))
+
+    def flatten(self, limit):
+        tool = partial(flatten, limit=limit)
+        return self.apply(plan_backlog(self.view(), None, title="Flatten", tool=tool))
+
+    def plan_exam(self, days, minutes=6, search=""):
+        exam = Exam(search, str(self.view().clock.date + timedelta(days)), minutes)
+        return plan_new_exam(self.view(), exam)
+
+    def stop(self, preset_id=None):
+        return self.apply(plan_stop(self.view(), preset_id))
+
+    def roll_back(self):
+        return self.apply(plan_last_rollback(self.view()))
+
+    def update_phones(self):
+        view = self.view()
+        policies = {preset.key: policy_of(view, preset) for preset in view.presets.enabled}
+        update_script(self.col, wanted_script(view, policies))
+
+    def script(self):
+        return self.col.get_config("cardStateCustomizer", "")
+
+    def buttons(self, card_id, buttons=None):
+        """Anki's states for the card, changed as the reviewer's hook changes them."""
+        states = self.col._backend.get_scheduling_states(card_id)
+        buttons = buttons or AnswerButtons.ready_made(self.view())
+        set_days(states, buttons.intervals(card_id, step_days(states)))
+        return states
+
+    def answer(self, card_id, grade, states=None):
+        states = states or self.col._backend.get_scheduling_states(card_id)
+        new = (states.again, states.hard, states.good, states.easy)[grade - 1]
+        self.col.sched.answer_card(
+            CardAnswer(
+                card_id=card_id,
+                current_state=states.current,
+                new_state=new,
+                rating=grade - 1,
+                answered_at_millis=int(time.time() * 1000),
+                milliseconds_taken=20_000 if grade == 1 else 8000,
+            )
+        )
+
+    def due(self, card_id):
+        card = self.col.get_card(card_id)
+        return (card.odue if card.odid else card.due) - self.today
+
+    def due_today(self):
+        return len(self.col.find_cards("prop:due<=0 is:review -is:suspended"))
+
+    def table(self, name, columns="*"):
+        return self.col.db.all(f"select {columns} from {name} order by id")
+
+    def cards(self):
+        return self.table("cards", SCHEDULING)
+
+    def pass_a_day(self):
+        """Moves the past back by a day, which is the same as moving today on."""
+        db = self.col.db
+        db.execute("update col set crt = crt - ?", DAY_SECONDS)
+        db.execute("update revlog set id = -id")
+        db.execute("update revlog set id = -id - ?", DAY_SECONDS * 1000)
+        db.execute("update cards set due = due - ? where queue = 1", DAY_SECONDS)
+        db.execute(
+            "update cards set data = json_set(data, '$.lrt', (data ->> 'lrt') - ?) where data "
+            "like '%lrt%'",
+            DAY_SECONDS,
+        )
+        self.reopen()
+
+    def _id(self):
+        self._next_id += 1
+        return self._next_id
+
+
+_CARD_COLUMNS = ("nid", "did", "ord", "type", "queue", "due", "ivl", "factor", "reps", "data")
+SCHEDULING = "id, did, type, queue, due, ivl, factor, reps, lapses, left, odue, odid"
+
+
+def rows_of(path, query):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(query).fetchall()
