@@ -4,13 +4,41 @@ import shutil
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from learners import read_learners
 from real_anki import SHARED, real_collection
 from sample_collection import SampleCollection
+from ssp_mmc.calibration.vote import hold_vote
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _each_vote_once():
+    """A vote takes seconds and depends on its arguments alone, and many tests hold the same one."""
+    votes = {}
+
+    def remembered(problem, cards):
+        columns = [
+            np.asarray(part).tobytes() for part in vars(cards).values() if part is not cards.states
+        ]
+        states = [np.asarray(state).tobytes() for state in cards.states.values()]
+        key = replace(problem, settings=problem.settings.vote_inputs()), *columns, *states
+        if key not in votes:
+            votes[key] = hold_vote(problem, cards)
+        return votes[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("ssp_mmc.calibration.calibrate.hold_vote", remembered)
+        yield
 
 
 @pytest.fixture

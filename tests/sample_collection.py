@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from anki.scheduler_pb2 import CardAnswer
 
 from ssp_mmc.anki_io.button_states import set_days, step_days
 from ssp_mmc.calibration.settings import Exam
+from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.apply import apply_plan
@@ -63,6 +65,20 @@ def random_history(rng):
         odd = [reset(day), Row(day, grade, 3, -600, 0), Row(day, 0, 4, 9), Row(day, 0, 5, 9)]
         rows.append(odd[rng.integers(4)] if rng.random() < 0.25 else answer)
     return rows
+
+
+def sm2_histories(count, rng):
+    """A row a card: the days before each review, and its grade."""
+    model = Fsrs6()
+    state = model.next_state(model.first_state(np.full(count, 3)), days=0.007, grade=3)
+    gaps = [np.ones(count, int)]
+    grades = []
+    for _ in range(7):
+        is_recalled = rng.random(count) < model.recall(state, gaps[-1])
+        grades.append(np.where(is_recalled, rng.choice([2, 3, 4], count, p=[0.25, 0.65, 0.1]), 1))
+        state = model.next_state(state, days=gaps[-1], grade=grades[-1])
+        gaps.append(np.where(is_recalled, gaps[-1] * rng.uniform(1.8, 3, count) + 1, 1).astype(int))
+    return np.transpose(gaps), np.transpose(grades)
 
 
 class SampleCollection:
@@ -156,37 +172,27 @@ class SampleCollection:
         return self.add_many([([], new | {"due": place}) for place in range(count)])
 
     def add_studied(self, count, seed=0, **fields):
-        """Plausible SM-2 histories, some overdue, with siblings."""
+        """SM-2 histories of a learner who obeys default FSRS, some overdue, with siblings."""
         rng = np.random.default_rng(seed)
-        cards = []
         first_note = self._id()
         self._next_id += count
-        for number in range(count):
-            gaps = []
-            grades = []
-            interval = 1
-            for _ in range(rng.integers(1, 8)):
-                grades.append(int(rng.choice([1, 2, 3, 4], p=[0.12, 0.1, 0.68, 0.1])))
-                gaps.append(interval)
-                interval = 1 if grades[-1] == 1 else int(interval * rng.uniform(1.8, 3)) + 1
-            last = int(rng.integers(1, 1.1 * interval + 2))
-            day = last + sum(gaps)
+        all_gaps, all_grades = sm2_histories(count, rng)
+        cards = []
+        for number, length in enumerate(rng.integers(1, 8, count)):
+            gaps = all_gaps[number, : length + 1].tolist()
+            last = int(rng.integers(1, 1.1 * gaps[-1] + 2))
+            day = last + sum(gaps[:-1])
             rows = learned(day)
-            pace = rng.lognormal(0, 0.5)
-            for gap, grade, following in zip(gaps, grades, [*gaps[1:], interval], strict=True):
+            usual_ms = 8000 * rng.lognormal(0, 0.5)
+            for (gap, following), grade in zip(
+                pairwise(gaps), all_grades[number].tolist(), strict=False
+            ):
                 day -= gap
                 rows.append(
-                    Row(
-                        day,
-                        grade,
-                        REVIEW,
-                        following,
-                        2500,
-                        int(8000 * pace * rng.lognormal(0, 0.5)),
-                    )
+                    Row(day, grade, REVIEW, following, 2500, int(usual_ms * rng.lognormal(0, 0.5)))
                 )
             sibling = {"nid": first_note + number // 2, "ord": number % 2}
-            cards.append((rows, {"due": interval - last} | sibling | fields))
+            cards.append((rows, {"due": gaps[-1] - last} | sibling | fields))
         return self.add_many(cards)
 
     def add_deck(self, name, **options):

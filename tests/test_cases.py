@@ -16,6 +16,7 @@ from ssp_mmc.scheduling.buttons import button_days
 from ssp_mmc.scheduling.clock import Clock
 from ssp_mmc.scheduling.placement import LOAD_DAYS
 from ssp_mmc.scheduling.plan import Skip
+from ssp_mmc.simulation.ssp_mmc import Answered
 
 
 @pytest.fixture
@@ -145,7 +146,7 @@ def test_an_authors_rows_affect_neither_state_nor_costs(sample):
         [(authors + own, {"did": decks[1]})] * 30 + [(authors[:1], {"did": decks[1]})] * 30
     )[0]
     view = sample.view()
-    first, second = (measure_preset(view, view.presets.of_deck(deck)).learner for deck in decks)
+    first, second = (measure_preset(view, view.presets.of_deck(deck)).habits for deck in decks)
     assert state_of(sample, plain) == state_of(sample, shared)
     assert first == second
 
@@ -213,20 +214,24 @@ def test_buried_cards_move_and_count_but_suspended_ones_do_neither(on):
 @pytest.mark.parametrize("goal", ["knowledge", "target"])
 def test_buttons_keep_order_and_maximum_in_every_cell(sample, maximum, goal):
     sample.options(rev={"maxIvl": maximum})
-    sample.switch_on(goal=goal, target_stability=5)
+    sample.switch_on(goal=goal, target_stability=5, balance=0.1)
     view = sample.view()
     policy = policy_of(view, view.presets[0])
+    model = policy.learner.model
     load = np.random.default_rng(0).random(LOAD_DAYS)
     for difficulty in policy.matrix.difficulties:
         for seed, stability in enumerate(policy.matrix.stabilities):
             state = State(np.full(4, difficulty), np.full(4, stability))
-            ideal = policy.interval(
-                policy.learner.model.next_state(state, days=policy.interval(state), grade=GRADES)
+            waited = policy.interval(state)
+            after = model.next_state(state, days=waited, grade=GRADES)
+            answered = Answered.usual({model: after}, 4)._replace(
+                grade=GRADES, if_good=lambda rows, after=after: {model: after.at(0 * rows + 2)}
             )
             days = button_days(
-                ideal,
+                policy.scheduler.days(answered),
                 {},
-                max_interval=maximum,
+                limit=policy.scheduler.limit(answered),
+                last_interval=int(waited[0]),
                 load=load,
                 week=np.ones(7),
                 seconds=1,
@@ -235,6 +240,7 @@ def test_buttons_keep_order_and_maximum_in_every_cell(sample, maximum, goal):
                 fixed=np.zeros(4, bool),
             )
             assert 1 <= days[1] <= days[2] <= days[3] <= days[4] <= maximum
+            assert days[2] < days[3] < days[4] or not 3 <= days[3] < maximum
 
 
 def test_graduating_is_not_shorter_than_hard(sample):

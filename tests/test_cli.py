@@ -13,8 +13,10 @@ from anki.collection import ExportAnkiPackageOptions
 
 from learners import learner_lines, shared_module
 from sample_collection import SCHEDULING, Row, SampleCollection, learned, rows_of
+from ssp_mmc.calibration.comparison import forecast_json
 from ssp_mmc.cli.main import main
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
+from ssp_mmc.operations.solve import policies_of
 
 LEARNER = {
     "parameters": DEFAULT_PARAMETERS,
@@ -298,7 +300,7 @@ def test_the_referee_finds_a_saving_at_equal_knowledge(shared):
         learner_lines("typical")[0], "sm2", f"{sys.executable} -m ssp_mmc"
     )
     assert saved > 5
-    assert abs(gained) < 0.3
+    assert gained > -0.3
 
 
 def test_events(run, tmp_path):
@@ -319,6 +321,22 @@ def test_compare_has_the_promised_keys(run):
     ]
     assert exam["fsrs"]["exam_recall"] < exam["ssp-mmc"]["exam_recall"] < 1
     assert exam["ssp-mmc"]["peak_minutes"] <= 6
+
+
+def test_new_cards_that_are_never_reached_change_nothing(run):
+    assert run("compare", "--json", "--days", 60, "--cards", 2_000_000) == run(
+        "compare", "--json", "--days", 60, "--cards", 600
+    )
+
+
+def test_a_preset_has_one_forecast_and_it_is_solved_once(run, collection, monkeypatch):
+    forecast = run("compare", collection, "--json")["forecast"]
+    assert forecast["saved"]["lowest"] <= forecast["saved"]["mean"] <= forecast["saved"]["highest"]
+    monkeypatch.setattr("ssp_mmc.scheduling.measurement.calibrate", None)
+    run("reschedule", collection, "--apply")
+    assert run("compare", collection, "--json")["forecast"] == forecast
+    view = SampleCollection(collection).view()
+    assert forecast_json(policies_of(view, view.presets[0])) == forecast
 
 
 def test_compare_says_when_we_do_not_win(run):

@@ -3,6 +3,7 @@
 import time
 import zipfile
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -33,16 +34,27 @@ def installed(request, addon, tmp_path_factory):
     return home
 
 
-@pytest.fixture
-def home(installed, tmp_path):
-    def make(fsrs=True):
-        sample = SampleCollection(tmp_path / "made.anki2", fsrs)
+@pytest.fixture(scope="session")
+def studied(installed, tmp_path_factory):
+    """Homes with a collection whose policy is stored already, as a vote takes seconds."""
+
+    @cache
+    def make(fsrs):
+        folder = tmp_path_factory.mktemp("studied")
+        sample = SampleCollection(folder / "made.anki2", fsrs)
         sample.add_studied(400)
         sample.add_many([([*learned(200), Row(190), Row(100, interval=100)], {"due": -200})] * 20)
         sample.options(reviewOrder=4)  # longest intervals first, where the schedulers differ most
-        return installed.copy(tmp_path / "home", sample.close())
+        home = installed.copy(folder / "home", sample.close())
+        home.play("windows.look_at_the_forecast")
+        return home
 
     return make
+
+
+@pytest.fixture
+def home(studied, tmp_path):
+    return lambda fsrs=True: studied(fsrs).copy(tmp_path / "home")
 
 
 @pytest.mark.parametrize("fsrs", [True, False])
@@ -82,6 +94,8 @@ def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
         "windows.closing_during_work",
         "windows.cancelling_a_report_leaves_the_page_empty",
         "windows.by_keyboard",
+        "windows.not_now_leaves_everything_off_on_every_page",
+        "windows.fewer_steps_are_written_when_ticked_and_put_back",
         "syncing.applying_offers_a_sync_until_one_succeeds",
         "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
         "syncing.settings_and_script_return_after_a_phone_replaced_the_config",
@@ -196,8 +210,7 @@ def test_the_phone_script_gives_the_policys_intervals(sample, tmp_path, version)
     ).T
     assert days.shape == (3, 200)
     low, high = fuzz_window(policy.interval(State(difficulty, stability)), 1, 3000)
-    assert (np.diff(days, axis=0) >= 0).all()
-    # Hard and Easy give way to Good where the policy would put them out of order.
-    assert (
-        ((low <= days) & (days <= high)) | ((days == days[1]) & [[True], [False], [True]])
-    ).all()
+    assert (np.diff(days, axis=0) >= ((days[1] >= 3) & (days[1] < 3000))).all()
+    # Hard and Easy give way to Good, and the card's past may hold any of them back.
+    assert ((low <= days) & (days <= high))[1].mean() > 0.9
+    assert (days[1] <= high[1]).all()

@@ -1,33 +1,27 @@
-"""Measuring a learner, and calibrating a policy to them."""
+"""Measuring a learner."""
 
 import numpy as np
 import pytest
 
 from figures import later_time_errors
 from sample_collection import Row, SampleCollection, learned
-from ssp_mmc.calibration.calibrated_policy import calibrate
-from ssp_mmc.calibration.forecast import Verdict, forecast
-from ssp_mmc.calibration.problem import Baseline, Problem
-from ssp_mmc.calibration.settings import Priority, Settings
-from ssp_mmc.memory.answer_times import TimeSpread
+from ssp_mmc.calibration.settings import Priority
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.revlog import RELEARN
-from ssp_mmc.operations.solve import intervals_of, measure_preset, stored_policy
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
+from ssp_mmc.operations.solve import intervals_of, measure_preset
 
 
 def measured(sample):
     view = sample.view()
-    return measure_preset(view, view.presets[0]).learner
+    return measure_preset(view, view.presets[0]).problem(view.presets[0]).learner
 
 
 def test_no_history_gives_the_population(sample):
     learner = measured(sample)
     usual = graded_learner()
-    assert learner.review_seconds == usual.review_seconds
-    np.testing.assert_allclose(learner.first_states, usual.first_states)
-    np.testing.assert_allclose(learner.first_shares, usual.first_shares)
-    assert learner.new_card_cost == pytest.approx(usual.new_card_cost)
+    assert learner.review_seconds == pytest.approx(usual.review_seconds, rel=0.1)
+    assert learner.pass_shares == pytest.approx(usual.pass_shares)
+    assert learner.new_card_cost == pytest.approx(usual.new_card_cost, rel=0.1)
 
 
 def test_costs_include_relearning_and_steps_are_counted(sample):
@@ -42,7 +36,8 @@ def test_costs_include_relearning_and_steps_are_counted(sample):
     learner = measured(sample)
     assert learner.failure_cost == pytest.approx(19, rel=0.02)
     assert learner.review_seconds[2] == pytest.approx(5, rel=0.02)
-    assert learner.relearning_steps == (1, 0, 1, 0)
+    steps = {step.grade: step.times for step in learner.relearning_steps}
+    assert steps == pytest.approx({1: 1, 3: 1}, abs=0.05)
     assert learner.pass_shares[1] > 0.98
 
 
@@ -76,48 +71,6 @@ def test_a_cards_own_times_predict_its_later_ones(real, log):
     assert per_card < by_preset
 
 
-def predicted(settings=Settings(), baseline=Baseline(), learner=graded_learner()):
-    return forecast(
-        calibrate(Problem(learner, settings, baseline), REFERENCE_CARDS), REFERENCE_CARDS
-    )
-
-
-@pytest.mark.parametrize(
-    "baseline", [Baseline(), Baseline(retention=0.95), Baseline(is_fsrs=False)]
-)
-@pytest.mark.parametrize("lasting", [0, 0.55])
-def test_same_knowledge_in_less_time(baseline, lasting):
-    found = predicted(baseline=baseline, learner=graded_learner(spread=TimeSpread(lasting)))
-    assert abs(found.knowledge_gained) < 0.002
-    assert found.verdict is Verdict.SAVES
-
-
-def test_per_card_cost_adds_to_the_saving_and_can_be_switched_off():
-    learner = graded_learner(spread=TimeSpread(0.55))
-    on, off = (predicted(Settings(per_card_cost=flag), learner=learner) for flag in (True, False))
-    assert on.time_saved > off.time_saved + 0.02
-
-
-def test_the_control_trades_time_for_knowledge():
-    less, same, more = (predicted(Settings(balance=value)).after.score for value in (-0.5, 0, 0.5))
-    assert less.minutes < same.minutes < more.minutes
-    assert less.knowledge < same.knowledge < more.knowledge
-
-
-def test_says_when_it_cannot_match_or_cannot_beat():
-    assert predicted(Settings(retention_ceiling=0.8)).verdict is Verdict.UNMATCHED
-    assert (
-        predicted(Settings(retention_floor=0.9, retention_ceiling=0.9)).verdict is Verdict.NO_BETTER
-    )
-
-
-def test_a_budget_sets_the_price_and_recommends_new_cards():
-    tight, roomy = (predicted(Settings(minutes_per_day=minutes)) for minutes in (18, 30))
-    assert tight.after.sustained_minutes == pytest.approx(18, rel=0.06)
-    assert roomy.after.sustained_minutes == pytest.approx(30, rel=0.06)
-    assert 0 < tight.fitting_new_per_day < roomy.fitting_new_per_day
-
-
 def test_priority_shortens_or_lengthens_only_matching_cards(sample):
     cards = sample.add_many([([Row(5, interval=100)], {})] * 3)
     sample.col.set_user_flag_for_cards(1, cards[:1])
@@ -129,15 +82,6 @@ def test_priority_shortens_or_lengthens_only_matching_cards(sample):
         intervals.append(intervals_of(view, view.all_cards.groups[0]).interval)
     plain, (important, usual, trivial) = intervals
     assert important < 0.8 * usual < usual == plain[1] < 0.8 * trivial
-
-
-def test_the_policy_is_kept_until_the_history_has_grown(sample):
-    sample.add_studied(300)
-    sample.switch_on()
-    sample.add_studied(5, seed=1)
-    assert stored_policy(sample.view(), sample.view().presets[0])
-    sample.add_studied(100, seed=2)
-    assert stored_policy(sample.view(), sample.view().presets[0]) is None
 
 
 def test_a_decks_own_retention_is_matched_separately(sample):

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from ssp_mmc.calibration.calibrated_policy import CalibratedPolicy, calibrate
+from ssp_mmc.calibration.calibrate import Policies, calibrate
 from ssp_mmc.calibration.comparison import PAPER_SETTINGS
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.memory.learner import Learner, graded_learner
@@ -15,11 +15,11 @@ from ssp_mmc.memory.models.exponential import STABILITY_PER_HALF_LIFE, Exponenti
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6, complete_parameters
 from ssp_mmc.memory.models.fsrs7 import Fsrs7
 from ssp_mmc.memory.replay import replay
-from ssp_mmc.simulation.by_memory import FixedRetention
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.classics import leitner
+from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import REFERENCE_CARDS, paper_learner
-from ssp_mmc.simulation.simulator import simulate
 from ssp_mmc.simulation.world import Limits, World
 
 
@@ -56,7 +56,7 @@ def test_replay_equals_answering_one_at_a_time(model, sample):
     sample.add_studied(30)
     histories = sample.view().all_cards.groups[0].histories
     assert (histories.days % 1).any()
-    replayed = replay(histories, model)
+    replayed = replay(histories, model).after
     for card, start in enumerate(histories.start):
         state = model.first_state(histories.grade[[start]].astype(int))
         for row in range(start + 1, start + histories.length[card]):
@@ -67,19 +67,20 @@ def test_replay_equals_answering_one_at_a_time(model, sample):
 
 @pytest.mark.parametrize("limits", [Limits(), Limits(minutes=500)])
 def test_a_learner_who_obeys_the_model_passes_as_often_as_it_predicts(model, limits):
-    world = World(graded_learner(model), SimulatedCards.of_new(2000, per_day=50), 100, limits)
-    outcome = simulate(world, leitner())
-    reviewed = slice(len(outcome.reviews.card))
-    spans = outcome.spans
-    predicted = model.recall(spans.state.at(reviewed), (spans.end - spans.start)[reviewed])
-    assert outcome.score.pass_rate == pytest.approx(predicted.mean(), abs=0.01)
-    assert outcome.daily_knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.01)
+    learner = graded_learner(model)
+    world = World(learner, SimulatedCards.of_new(2000, per_day=50), 100, limits)
+    outcome = simulate(world, leitner(), knowledge_every=1)
+    expected = outcome.daily_expected_minutes.sum() * 60 - 2000 * learner.new_card_cost
+    lapse_cost = learner.failure_cost - learner.success_cost
+    predicted = (learner.failure_cost - expected / outcome.daily_reviews.sum()) / lapse_cost
+    assert outcome.score.pass_rate == pytest.approx(predicted, abs=0.01)
+    assert outcome.knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.01)
 
 
 def test_the_scheduler_may_believe_in_another_model(model):
-    belief = graded_learner(Fsrs6(complete_parameters([*DEFAULT_PARAMETERS[:20], 0.3])))
-    world = World(graded_learner(model), SimulatedCards.of_new(500, per_day=50), 200, belief=belief)
-    relaxed, strict = (simulate(world, FixedRetention(belief.model, r)).score for r in (0.8, 0.95))
+    belief = Fsrs6(complete_parameters([*DEFAULT_PARAMETERS[:20], 0.3]))
+    world = World(graded_learner(model), SimulatedCards.of_new(500, per_day=50), 200)
+    relaxed, strict = (simulate(world, FixedRetention(belief, r)).score for r in (0.8, 0.95))
     assert relaxed.knowledge < strict.knowledge
     assert relaxed.minutes < strict.minutes
 
@@ -92,7 +93,7 @@ def test_a_model_and_its_learner_load_as_they_were_saved(model):
 def test_a_saved_policy_keeps_its_model():
     problem = Problem(paper_learner(), PAPER_SETTINGS)
     stored = json.loads(json.dumps(calibrate(problem, REFERENCE_CARDS).to_json()))
-    loaded = CalibratedPolicy.from_json(stored, problem.settings, problem.baseline)
+    loaded = Policies.from_json(stored, problem.settings, problem.baseline).with_present_steps
     assert loaded.learner.model == Exponential()
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from sample_collection import SampleCollection, random_history
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
-from ssp_mmc.operations.solve import model_of
+from ssp_mmc.operations.solve import models_of
 from ssp_mmc.operations.states import card_states
 
 
@@ -50,6 +50,8 @@ def test_fsrs_off_fits_parameters_and_leaves_the_preset_alone(tmp_path):
     preset = sample.col.decks.get_config(1)
     sample.switch_on()
     view = sample.view()
-    assert not np.allclose(model_of(view, view.presets[0]).w, DEFAULT_PARAMETERS, rtol=0.05)
+    assert not np.allclose(
+        models_of(view, view.presets[0]).planner.w, DEFAULT_PARAMETERS, rtol=0.05
+    )
     assert "all_cards" not in vars(view)  # the stored fit was used
     assert sample.col.decks.get_config(1) == preset

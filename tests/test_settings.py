@@ -12,11 +12,11 @@ from anki.collection import (
     ImportAnkiPackageRequest,
 )
 
+from ssp_mmc.anki_io.opening import reading
 from ssp_mmc.calibration.settings import Exam, Priority, Settings
-from ssp_mmc.cli.opening import reading
 from ssp_mmc.errors import UserError
 from ssp_mmc.operations.phones import update_script
-from ssp_mmc.operations.solve import policy_of, stored_policy
+from ssp_mmc.operations.solve import policy_of, stored_policies
 from ssp_mmc.operations.sync import migrate_settings
 from ssp_mmc.storage.marks import Marks, read_marks, update_marks
 from ssp_mmc.storage.settings import SETTINGS_KEY, is_in_use
@@ -160,7 +160,7 @@ def test_a_cache_that_is_cut_or_lacks_any_key_is_solved_again(sample):
     without_one = [{k: v for k, v in whole.items() if k != key} for key in whole]
     for text in (cache.read_text()[:500], "[]", *map(json.dumps, without_one)):
         cache.write_text(text)
-        assert stored_policy(sample.view(), sample.view().presets[0]) is None
+        assert stored_policies(sample.view(), sample.view().presets[0]) is None
     assert policy_of(sample.view(), sample.view().presets[0]).chosen.reached
 
 
@@ -177,7 +177,7 @@ def test_marks_set_by_two_threads_are_both_kept(tmp_path):
 def test_the_script_is_small_and_comes_off_cleanly(sample):
     sample.switch_on(on_phones=True)
     sample.update_phones()
-    assert 1000 < len(sample.script()) < 4000
+    assert 1000 < len(sample.script()) < 5500
     sample.switch_on(on_phones=False)
     sample.update_phones()
     assert sample.script() == ""

@@ -7,16 +7,17 @@ from learners import learner_lines, shared_module
 from sample_collection import Row, SampleCollection
 from ssp_mmc.calibration.comparison import compare_as_in_paper
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.memory.model import State
+from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
 from ssp_mmc.scheduling.placement import fuzz_window
 from ssp_mmc.simulation import classics
 from ssp_mmc.simulation.anki_sm2 import AnkiSm2
-from ssp_mmc.simulation.by_memory import FixedRetention
 from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import REFERENCE_CARDS, paper_world
 from ssp_mmc.simulation.scheduler import Answers, Cards
-from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.totals import simulate_copies
 from ssp_mmc.simulation.world import Limits, World
 
 LEARNER = graded_learner()
@@ -59,13 +60,13 @@ def test_limits_hold_and_daily_figures_add_up(seed):
     limits = Limits(
         minutes=rng.uniform(3, 15), reviews=int(rng.integers(20, 80)), new_first=bool(seed % 2)
     )
-    outcome = simulate(replace(WORLD, limits=limits, seed=seed), AT_90)
+    outcome = simulate(replace(WORLD, limits=limits, seed=seed), AT_90, target=0, knowledge_every=1)
     assert outcome.daily_expected_minutes.max() <= limits.minutes + 1e-9
     assert outcome.daily_reviews.max() <= limits.reviews
-    assert np.bincount(outcome.firsts.day.astype(int)).max() <= 20
+    assert outcome.daily_new.max() <= 20
     assert outcome.daily_minutes.mean() == pytest.approx(outcome.score.minutes)
-    assert outcome.daily_knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.002)
-    assert outcome.daily_mastered(0)[-1] == len(outcome.firsts.card)
+    assert outcome.knowledge.mean() == pytest.approx(outcome.score.knowledge, rel=0.002)
+    assert outcome.daily_mastered[-1] == outcome.daily_new.sum()
 
 
 def test_a_backlog_lowers_the_pass_rate():
@@ -74,22 +75,32 @@ def test_a_backlog_lowers_the_pass_rate():
 
 
 def test_an_optimistic_scheduler_gets_more_lapses():
-    hopeful = graded_learner(
-        Fsrs6((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
-    )
-    assert (
-        simulate(replace(WORLD, belief=hopeful), AT_90).score.pass_rate
-        < simulate(WORLD, AT_90).score.pass_rate - 0.02
-    )
+    hopeful = Fsrs6((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
+    pass_rate = simulate(WORLD, FixedRetention(hopeful, 0.9)).score.pass_rate
+    assert pass_rate < simulate(WORLD, AT_90).score.pass_rate - 0.02
+
+
+def test_copies_side_by_side_add_up_like_single_runs():
+    world = replace(WORLD, days=500, suspend_at=4)
+    stretches = (0.5, 1, 2)
+    totals = simulate_copies(world, replace(AT_90, stretch=stretches), 3)
+    for copy, stretch in enumerate(stretches):
+        for period, days in enumerate((365, 500)):
+            alone = simulate(replace(world, days=days), replace(AT_90, stretch=[stretch])).score
+            assert totals.seconds[copy, period] / 60 / days == pytest.approx(
+                alone.minutes, rel=0.03
+            )
+            assert totals.forgotten_days[copy, period] / days == pytest.approx(
+                alone.forgotten, rel=0.1
+            )
 
 
 def intervals(scheduler, grades, late=0):
-    one = np.ones(1)
-    state = State(np.ones(1), np.ones(1))
-    days = [scheduler.start(Cards(np.array([3]), state, None, 0 * one, 0 * one, one))[0]]
+    none = np.zeros(1, int)
+    days = [scheduler.start(Cards(np.array([3]), {}, None, *[none] * 5))[0]]
     for grade in grades:
         waited = np.rint([days[-1] + late])
-        days.append(scheduler.answer(Answers(np.array([0]), waited, np.array([grade]), state))[0])
+        days.append(scheduler.answer(Answers(none, waited, np.array([grade]), {}, {}))[0])
     return np.round(days, 2).tolist()
 
 
@@ -128,7 +139,7 @@ def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
             ]
         )
         ours = options.next_interval(
-            *np.broadcast_arrays(planned, planned + late, factor / 1000, np.arange(1, 5))
+            planned=planned, waited=planned + late, ease=factor / 1000, grade=GRADES
         )
         low, high = fuzz_window(ours, 1, 400)
         assert ((low - 1 <= theirs) & (theirs <= high + 1)).all()

@@ -15,10 +15,10 @@ from ssp_mmc.policy.goals import GOALS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import TOLERANCE, Bounds, solve
-from ssp_mmc.simulation.by_memory import SspMmc
 from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, paper_learner
-from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.ssp_mmc import SspMmc
 from ssp_mmc.simulation.world import World
 
 
@@ -39,7 +39,12 @@ def test_following_the_policy_costs_what_the_matrix_says(learner, goal, bounds):
     world = World(
         learner, SimulatedCards.of_new(20_000, per_day=20_000), 30_000, retire_at=goal.target
     )
-    spent = simulate(world, SspMmc(matrix)).reviews.seconds.sum() / 20_000
+    spent = (
+        simulate(world, SspMmc(model=learner.model, matrix=matrix)).daily_minutes.sum()
+        * 60
+        / 20_000
+    )
+    spent -= learner.new_card_cost
     assert spent == pytest.approx(
         learner.first_shares @ matrix.cost(learner.first_states), rel=0.02
     )
@@ -100,9 +105,9 @@ def test_mastered_cards_rest_at_the_presets_retention_or_retire():
 def test_bundled_matrix_is_current(goal):
     """If this fails, run `python3 tools/run.py bundle_policies`."""
     bundled = bundled_policy(Settings(goal=goal), Baseline())
-    fresh = solve_default(goal)
+    fresh = solve_default(goal).with_present_steps
     # Another processor may round a tie the other way.
-    assert (bundled.matrix.intervals == fresh.matrix.intervals).mean() > 0.998
+    assert np.isclose(bundled.matrix.intervals, fresh.matrix.intervals, rtol=1e-4).mean() > 0.998
     np.testing.assert_allclose(bundled.matrix.costs, fresh.matrix.costs, rtol=1e-3)
     assert bundled.chosen.price == pytest.approx(fresh.chosen.price, rel=0.03)
     assert bundled.learner.review_seconds == fresh.learner.review_seconds

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from sample_collection import SampleCollection
-from ssp_mmc.cli.opening import reading
+from ssp_mmc.anki_io.opening import reading
 from ssp_mmc.errors import CancelledError, UserError
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.reschedule import plan_reschedule

@@ -9,10 +9,12 @@ from pathlib import Path
 import numpy as np
 from anki.collection import Collection
 
+from anki_optimizer import held_out_losses
 from learners import learner_lines, read_learners, shared_module
-from real_anki import real_collection
-from ssp_mmc.calibration.calibrated_policy import calibrate
+from real_anki import LOGS, real_collection
+from ssp_mmc.calibration.calibrate import calibrate
 from ssp_mmc.calibration.comparison import compare_for_exam
+from ssp_mmc.calibration.panel import SAMPLE
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.calibration.settings import Settings
 from ssp_mmc.calibration.trade_off import TradeOff, repeated_scores
@@ -20,15 +22,16 @@ from ssp_mmc.errors import UserError
 from ssp_mmc.memory.answer_times import TimeSpread, measure_answer_times, measure_spread
 from ssp_mmc.memory.arrays import select
 from ssp_mmc.memory.history import find_histories
-from ssp_mmc.memory.learner import Learner, graded_learner
+from ssp_mmc.memory.learner import Learner
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.operations.collection import CollectionView
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import solve
-from ssp_mmc.simulation.by_memory import FixedRetention
 from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
-from ssp_mmc.simulation.simulator import simulate
+from ssp_mmc.simulation.ssp_mmc import SspMmc
 from ssp_mmc.simulation.world import Limits, World
 
 
@@ -49,13 +52,18 @@ def later_time_errors(col: Collection) -> tuple[float, float]:
     )
 
 
+def _ours(problem: Problem) -> SspMmc:
+    return calibrate(problem, REFERENCE_CARDS).with_present_steps.scheduler
+
+
 def _saving(world: World, problem: Problem) -> float:
     """Against fixed retention under the same belief, retuned to the same knowledge."""
     model = problem.learner.model
+    world = world.sampled(SAMPLE)
     rival = TradeOff(
         world, lambda missed: FixedRetention(model, 1 - missed), np.geomspace(0.03, 0.3, 9)
     )
-    saving = rival.saving(repeated_scores(world, calibrate(problem, REFERENCE_CARDS).scheduler))
+    saving = rival.saving(repeated_scores(world, _ours(problem)))
     return 100 * saving.share if saving else np.nan
 
 
@@ -69,16 +77,7 @@ def per_card_savings(learner: Learner) -> tuple[float, ...]:
 
 
 def wrong_parameter_saving(learner: Learner) -> tuple[float, ...]:
-    belief = graded_learner(
-        Fsrs6(),
-        first_shares=[sight.share for sight in learner.first_sights],
-        first_seconds=[sight.seconds for sight in learner.first_sights],
-        pass_shares=learner.pass_shares,
-        review_seconds=learner.review_seconds,
-    )
-    return (
-        _saving(replace(Problem(learner).world(REFERENCE_CARDS), belief=belief), Problem(belief)),
-    )
+    return (_saving(Problem(learner).world(REFERENCE_CARDS), Problem(learner.under(Fsrs6()))),)
 
 
 def exam_ratios(learner: Learner) -> tuple[float, ...]:
@@ -93,9 +92,8 @@ def exam_ratios(learner: Learner) -> tuple[float, ...]:
 
 
 def pass_rates(learner: Learner) -> tuple[float, ...]:
-    problem = Problem(learner)
-    schedulers = problem.baseline.scheduler(learner), calibrate(problem, REFERENCE_CARDS).scheduler
-    return tuple(simulate(problem.world(REFERENCE_CARDS), s).score.pass_rate for s in schedulers)
+    forecast = calibrate(Problem(learner), REFERENCE_CARDS).with_present_steps.forecast
+    return forecast.now.pass_rate, forecast.after.pass_rate
 
 
 def is_target_unreachable(learner: Learner) -> bool:
@@ -140,14 +138,27 @@ def main() -> None:
             "Unreachable targets:",
             sum(pool.map(is_target_unreachable, typical + read_learners("struggling"))),
         )
-    for log in ("long", "two-buttons", "short"):
+    losses = []
+    for log in LOGS:
         with tempfile.TemporaryDirectory() as folder:
             col = Collection(str(real_collection(log, Path(folder, "c.anki2"), "--fsrs")))
+            losses.append(held_out_losses(col))
             print(
                 f"{log}: error in later answer times, per card and by preset",
                 np.round(later_time_errors(col), 3),
             )
             col.close()
+    ratios = np.array(losses)[:, 1:] / np.array(losses)[:, :1]
+    print(
+        "Median log loss of Anki's FSRS-6, and our FSRS-6, FSRS-7 and SBD",
+        np.median(losses, axis=0),
+    )
+    print(
+        "Median ratio to Anki's",
+        np.median(ratios, axis=0),
+        "and logs won",
+        (ratios < 1).sum(axis=0),
+    )
 
 
 if __name__ == "__main__":

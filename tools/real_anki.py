@@ -85,3 +85,11 @@ def real_collection(log: str, path: Path, *options: str) -> Path:
     data = SHARED / "data" / "logs" / f"{log}.csv.gz"
     subprocess.run([sys.executable, "-B", maker, data, path, *options], check=True)
     return path
+
+
+LOGS = sorted(path.name.removesuffix(".csv.gz") for path in SHARED.glob("data/logs/*.csv.gz"))
+
+
+def student_collection(path: Path) -> Path:
+    subprocess.run([sys.executable, "-B", SHARED / "make_student.py", path], check=True)
+    return path

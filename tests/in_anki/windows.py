@@ -14,21 +14,51 @@ def first_run(anki, has_cards):
     before = anki.dates()
     dialog = anki.shown("FirstRun")
     text = anki.page_text(dialog.page)
-    assert all(words in text for words in ("Minutes a day", "Knowledge", "Pass rate"))
-    assert ("little history" in text) != has_cards
-    assert not anki.settings().enabled
+    assert all(words in text for words in ("In all", "Minutes a day", "Knowledge", "Pass rate"))
+    dialog.go.click()
+    assert "cards to move" in anki.page_text(dialog.page)
+    assert (anki.dates(), anki.settings().enabled) == (before, False)
     dialog.go.click()
     anki.settle()
     assert anki.settings().enabled
-    assert anki.dates() == before
-    if has_cards:
-        assert "cards to move" in anki.page_text(dialog.page)
-        dialog.go.click()
-        anki.settle()
-        assert anki.dates() != before
-        assert list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))
+    assert anki.col.decks.get_config(1)["new"]["delays"] == [1, 10]
+    assert (anki.dates() != before) == has_cards
+    assert bool(list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))) == has_cards
     assert not anki.is_open("FirstRun")
     assert anki.session.policies.buttons.policies
+
+
+def not_now_leaves_everything_off_on_every_page(anki):
+    before = anki.dates(), anki.col.all_config(), anki.col.decks.all_config()
+    for clicks in range(2):
+        anki.click_menu(anki.mw.form.menuTools, "SSP-MMC")
+        dialog = anki.shown("FirstRun")
+        anki.settle()
+        dialog.choices[0].fewer_steps.box.setChecked(True)
+        for _ in range(clicks):
+            dialog.go.click()
+            anki.settle()
+        dialog.not_now.click()
+        anki.settle()
+        assert (anki.dates(), anki.col.all_config(), anki.col.decks.all_config()) == before
+
+
+def fewer_steps_are_written_when_ticked_and_put_back(anki):
+    def steps():
+        return anki.col.decks.get_config(1)["new"]["delays"]
+
+    window = anki.switch_on()
+    assert steps() == [1, 10]
+    line = window.tab.form.fewer_steps
+    assert "1m 10m → 1m" in line.label.text()
+    line.box.click()
+    assert "saved by fewer learning steps" in anki.page_text(window.page)
+    anki.switch_on()
+    assert steps() == [1]
+    window.tab.form.enabled.setChecked(False)
+    window.tab.save_button.click()
+    anki.settle()
+    assert steps() == [1, 10]
 
 
 def every_tab_has_a_page(anki, has_cards):
@@ -36,7 +66,7 @@ def every_tab_has_a_page(anki, has_cards):
     window = anki.shown("Window")
     for name, words in {
         "PolicyTab": "When each card comes back",
-        "CompareTab": "less time than FSRS",
+        "CompareTab": "How the schedulers compare",
         "MemoryTab": "Log loss" if has_cards else "too few reviews",
         "RescheduleTab": "0 cards to move",
         "ExamTab": "Recall on the day" if has_cards else "finds no cards",
@@ -229,3 +259,7 @@ def cancelling_a_report_leaves_the_page_empty(anki):
     next(button for button in window.findChildren(QPushButton) if button.text() == "Cancel").click()
     anki.settle()
     assert not window.page.sections
+
+
+def look_at_the_forecast(anki):
+    assert "less time" in anki.page_text(anki.open_window().page)

@@ -9,20 +9,21 @@ from anki.collection import Collection
 from anki.scheduler_pb2 import SimulateFsrsReviewRequest
 
 from learners import read_learners
-from ssp_mmc.calibration.calibrated_policy import calibrate
-from ssp_mmc.calibration.price_search import SAMPLE
+from ssp_mmc.calibration.calibrate import calibrate
+from ssp_mmc.calibration.panel import SAMPLE
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.calibration.trade_off import TradeOff
-from ssp_mmc.memory.learner import NO_STEPS, graded_learner
+from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import State
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
+from ssp_mmc.memory.steps import NO_STEPS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.solver import Bounds, solve, solve_among
 from ssp_mmc.scheduling.exam import plan_exam
-from ssp_mmc.simulation.by_memory import FixedRetention
 from ssp_mmc.simulation.cards import SimulatedCards
+from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_CARDS, paper_learner
-from ssp_mmc.simulation.simulator import simulate
 from ssp_mmc.simulation.world import Limits, World
 
 from .timing import Row, race, seconds, shown, typical
@@ -61,6 +62,8 @@ def solver_rows() -> Iterator[Row]:
         slowness=0 * ones,
         answers=0 * ones,
         priority=ones,
+        longest_recalled=ones,
+        lapses=0 * ones,
     )
     yield (
         "Exam plan: 30,000 cards, 180 days",
@@ -90,8 +93,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     ankis = partial(col._backend.simulate_fsrs_review, request)
 
     def ours() -> object:
-        outcome = simulate(world, FixedRetention(learner.model, 0.9))
-        return outcome.daily_knowledge, outcome.daily_minutes, outcome.daily_reviews
+        return simulate(world, FixedRetention(learner.model, 0.9), knowledge_every=1)
 
     yield race(
         "Simulate 10,000 cards for 1,825 days, 200 reviews a day",
@@ -134,9 +136,11 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     ):
         request.learning_step_count, request.relearning_step_count = steps
         theirs = col._backend.simulate_fsrs_review(request)
-        mine = simulate(World(who, REFERENCE_CARDS, 1825), FixedRetention(who.model, 0.9))
+        mine = simulate(
+            World(who, REFERENCE_CARDS, 1825), FixedRetention(who.model, 0.9), knowledge_every=1
+        )
         figures = (
-            (mine.daily_knowledge, mine.daily_reviews, mine.daily_minutes),
+            (mine.knowledge, mine.daily_reviews, mine.daily_minutes),
             (
                 theirs.accumulated_knowledge_acquisition,
                 theirs.daily_review_count,

@@ -1,28 +1,67 @@
 """Reads the options of Anki's deck presets."""
 
+import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
-from functools import lru_cache
+from math import inf
 
 from anki.collection import Collection
-from anki.decks import DeckConfigDict
+from anki.deck_config_pb2 import DeckConfig, UpdateDeckConfigsRequest
+from anki.decks import DEFAULT_DECK_ID, DeckConfigDict
 from anki.utils import int_version
 
 from ..calibration.problem import Baseline
 from ..errors import UserError
 from ..memory.model import MAX_INTERVAL
 from ..memory.models.fsrs6 import Fsrs6, complete_parameters
+from ..memory.step_options import StepOptions
 from ..scheduling.preset import Preset
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
 
 _DEFAULT_PRESET = 1
+_SUSPEND = 0  # the leech action
+_PARAMETERS_KEY = re.compile(r"fsrs_?params_?(\d+)", re.IGNORECASE)
+_NEWEST_KNOWN_FSRS = 6
 
 
-@lru_cache
-def anki_fsrs(parameters: tuple[float, ...]) -> Fsrs6:
-    """FSRS as this version of Anki computes it."""
-    return Fsrs6(complete_parameters(parameters), hard_step_can_lower=int_version() < 260_800)
+def _anki_fsrs(config: DeckConfigDict) -> Fsrs6 | None:
+    """As this version of Anki computes it; None for a model that we do not know."""
+    in_use = [*DeckConfig.Config.DESCRIPTOR.fields_by_name, *(key for key in config if config[key])]
+    versions = (int(match[1]) for match in map(_PARAMETERS_KEY.fullmatch, in_use) if match)
+    if max(versions, default=0) > _NEWEST_KNOWN_FSRS:
+        return None
+    parameters = config["fsrsParams6"] or config["fsrsParams5"] or config["fsrsWeights"]
+    with suppress(UserError):
+        return Fsrs6(complete_parameters(parameters), hard_step_can_lower=int_version() < 260_800)
+    return None
+
+
+def read_steps(config: DeckConfigDict) -> StepOptions:
+    return StepOptions(
+        learning=tuple(config["new"]["delays"]), relearning=tuple(config["lapse"]["delays"])
+    )
+
+
+def write_steps(col: Collection, steps: Mapping[int, StepOptions]) -> None:
+    """By preset id. It saves as the deck options do, which is the one way that Anki can undo."""
+    screen = col.decks.get_deck_configs_for_update(DEFAULT_DECK_ID)
+    configs = [entry.config for entry in screen.all_config if entry.config.id in steps]
+    for config in configs:
+        config.config.learn_steps[:] = steps[config.id].learning
+        config.config.relearn_steps[:] = steps[config.id].relearning
+    request = UpdateDeckConfigsRequest(
+        target_deck_id=0,  # no deck is to change its preset or its limits
+        configs=configs,
+        card_state_customizer=screen.card_state_customizer,
+        new_cards_ignore_review_limit=screen.new_cards_ignore_review_limit,
+        apply_all_parent_limits=screen.apply_all_parent_limits,
+        fsrs=screen.fsrs,
+        fsrs_health_check=screen.fsrs_health_check,
+    )
+    col.decks.update_deck_configs(request)
 
 
 def read_presets(col: Collection) -> list[Preset]:
@@ -46,18 +85,23 @@ def _preset(
     config: DeckConfigDict, *, is_fsrs: bool, retention: float, deck_ids: tuple[int, ...]
 ) -> Preset:
     is_own_retention = retention != round(config["desiredRetention"], 4)
-    parameters = config["fsrsParams6"] or config["fsrsParams5"] or config["fsrsWeights"]
+    lapse = config["lapse"]
+    baseline = Baseline(
+        is_fsrs=is_fsrs,
+        retention=retention,
+        options=_sm2_options(config),
+        fsrs=_anki_fsrs(config) if is_fsrs else None,
+        suspends_at=(lapse["leechAction"] == _SUSPEND and lapse["leechFails"]) or inf,
+    )
     preset = Preset(
         id=config["id"],
         name=f"{config['name']} ({retention:.0%})" if is_own_retention else config["name"],
         deck_ids=deck_ids,
-        baseline=Baseline(is_fsrs=is_fsrs, retention=retention, options=_sm2_options(config)),
-        anki_parameters=tuple(parameters),
+        baseline=baseline,
         historical_retention=config["sm2Retention"],
         ignore_before_ms=0,
         easy_days=tuple(config["easyDaysPercentages"]) or (1.0,) * 7,
-        learning_steps=tuple(config["new"]["delays"]),
-        relearning_steps=tuple(config["lapse"]["delays"]),
+        steps=read_steps(config),
         new_per_day=config["new"]["perDay"],
         reviews_per_day=config["rev"]["perDay"],
     )

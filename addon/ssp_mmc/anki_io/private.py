@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from anki.cards_pb2 import Card, CardId
 from anki.collection import Collection
 from anki.hooks import wrap
-from anki.scheduler_pb2 import FsrsItem, SchedulingStates
+from anki.scheduler_pb2 import SchedulingStates
 
 from ..errors import UserError
 from ..translation import _
@@ -22,15 +22,6 @@ def get_cards(col: Collection, card_ids: Sequence[int]) -> list[Card]:
 
 def update_cards(col: Collection, cards: Sequence[Card]) -> None:
     _reach(col, "_backend", "update_cards")(cards=cards, skip_undo_entry=False)
-
-
-def fit_to_search(col: Collection, **request: object) -> tuple[float, ...]:
-    fit = _reach(col, "_backend", "compute_fsrs_params")
-    return tuple(fit(current_params=[], health_check=False, **request).params)
-
-
-def fit_to_items(col: Collection, items: Sequence[FsrsItem]) -> tuple[float, ...]:
-    return tuple(_reach(col, "_backend", "compute_fsrs_params_from_items")(items).params)
 
 
 def scheduling_states(reviewer: object) -> SchedulingStates | None:

@@ -1,14 +1,23 @@
 """Small look-ups."""
 
+from typing import NamedTuple
+
 import numpy as np
 from anki.collection import Collection
-from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_SUSPENDED
+from anki.consts import (
+    CARD_TYPE_LRN,
+    CARD_TYPE_NEW,
+    CARD_TYPE_RELEARNING,
+    CARD_TYPE_REV,
+    QUEUE_TYPE_SUSPENDED,
+)
 from anki.dbproxy import DBProxy
 from anki.utils import ids2str
 
 from ..memory.arrays import Array
+from ..memory.model import State
 from ..memory.revlog import RESCHEDULED
-from .tables import DUE, HOME_DECK
+from .tables import DUE, HOME_DECK, among, read_card_columns
 
 
 def database(col: Collection) -> DBProxy:
@@ -16,12 +25,35 @@ def database(col: Collection) -> DBProxy:
     return col.db
 
 
-def count_by_deck(col: Collection, card_ids: Array | None = None) -> tuple[Array, Array, Array]:
-    """Home decks, with the number of cards and of answers in each."""
+class DeckCounts(NamedTuple):
+    """By home deck."""
+
+    deck: Array
+    cards: Array
+    studied: Array  # cards that are not new
+    answers: Array
+
+
+def count_by_deck(col: Collection, card_ids: Array | None = None) -> DeckCounts:
     chosen = "" if card_ids is None else f"where id in {ids2str(card_ids.tolist())}"
-    query = f"select {HOME_DECK}, count(), sum(reps) from cards {chosen} group by 1"
-    decks, cards, answers = np.array(database(col).all(query), np.int64).reshape(-1, 3).T
-    return decks, cards, answers
+    columns = f"{HOME_DECK}, count(), sum(type != {CARD_TYPE_NEW}), sum(reps)"
+    rows = database(col).all(f"select {columns} from cards {chosen} group by 1")
+    return DeckCounts(*np.array(rows, np.int64).reshape(-1, 4).T)
+
+
+def cards_in_steps(col: Collection) -> Array:
+    query = (
+        f"select id from cards where type in ({CARD_TYPE_LRN}, {CARD_TYPE_RELEARNING}) order by id"
+    )
+    return np.array(database(col).list(query), np.int64)
+
+
+def read_stored_states(col: Collection, card_ids: Array) -> State:
+    """The difficulty and stability that Anki keeps on each of these sorted cards; NaN without."""
+    millionths = "iif(json_valid(data), round(ifnull(data ->> '{}', 0) * 1e6), 0)"
+    expressions = {key: millionths.format(key) for key in ("d", "s")}
+    columns = read_card_columns(col, expressions, among("id in {}", card_ids))
+    return State(*(np.where(columns["s"] > 0, columns[key] / 1e6, np.nan) for key in expressions))
 
 
 def sibling_due_days(col: Collection, *, card_id: int, note_id: int) -> Array:

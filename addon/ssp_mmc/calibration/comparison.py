@@ -1,37 +1,41 @@
 """Runs every scheduler in one world."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
 from ..errors import UserError
 from ..json_object import Json
-from ..memory.learner import graded_learner
+from ..memory.arrays import Array
+from ..memory.models.fsrs6 import Fsrs6
 from ..policy.goals import GOALS
+from ..progress import part_of_work, report_progress
 from ..simulation import classics
 from ..simulation.anki_sm2 import AnkiSm2
-from ..simulation.by_memory import FixedRetention
 from ..simulation.cards import SimulatedCards
+from ..simulation.fixed_retention import FixedRetention
 from ..simulation.for_exam import FinalPass, ForExam
-from ..simulation.outcome import Outcome
+from ..simulation.outcome import Outcome, simulate
 from ..simulation.scenarios import PAPER_BOUNDS, PAPER_CARDS_TO_MASTER, PAPER_GOAL, REFERENCE_CARDS
 from ..simulation.scheduler import Scheduler
-from ..simulation.simulator import simulate
+from ..simulation.ssp_mmc import SspMmc
 from ..simulation.world import World
-from ..translation import _
-from .calibrated_policy import CalibratedPolicy, calibrate
-from .price_search import SAMPLE, new_cards_that_fit
-from .problem import Baseline, Problem
+from .calibrate import Policies
+from .calibrated_policy import scheduler_at
+from .panel import SAMPLE
+from .problem import Problem
 from .settings import Settings
 from .trade_off import Saving, TradeOff, repeated_scores
+from .vote import hold_vote
 
 OURS = "ssp-mmc"
+CHARTED = (OURS, "fsrs", "sm2")
 _MOST_SIMULATED = 10_000
+_CHART_POINTS = 60
 _RETENTIONS = np.array([0.5, 0.62, 0.72, 0.79, 0.84, 0.88, 0.91, 0.935, 0.96, 0.98])
 _MODIFIERS = np.geomspace(0.3, 3.5, 10)
-
-Step = Callable[[], None]  # called between simulations; raises to cancel
 
 
 @dataclass(frozen=True)
@@ -44,13 +48,25 @@ class Comparison:
     notes: tuple[str, ...] = ()
     is_exam: bool = False
     is_paper: bool = False
-    fitting_new_per_day: int | None = None
+    policies: Policies | None = None  # whose forecast goes with it
+
+    @property
+    def present_scheduler(self) -> str:
+        is_sm2 = self.policies and not self.policies.with_present_steps.problem.baseline.is_fsrs
+        return "sm2" if is_sm2 else "fsrs"
+
+    @property
+    def fitting_new_per_day(self) -> int | None:
+        return (
+            self.policies.with_present_steps.forecast.fitting_new_per_day if self.policies else None
+        )
 
     def figures(self, key: str) -> Json:
         outcome = self.outcomes[key]
-        mastered = outcome.daily_mastered(self.target)
+        mastered = outcome.daily_mastered
         figures: Json = {
             "knowledge": outcome.score.knowledge,
+            "knowledge_share": outcome.score.knowledge_share,
             "minutes_per_day": outcome.score.minutes,
             "reviews_per_day": float(outcome.daily_reviews.mean()),
             "pass_rate": outcome.score.pass_rate,
@@ -74,74 +90,77 @@ class Comparison:
             "time_saved": {
                 key: saving and saving._asdict() for key, saving in self.savings.items()
             },
+            "forecast": self.policies and forecast_json(self.policies),
             "recommended_new_per_day": self.fitting_new_per_day,
             "notes": list(self.notes),
         }
 
 
-def compare(policy: CalibratedPolicy, world: World, step: Step = lambda: None) -> Comparison:
-    """Our policy as tuned, under the other goal, and against every rival."""
+def forecast_json(policies: Policies) -> Json:
+    def span(by_model: Sequence[float] | Array) -> Json:
+        return {"lowest": min(by_model), "mean": float(np.mean(by_model)), "highest": max(by_model)}
+
+    policy = policies.with_present_steps
+    fewer = policies.with_fewer_steps
+    return {
+        "days": policy.forecast.days,
+        "keeps_present_intervals": policy.keeps_present,
+        "saved": span(policy.forecast.saved),
+        "saved_by_steps": fewer and span(fewer.forecast.saved_by_steps),
+        "recommends_fewer_steps": policies.recommended is fewer,
+    }
+
+
+def compare(policies: Policies, world: World) -> Comparison:
+    """Our policy, the other goal's and every rival, all with the user's own steps."""
+    policy = policies.with_present_steps
     problem = policy.problem
-    ours = policy.scheduler
+    ours = problem.present_scheduler() if policy.keeps_present else policy.scheduler
+    world = replace(world, cards=world.cards.within(world.days))
     world = world.sampled(int(np.clip(world.cards.size, SAMPLE, _MOST_SIMULATED)))
-    others, notes = _other_goals(problem, world.cards)
-    outcomes = _run_all(world, {OURS: ours, **others, **_rivals(problem)}, step)
-
-    def dialled(make: Callable[[float], Scheduler], dial: np.ndarray) -> TradeOff:
-        def at(value: float) -> Scheduler:
-            step()
-            return make(value)
-
-        return TradeOff(small, at, dial)
+    with part_of_work(0, 0.1):
+        others, notes = _other_goals(problem, world.cards)
+    target = problem.settings.target_stability
+    with part_of_work(0.1, 0.5):
+        outcomes = _run_all(world, {OURS: ours, **others, **_rivals(problem)}, target)
 
     small = world.sampled(SAMPLE)
     options = problem.baseline.options
     curves = {
-        "fsrs": dialled(
-            lambda missed: FixedRetention(world.learner.model, 1 - missed), 1 - _RETENTIONS
+        "fsrs": TradeOff(
+            small, lambda missed: FixedRetention(problem.fsrs, 1 - missed), 1 - _RETENTIONS
         ),
-        "sm2": dialled(
-            lambda factor: AnkiSm2(replace(options, interval_modifier=factor)), _MODIFIERS
+        "sm2": TradeOff(
+            small, lambda factor: AnkiSm2(replace(options, interval_modifier=factor)), _MODIFIERS
         ),
     }
     scores = repeated_scores(small, ours)
-    savings = {key: curve.saving(scores) for key, curve in curves.items()}
+    savings = {}
+    for done, (key, curve) in enumerate(curves.items()):
+        report_progress(0.6 + 0.2 * done)
+        savings[key] = curve.saving(scores)
     if problem.goal.is_priced:
-        curves[OURS] = dialled(
-            lambda price: replace(ours, price=price), ours.price * 2.0 ** np.arange(-5, 5)
-        )
-    if not policy.chosen.reached:
-        notes.append(
-            _(
-                "The retention floor or ceiling keeps SSP-MMC from the amount of knowledge or "
-                "time asked for."
-            )
-        )
-    fitting = None
-    if budget := problem.settings.minutes_per_day:
-        free = problem.world(world.cards, world.days)
-        fitting = new_cards_that_fit(free, replace(ours, price=policy.matched.price), budget)
-    target = problem.settings.target_stability
-    return Comparison(
-        world, target, outcomes, curves, savings, tuple(notes), fitting_new_per_day=fitting
-    )
+        prices = policy.chosen.price * 2.0 ** np.arange(-5, 5)
+        curves[OURS] = TradeOff(small, partial(scheduler_at, problem, policy.choice), prices)
+    return Comparison(world, target, outcomes, curves, savings, tuple(notes), policies=policies)
 
 
 def compare_for_exam(problem: Problem, world: World) -> Comparison:
     """The exam is on the morning after the world's last day. Everyone has the same limits."""
-    model = world.learner.model
+    model = problem.fsrs
     world = replace(world, limits=replace(world.limits, new_first=True))
     if world.cards.size > _MOST_SIMULATED:
         world = world.sampled(_MOST_SIMULATED)
     schedulers = {OURS: ForExam(world.learner, world.days), **_rivals(problem)}
-    outcomes = _run_all(world, schedulers)
+    target = problem.settings.target_stability
+    outcomes = _run_all(world, schedulers, target)
     by_hand = (
-        simulate(world, FinalPass(model, retention, world.days, days))
+        simulate(world, FinalPass(model, retention, world.days, days), target=target)
         for retention in (0.8, 0.85, 0.9, 0.93, 0.95, 0.97)
         for days in (3, 7, 14)
     )
     outcomes["final-pass"] = max(by_hand, key=lambda outcome: outcome.final_recall)
-    return Comparison(world, problem.settings.target_stability, outcomes, is_exam=True)
+    return Comparison(world, target, outcomes, is_exam=True)
 
 
 PAPER_SETTINGS = Settings(
@@ -150,27 +169,24 @@ PAPER_SETTINGS = Settings(
 
 
 def compare_as_in_paper(world: World, settings: Settings = PAPER_SETTINGS) -> Comparison:
-    problem = Problem(world.learner, settings)
-    world = replace(world, learner=problem.learner, retire_at=settings.target_stability)
+    problem = Problem(world.learner, settings, has_limits=False)
+    target = settings.target_stability
+    world = replace(world, learner=problem.learner, retire_at=target)
     schedulers = {
-        OURS: calibrate(problem, REFERENCE_CARDS).scheduler,
+        OURS: _matched_scheduler(problem, REFERENCE_CARDS),
         **_rivals(problem),
+        # FSRS sees these cards through its own model, and takes each for a Good at first sight.
+        "fsrs": FixedRetention(Fsrs6(), 0.9),
         "paper-anki": classics.PaperAnki(),
     }
-    outcomes = _run_all(world, schedulers)
-    # FSRS sees these cards through its own model, and takes each for a Good at first sight.
-    fsrs = graded_learner()
-    belief = replace(fsrs, first_sights=fsrs.first_sights[2:3] * len(world.learner.first_sights))
-    outcomes["fsrs"] = simulate(replace(world, belief=belief), FixedRetention(fsrs.model, 0.9))
-    return Comparison(world, settings.target_stability, outcomes, is_paper=True)
+    return Comparison(world, target, _run_all(world, schedulers, target), is_paper=True)
 
 
 def _rivals(problem: Problem) -> dict[str, Scheduler]:
     model = problem.learner.model
-    baseline = problem.baseline
     return {
-        "fsrs": replace(baseline, is_fsrs=True).scheduler(problem.learner),
-        "sm2": Baseline(False, options=baseline.options).scheduler(problem.learner),
+        "fsrs": FixedRetention(problem.fsrs, problem.baseline.retention),
+        "sm2": AnkiSm2(problem.baseline.options),
         "threshold": FixedRetention(model, 0.9),
         "half-life": FixedRetention(model, 0.5),
         "sm0": classics.sm0(),
@@ -181,6 +197,11 @@ def _rivals(problem: Problem) -> dict[str, Scheduler]:
     }
 
 
+def _matched_scheduler(problem: Problem, cards: SimulatedCards) -> SspMmc:
+    choice = hold_vote(replace(problem, measured_with_fewer_steps=None), cards).with_present_steps
+    return scheduler_at(problem, choice, choice.matched.price)
+
+
 def _other_goals(problem: Problem, cards: SimulatedCards) -> tuple[dict[str, Scheduler], list[str]]:
     schedulers: dict[str, Scheduler] = {}
     notes = []
@@ -188,19 +209,18 @@ def _other_goals(problem: Problem, cards: SimulatedCards) -> tuple[dict[str, Sch
         if goal != problem.settings.goal:
             settings = replace(problem.settings, goal=goal, minutes_per_day=None)
             try:
-                schedulers[f"{OURS}-{goal}"] = calibrate(
+                schedulers[f"{OURS}-{goal}"] = _matched_scheduler(
                     replace(problem, settings=settings), cards
-                ).scheduler
+                )
             except UserError as error:
                 notes.append(str(error))
     return schedulers, notes
 
 
-def _run_all(
-    world: World, schedulers: dict[str, Scheduler], step: Step = lambda: None
-) -> dict[str, Outcome]:
-    outcomes = {}
+def _run_all(world: World, schedulers: dict[str, Scheduler], target: float) -> dict[str, Outcome]:
+    outcomes: dict[str, Outcome] = {}
     for key, scheduler in schedulers.items():
-        step()
-        outcomes[key] = simulate(world, scheduler)
+        report_progress(len(outcomes) / len(schedulers))
+        every = max(world.days // _CHART_POINTS, 1) if key in CHARTED else None
+        outcomes[key] = simulate(world, scheduler, target=target, knowledge_every=every)
     return outcomes

@@ -1,66 +1,119 @@
-"""What changes for the user if a policy takes over from Anki's scheduler."""
+"""What changes for the user in the coming year, under each model that votes."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from typing import NamedTuple
 
-from ..simulation.cards import SimulatedCards
-from ..simulation.outcome import Outcome
-from ..simulation.simulator import simulate
-from .calibrated_policy import CalibratedPolicy
-from .price_search import new_cards_that_fit
+import numpy as np
 
-_CLEAR_SAVING = 0.015  # about twice the simulation error
-_SAME_KNOWLEDGE = 0.003
+from ..json_object import Json
+from ..memory.arrays import Array
+from ..simulation.totals import MONTHS
+from .panel import Results
+
+_CLEAR_CHANGE = 0.015  # of study time
 
 
 class Verdict(Enum):
     SAVES = auto()
+    KEEPS = auto()  # the models do not agree that other intervals pay
     NO_BETTER = auto()
+    INVESTS = auto()  # it pays in later years, and takes more time in the first
     UNMATCHED = auto()  # the retention floor or ceiling is in the way
     TRADES = auto()  # the user asked for another amount of knowledge
 
 
-@dataclass(frozen=True)
+class Outlook(NamedTuple):
+    """Under one scheduler."""
+
+    minutes_by_model: list[float]  # a day
+    monthly_minutes: list[float]  # a day; from here on, the models' means
+    knowledge: float  # the share of the cards studied that could be recalled, on an average day
+    pass_rate: float
+    reviews: float  # a day
+    cards: float  # studied, on an average day
+
+    @property
+    def minutes(self) -> float:
+        return float(np.mean(self.minutes_by_model))
+
+    @staticmethod
+    def of(results: Results, days: int) -> "Outlook":
+        """For a single copy."""
+        forgotten = results.forgotten_days[..., 0] / np.maximum(results.seen_days[..., 0], 1e-9)
+        return Outlook(
+            minutes_by_model=(results.seconds[:, 0, 0] / 60 / days).tolist(),
+            monthly_minutes=(
+                results.monthly_seconds[:, 0].mean(axis=0) / 60 / days * MONTHS
+            ).tolist(),
+            knowledge=float(1 - forgotten.mean()),
+            pass_rate=float(results.passes.sum() / results.reviews.sum())
+            if results.reviews.any()
+            else 1.0,
+            reviews=float(results.reviews.mean() / days),
+            cards=float(results.seen_days[..., 0].mean() / days),
+        )
+
+    @staticmethod
+    def together(parts: Sequence["Outlook"]) -> "Outlook":
+        reviews = np.array([part.reviews for part in parts]) + 1e-9
+        cards = np.array([part.cards for part in parts]) + 1e-9
+        return Outlook(
+            minutes_by_model=np.sum([part.minutes_by_model for part in parts], axis=0).tolist(),
+            monthly_minutes=np.sum([part.monthly_minutes for part in parts], axis=0).tolist(),
+            knowledge=float(np.average([part.knowledge for part in parts], weights=cards)),
+            pass_rate=float(np.average([part.pass_rate for part in parts], weights=reviews)),
+            reviews=float(reviews.sum()),
+            cards=float(cards.sum()),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Forecast:
-    policy: CalibratedPolicy
-    now: Outcome
-    after: Outcome
+    days: int
     new_per_day: float
-    fitting_new_per_day: int | None  # under a daily budget
+    now: Outlook  # under Anki's scheduler and the user's own steps
+    after: Outlook
+    saved_by_steps: list[float] = field(default_factory=list)  # by model; part of `saved`
+    fitting_new_per_day: int | None = None  # under a daily budget
 
     @property
-    def time_saved(self) -> float:
-        return 1 - self.after.score.minutes / max(self.now.score.minutes, 1e-9)
+    def saved(self) -> Array:
+        """By model, the share of study time."""
+        return 1 - np.divide(
+            self.after.minutes_by_model, np.maximum(self.now.minutes_by_model, 1e-9)
+        )
 
     @property
-    def knowledge_gained(self) -> float:
-        return self.after.score.knowledge / self.now.score.knowledge - 1
+    def saves(self) -> bool:
+        return bool(self.saved.mean() > _CLEAR_CHANGE)
 
     @property
-    def verdict(self) -> Verdict:
-        if not self.policy.chosen.reached:
-            return Verdict.UNMATCHED
-        if abs(self.knowledge_gained) > _SAME_KNOWLEDGE:
-            return Verdict.TRADES
-        return Verdict.SAVES if self.time_saved > _CLEAR_SAVING else Verdict.NO_BETTER
+    def costs_time(self) -> bool:
+        return bool(self.saved.mean() < -_CLEAR_CHANGE)
 
+    def declined(self) -> "Forecast":
+        return replace(self, after=self.now, saved_by_steps=[])
 
-def forecast(
-    policy: CalibratedPolicy, cards: SimulatedCards, like: Forecast | None = None
-) -> Forecast:
-    """`like` is an earlier forecast for the same cards and baseline; it saves work."""
-    problem = policy.problem
-    budget = policy.problem.settings.minutes_per_day
-    world = problem.world(cards)
-    fitting = None
-    if budget:
-        world = replace(world, days=problem.budget_days)
-        as_today = replace(policy.scheduler, price=policy.matched.price)
-        fitting = new_cards_that_fit(world, as_today, budget)
-    if like and (like.policy.learner, like.now.days) == (problem.learner, world.days):
-        now = like.now
-    else:
-        now = simulate(world, problem.baseline.scheduler(problem.learner))
-    return Forecast(
-        policy, now, simulate(world, policy.scheduler), cards.new_per_day * cards.scale, fitting
-    )
+    @staticmethod
+    def together(parts: Sequence["Forecast"]) -> "Forecast":
+        """For several presets."""
+        now = Outlook.together([part.now for part in parts])
+        by_steps = [
+            np.multiply(p.saved_by_steps, p.now.minutes_by_model) for p in parts if p.saved_by_steps
+        ]
+        return Forecast(
+            days=parts[0].days,
+            new_per_day=sum(part.new_per_day for part in parts),
+            now=now,
+            after=Outlook.together([part.after for part in parts]),
+            saved_by_steps=(np.sum(by_steps, axis=0) / now.minutes_by_model).tolist()
+            if by_steps
+            else [],
+        )
+
+    @staticmethod
+    def from_json(stored: Json) -> "Forecast":
+        outlooks: Json = {name: Outlook(*stored[name]) for name in ("now", "after")}
+        return Forecast(**stored | outlooks)

@@ -1,56 +1,87 @@
 """What a policy is solved for: a learner, their settings, and the scheduler to match."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-
-import numpy as np
+from math import inf
 
 from ..memory.answer_times import TimeSpread
+from ..memory.arrays import Numbers
 from ..memory.learner import Learner
+from ..memory.model import MemoryModel
+from ..memory.models.fsrs6 import Fsrs6
 from ..policy.goal import Goal
 from ..policy.goals import goal_class
 from ..policy.goals.target import ReachTarget
 from ..policy.matrix import PolicyMatrix
 from ..policy.solver import Bounds
 from ..simulation.anki_sm2 import AnkiSm2, Sm2Options
-from ..simulation.by_memory import FixedRetention, SspMmc
 from ..simulation.cards import SimulatedCards
+from ..simulation.fixed_retention import FixedRetention
+from ..simulation.limits import IntervalLimits
 from ..simulation.scenarios import FIVE_YEARS
 from ..simulation.scheduler import Scheduler
+from ..simulation.ssp_mmc import SspMmc
 from ..simulation.world import World
-from .price_search import SAMPLE
 from .settings import Settings
 
+THREE_YEARS = 1095
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Baseline:
     """The scheduler that Anki itself uses for a preset."""
 
     is_fsrs: bool = True
     retention: float = 0.9
     options: Sm2Options = Sm2Options()
-
-    def scheduler(self, learner: Learner) -> Scheduler:
-        if self.is_fsrs:
-            return FixedRetention(learner.model, self.retention)
-        return AnkiSm2(self.options)
+    fsrs: Fsrs6 | None = None  # None with FSRS off, or if Anki uses a model that we do not know
+    suspends_at: float = inf  # lapses
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Everything that a policy matrix depends on."""
+    """Everything that a policy depends on, the cards aside."""
 
-    measured: Learner
+    measured: Learner  # with the steps that the user had before any change of ours
     settings: Settings = Settings()
     baseline: Baseline = Baseline()
+    _: KW_ONLY
+    critics: tuple[MemoryModel, ...] = ()  # they vote beside the learner's own model
+    measured_with_fewer_steps: Learner | None = None
+    has_fewer_steps: bool = False
+    has_limits: bool = True
     days: int = FIVE_YEARS  # over which knowledge is matched
-    budget_days: int = 365  # over which a daily budget must hold
 
     @cached_property
     def learner(self) -> Learner:
+        """With the steps that the policy is for."""
+        present = self.present_learner
+        if not (self.has_fewer_steps and self.measured_with_fewer_steps):
+            return present
+        # A failure cost that the user typed is for their present steps.
+        ratio = present.failure_cost / self.measured.failure_cost
+        fewer = self.measured_with_fewer_steps
+        return fewer.with_costs(success=present.success_cost, failure=ratio * fewer.failure_cost)
+
+    @cached_property
+    def present_learner(self) -> Learner:
+        settings = self.settings
         return self.measured.with_costs(
-            success=self.settings.success_cost, failure=self.settings.failure_cost
+            success=settings.success_cost, failure=settings.failure_cost
         )
+
+    def with_fewer_steps(self) -> "Problem | None":
+        return replace(self, has_fewer_steps=True) if self.measured_with_fewer_steps else None
+
+    @property
+    def voters(self) -> tuple[MemoryModel, ...]:
+        return (self.measured.model, *self.critics)
+
+    @property
+    def fsrs(self) -> MemoryModel:
+        """FSRS as Anki has it, or the nearest that we know."""
+        return self.baseline.fsrs or self.measured.model
 
     @property
     def goal(self) -> Goal:
@@ -64,27 +95,34 @@ class Problem:
 
     @property
     def bounds(self) -> Bounds:
-        floor = self.settings.retention_floor
-        ceiling = self.settings.retention_ceiling
-        return Bounds(floor, ceiling, self.baseline.options.max_interval)
-
-    @property
-    def matching(self) -> object:
-        """All that the matrix and the matched price depend on, the cards aside."""
-        return (
-            self.learner,
-            self.goal,
-            self.bounds,
-            self.baseline,
-            self.days,
-            self.settings.per_card_cost,
+        return Bounds(
+            floor=self.settings.retention_floor,
+            ceiling=self.settings.retention_ceiling,
+            max_interval=self.baseline.options.max_interval,
         )
 
-    def world(self, cards: SimulatedCards, days: int | None = None) -> World:
-        sample = cards.resampled(SAMPLE)
-        return World(self.learner, sample, days or self.days, max_interval=self.bounds.max_interval)
+    def world(self, cards: SimulatedCards) -> World:
+        return World(
+            self.learner,
+            cards,
+            self.days,
+            max_interval=self.bounds.max_interval,
+            suspend_at=self.baseline.suspends_at,
+        )
 
-    def scheduler(self, matrix: PolicyMatrix, price: float) -> SspMmc:
-        spread = self.learner.spread if self.settings.per_card_cost else TimeSpread()
-        retire_at = self.settings.target_stability if self.settings.retire_mastered else np.inf
-        return SspMmc(matrix, price, spread, retire_at)
+    def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> Scheduler:
+        if self.baseline.is_fsrs:
+            return FixedRetention(self.fsrs, self.baseline.retention, stretch=stretch)
+        return AnkiSm2(self.baseline.options, stretch)
+
+    def scheduler(self, matrix: PolicyMatrix, price: Numbers) -> SspMmc:
+        """Without the choices that come on top of the vote."""
+        limits = IntervalLimits(fsrs=self.fsrs, retention=self.baseline.retention)
+        return SspMmc(
+            model=self.learner.model,
+            matrix=matrix,
+            price=price,
+            spread=self.learner.spread if self.settings.per_card_cost else TimeSpread(),
+            limits=limits if self.has_limits else None,
+            max_interval=self.bounds.max_interval,
+        )

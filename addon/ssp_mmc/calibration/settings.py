@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..errors import UserError, require_between
+from ..memory.step_options import StepOptions
 from ..policy.goals import GOALS, goal_class
 from ..translation import _
 
 MOST_MINUTES = 1440
 MOST_SECONDS = 3600
+MOST_NEW_PER_DAY = 9999
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Settings:
     retention_ceiling: float = 0.99
     per_card_cost: bool = True
     priorities: tuple[Priority, ...] = ()  # the first match counts
+    new_per_day: float | None = None  # assumed in forecasts; None means the recent pace
+    former_steps: StepOptions | None = None  # what the preset had, while it has fewer from us
     on_phones: bool = False
     exams: tuple[Exam, ...] = ()
 
@@ -68,6 +72,7 @@ class Settings:
             (_("Success cost"), self.success_cost, 0.1, MOST_SECONDS),
             (_("Failure cost"), self.failure_cost, 0.1, MOST_SECONDS),
             (_("Minutes a day"), self.minutes_per_day, 1, MOST_MINUTES),
+            (_("New cards a day"), self.new_per_day, 0, MOST_NEW_PER_DAY),
         ):
             if value is not None:
                 require_between(name, value, low, high)
@@ -79,7 +84,32 @@ class Settings:
 
     def policy_inputs(self) -> "Settings":
         """Without the fields that leave the policy as it is."""
-        return replace(self, enabled=False, on_phones=False, exams=())
+        return replace(self, enabled=False, former_steps=None, on_phones=False, exams=())
+
+    def vote_inputs(self) -> "Settings":
+        """Also without those that come on top of the vote."""
+        return replace(
+            self.policy_inputs(),
+            retire_mastered=False,
+            balance=0.0,
+            minutes_per_day=None,
+            priorities=(),
+        )
+
+    def switched_off(self) -> "Settings":
+        return replace(self, enabled=False, former_steps=None, exams=())
+
+    @property
+    def shapes_intervals(self) -> bool:
+        """Whether the user asks for anything that Anki's own scheduler cannot give."""
+        usual = Settings(
+            target_stability=self.target_stability,
+            success_cost=self.success_cost,
+            failure_cost=self.failure_cost,
+            per_card_cost=self.per_card_cost,
+            new_per_day=self.new_per_day,
+        )
+        return self.policy_inputs() != usual
 
 
 class SettingsChange(NamedTuple):

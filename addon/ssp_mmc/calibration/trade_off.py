@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.arrays import Array
-from ..simulation.outcome import Score
+from ..simulation.outcome import Score, simulate
 from ..simulation.scheduler import Scheduler
-from ..simulation.simulator import simulate
 from ..simulation.world import World
 
 REPEATS = 4
@@ -19,6 +18,10 @@ REPEATS = 4
 class Saving(NamedTuple):
     share: float
     error: float  # the standard error of the simulation
+
+    @property
+    def is_win(self) -> bool:
+        return self.share > 2 * self.error
 
 
 @dataclass(frozen=True)

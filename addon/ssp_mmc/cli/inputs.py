@@ -1,14 +1,15 @@
 """Turns flags into settings, a baseline and a policy."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from datetime import date, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 from ..calibration.bundled import bundled_policy
-from ..calibration.calibrated_policy import CalibratedPolicy, calibrate
+from ..calibration.calibrate import Policies, calibrate
 from ..calibration.problem import Baseline, Problem
 from ..calibration.settings import Exam, Priority, Settings
 from ..errors import UserError, require_between
@@ -18,7 +19,6 @@ from ..scheduling.exam import require_future
 from ..scheduling.preset import Preset, Presets
 from ..simulation.cards import SimulatedCards
 from ..simulation.scenarios import REFERENCE_CARDS
-from ..storage.folder import folder_of
 from .learner_file import read_learner
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def exam_from(args: Namespace, today: date) -> Exam:
 
 def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
+    del given["new_per_day"]  # `compare` has a flag of that name, for its own world
     if has_exam(args):
         given["minutes_per_day"] = None  # it limits the exam, and leaves the usual goal alone
     if getattr(args, "priority", None):
@@ -56,15 +57,14 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
 def viewing(args: Namespace, *, to_write: bool = False) -> Iterator["CollectionView"]:
     """Naming a collection is consent, so every preset counts as switched on."""
     # Imported here because commands without a collection need not wait for Anki to load.
-    from ..operations.collection import CollectionView
-    from .opening import reading
+    from ..operations.files import viewing_file
 
     def with_flags(preset: Preset) -> Preset:
         return replace(preset, settings=settings_from(args, preset.settings)).switched_on()
 
     settings_from(args)  # bad flags are refused before the file is touched
-    with reading(args.collection, to_write=to_write) as col:
-        yield CollectionView(col, with_flags, folder=folder_of(args.collection))
+    with viewing_file(args.collection, with_flags, to_write=to_write) as view:
+        yield view
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,13 +73,10 @@ class Subject:
 
     problem: Problem
     cards: SimulatedCards
+    policies: Callable[[], Policies]
     times: AnswerTimes = AnswerTimes()
     view: "CollectionView | None" = None
     preset: Preset | None = None
-    stored: CalibratedPolicy | None = None
-
-    def policy(self) -> CalibratedPolicy:
-        return self.stored or calibrate(self.problem, self.cards, self.times)
 
 
 @contextmanager
@@ -87,22 +84,24 @@ def subject_from(args: Namespace) -> Iterator[Subject]:
     if args.collection is None:
         yield _lone_learner(args)
         return
-    from ..operations.solve import measure_preset, naming, stored_policy
+    from ..operations.solve import cards_for, measure_preset, policies_of, stored_policies
 
     with viewing(args) as view:
         preset = _named_preset(view.presets, args.preset) if args.preset else view.busiest_preset()
-        with naming(preset):
-            if preset.fault:
-                raise preset.fault
-        measured = measure_preset(view, preset)
-        baseline = _baseline(args, preset.baseline)
+        preset = replace(preset, baseline=_baseline(args, preset.baseline))
+        stored = stored_policies(view, preset)
+        measured = (
+            cards_for(view, preset, stored.with_present_steps)
+            if stored
+            else measure_preset(view, preset)
+        )
         yield Subject(
-            problem=Problem(measured.learner, preset.settings, baseline),
-            cards=measured.typical_cards,
+            problem=measured.problem(preset),
+            cards=measured.own_cards,
+            policies=partial(policies_of, view, preset),
             times=measured.times,
             view=view,
             preset=preset,
-            stored=stored_policy(view, preset) if baseline == preset.baseline else None,
         )
 
 
@@ -111,9 +110,13 @@ def _lone_learner(args: Namespace) -> Subject:
         raise UserError("--preset and --priority need a collection.")
     learner = read_learner(args.learner) if args.learner else graded_learner()
     problem = Problem(learner, settings_from(args), _baseline(args, Baseline()))
-    is_usual = problem == Problem(graded_learner(), problem.settings)
-    bundled = bundled_policy(problem.settings, problem.baseline) if is_usual else None
-    return Subject(problem=problem, cards=REFERENCE_CARDS, stored=bundled)
+
+    def policies() -> Policies:
+        is_usual = problem == Problem(graded_learner(), problem.settings)
+        bundled = bundled_policy(problem.settings, problem.baseline) if is_usual else None
+        return Policies(bundled, None) if bundled else calibrate(problem, REFERENCE_CARDS)
+
+    return Subject(problem=problem, cards=REFERENCE_CARDS, policies=policies)
 
 
 def _named_preset(presets: Presets, name: str) -> Preset:

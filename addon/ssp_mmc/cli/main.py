@@ -7,6 +7,7 @@ import sys
 from ..errors import UserError
 from .arguments import parse
 from .output import check_output
+from .progress_bar import progress_bar
 
 
 def main(words: list[str] | None = None) -> int:
@@ -16,7 +17,8 @@ def main(words: list[str] | None = None) -> int:
     try:
         args = parse(words)
         check_output(args)
-        importlib.import_module(f".commands.{args.command}", __package__).run(args)
+        with progress_bar():
+            importlib.import_module(f".commands.{args.command}", __package__).run(args)
     except BrokenPipeError:
         return 1
     except (UserError, OSError) as error:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..errors import UserError
 from ..json_object import Json
+from ..progress import report_progress
 
 _PRECIOUS = (".anki2", ".anki21", ".colpkg", ".apkg")
 
@@ -26,12 +27,15 @@ def check_output(args: Namespace) -> None:
 
 
 def tell(args: Namespace, data: Json, text: str) -> None:
+    report_progress(1)
     print(json.dumps(data, allow_nan=False) if args.json else text)
 
 
 def write_table(
     args: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]], **facts: object
 ) -> None:
+    if not args.output:
+        report_progress(1)
     with (
         args.output.open("w", newline="", encoding="utf-8")
         if args.output

@@ -11,14 +11,16 @@ from aqt import gui_hooks, mw
 from aqt.qt import QDialog, QHBoxLayout, QProgressBar, Qt, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom, tooltip
 
-from ..calibration.comparison import Step
 from ..calibration.settings import SettingsChange
 from ..errors import CancelledError
 from ..operations.apply import apply_plan
+from ..operations.collection import CollectionView
 from ..operations.configure import check_settings, save_settings
+from ..progress import report_progress, watching
 from ..report import wording
 from ..report.page import Section
 from ..scheduling.plan import Plan
+from ..storage.policies import PolicyStore
 from ..translation import _
 from . import tasks
 from .messages import ask, describe, warn
@@ -44,7 +46,7 @@ class Dialog(QDialog):
         self.footer = QHBoxLayout()
         self.status = text("")
         self._bar = QProgressBar()
-        self._bar.setRange(0, 0)
+        self._bar.setTextVisible(False)
         self._bar.setFixedSize(120, 12)
         self._cancel = button(_("Cancel"), self._on_cancel)
         self.footer.addWidget(self._bar)
@@ -78,18 +80,25 @@ class Dialog(QDialog):
         self.page_area.addWidget(page, 1)
         return page
 
-    def run(self, work: Callable[[Step], Result], then: Callable[[Result], None]) -> None:
-        """Supersedes the job before it. `work` calls its argument wherever it can be stopped."""
+    def run(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
+        """Supersedes the job before it, which stops when it next reports progress."""
         self._job += 1
         job = self._job
 
-        def step() -> None:
+        def watch(share: float) -> None:
             if job != self._job:
                 raise CancelledError
+            mw.taskman.run_on_main(partial(show_progress, share))
+
+        def show_progress(share: float) -> None:
+            if job == self._job and share:
+                self._bar.setRange(0, 100)
+                self._bar.setValue(round(100 * share))
 
         def checked() -> Result:
-            step()
-            return work(step)
+            with watching(watch):
+                report_progress(0)
+                return work()
 
         def finish(action: Callable[[Value], None], value: Value) -> None:
             if job == self._job:
@@ -123,10 +132,12 @@ class Dialog(QDialog):
     def on_collection_changed(self) -> None:
         """What is shown may be out of date."""
 
-    def save(self, changes: dict[int, SettingsChange], then: Callable[[], None]) -> None:
+    def save(
+        self, changes: dict[int, SettingsChange], store: PolicyStore, then: Callable[[], None]
+    ) -> None:
         """Solves first, as that may refuse the settings."""
 
-        def write(_none: None) -> None:
+        def write(_view: CollectionView) -> None:
             work = partial(save_settings, changes=changes)
             tasks.change(self, work, finish, self._on_apply_failed)
 
@@ -135,7 +146,7 @@ class Dialog(QDialog):
             if self.is_open:
                 then()
 
-        self.run(lambda _step: check_settings(mw.col, changes), write)
+        self.run(partial(check_settings, mw.col, changes, store), write)
 
     def apply(self, plan: Plan, then: Callable[[], None]) -> None:
         is_stale = time.time() - self.session.synced_at > _RECENT_SYNC_SECONDS
@@ -187,6 +198,7 @@ class Dialog(QDialog):
 
     def _set_busy(self, is_busy: bool) -> None:
         self.is_busy = is_busy
+        self._bar.setRange(0, 0)
         self._bar.setVisible(is_busy)
         self._cancel.setVisible(is_busy)
         self.status.setText(_("Working…") if is_busy else "")

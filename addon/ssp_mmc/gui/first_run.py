@@ -1,112 +1,149 @@
-"""From install to a rescheduled collection: see the forecast, switch on, apply."""
+"""From install to a rescheduled collection. Nothing is written before the last click."""
+
+from functools import partial
 
 from aqt import mw
-from aqt.qt import QCheckBox, QVBoxLayout
+from aqt.qt import QCheckBox, Qt, QVBoxLayout, QWidget, qconnect
 from aqt.utils import tooltip
 
-from ..calibration.comparison import Step
-from ..calibration.forecast import forecast
-from ..operations.collection import CollectionView, load_presets
-from ..operations.reschedule import plan_reschedule
-from ..operations.solve import measure_preset, policy_of
-from ..report.forecast_view import forecast_section
+from ..calibration.calibrate import Policies
+from ..calibration.forecast import Forecast
+from ..calibration.settings import SettingsChange
+from ..errors import UserError
+from ..memory.answer_times import measure_answer_times
+from ..memory.habits import measure_habits
+from ..operations.collection import CollectionView
+from ..operations.configure import plan_switching_on
+from ..operations.solve import policies_of
+from ..report.forecast_view import habits_section, total_section
 from ..report.page import Section
 from ..report.plan_view import plan_sections
 from ..scheduling.plan import Plan
+from ..scheduling.preset import Preset
 from ..translation import _
 from .dialog import Dialog
+from .preset_choices import PresetChoice
 from .session import Session
-from .widgets import button, text
+from .widgets import button, scrolling, text
 from .window import Window
+
+_TALLEST_LIST = 190
 
 
 class FirstRun(Dialog):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, (760, 660))
+        super().__init__(session, (760, 680))
         self.plan: Plan | None = None
-        self._is_on = False
+        self.choices: list[PresetChoice] = []
+        self._view = CollectionView(mw.col)
         self.introduction = text(
             _(
                 "SSP-MMC gives each card the interval that costs you the least time. Nothing "
                 "changes until you switch it on."
             )
         )
-        self.also_reschedule = QCheckBox(_("Then preview new dates for my existing cards"))
+        self._list = scrolling(QWidget())
+        self._list.setMaximumHeight(_TALLEST_LIST)
+        self._rows = QVBoxLayout(self._list.widget())
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.also_reschedule = QCheckBox(_("Also give my existing cards new dates"))
         self.also_reschedule.setChecked(True)
-        self.more = button(_("Settings…"), self._open_settings)
-        self.go = button(_("Switch on"), self._go)
+        qconnect(self.also_reschedule.toggled, lambda _is_ticked: self._show_total())
+        self.not_now = button(_("Not now"), self.close)
+        self.go = button("", self._go)
         self.go.setDefault(True)
-        self.go.setEnabled(False)
-        for widget in (self.more, button(_("Not now"), self.close), self.go):
+        for widget in (button(_("Settings…"), self._open_settings), self.not_now, self.go):
             self.footer.addWidget(widget)
         layout = QVBoxLayout(self)
         layout.addWidget(self.introduction)
+        layout.addWidget(self._list)
         layout.addLayout(self.page_area, 1)
         layout.addWidget(self.also_reschedule)
         layout.addLayout(self.footer)
-        self.run(self._measure, self._show)
+        self._show_total()
+        self.run(self._look, self._list_presets)
 
     def on_collection_changed(self) -> None:
-        if self._is_on:
+        if self.plan:
             self._preview()
 
-    def _measure(self, step: Step) -> list[Section]:
-        view = CollectionView(mw.col)
-        preset = view.busiest_preset()
-        measured = measure_preset(view, preset)
-        step()
-        found = forecast(policy_of(view, preset), measured.typical_cards)
-        section = forecast_section(found, preset, measured)
-        view.store.save()
-        if len(view.presets) > 1:
-            section.notes.append(
-                _(
-                    "This is your busiest preset, “{name}”. Switching on covers every preset, "
-                    "each with its own policy."
-                ).format(name=preset.name)
-            )
-        return [section]
+    def _look(self) -> tuple[list[Preset], Section]:
+        presets = self._view.presets_with_cards() or self._view.presets[:1]
+        group = self._view.all_cards.group_of(presets[0])
+        habits = measure_habits(group.histories, measure_answer_times(group.histories))
+        return presets, habits_section(presets[0], habits, studied=int(group.is_studied.sum()))
 
-    def _show(self, sections: list[Section]) -> None:
-        self.page.show_sections(sections, 260)
-        self.go.setEnabled(True)
-        self.go.setFocus()
+    def _list_presets(self, found: tuple[list[Preset], Section]) -> None:
+        presets, section = found
+        self.page.show_sections([section])
+        self.choices = [PresetChoice(preset, self._rows, self._show_total) for preset in presets]
+        self._simulate(self.choices)
+
+    def _simulate(self, waiting: list[PresetChoice]) -> None:
+        """One after the other, so that the busiest can be read meanwhile."""
+        choice = waiting[0]
+
+        def solve() -> Policies | UserError:
+            try:
+                return policies_of(self._view, choice.preset)
+            except UserError as error:
+                return error
+            finally:
+                self._view.store.save()
+
+        def show(found: Policies | UserError) -> None:
+            choice.show(found)
+            self._show_total()
+            if waiting[1:]:
+                self._simulate(waiting[1:])
+
+        self.run(solve, show)
+
+    def _show_total(self) -> None:
+        forecasts = [forecast for choice in self.choices if (forecast := choice.forecast())]
+        if forecasts:
+            self.page.show_sections([total_section(Forecast.together(forecasts))], 200)
+        self.go.setText(_("Preview…") if self.also_reschedule.isChecked() else _("Switch on"))
+        self.go.setEnabled(bool(forecasts and self._changes()))
+        self._list.setFixedHeight(
+            min(self._rows.totalHeightForWidth(self._list.width()) + 4, _TALLEST_LIST)
+        )
+
+    def _changes(self) -> dict[int, SettingsChange]:
+        """Decks with their own retention are listed apart, but share their preset's settings."""
+        changes = (
+            (c.preset.id, SettingsChange(c.preset.settings, c.settings())) for c in self.choices
+        )
+        return {key: change for key, change in changes if change.before != change.after}
 
     def _go(self) -> None:
-        self.go.setEnabled(False)
         if self.plan:
-            self.apply(self.plan, self.accept)
-            self.go.setEnabled(True)
-        else:
-            changes = load_presets(mw.col).changes(lambda preset: preset.switched_on().settings)
-            self.save(changes, self._on_switched_on)
-
-    def _on_switched_on(self) -> None:
-        if self.also_reschedule.isChecked():
-            self._is_on = True
+            self.apply(self.plan, self._finish)
+        elif self.also_reschedule.isChecked():
             self._preview()
         else:
-            self.accept()
+            self.save(self._changes(), self._view.store, self._finish)
 
     def _preview(self) -> None:
         self.go.setEnabled(False)
-        self.run(lambda _step: plan_reschedule(CollectionView(mw.col)), self._offer)
+        self.run(partial(plan_switching_on, mw.col, self._changes(), self._view.store), self._offer)
 
     def _offer(self, plan: Plan) -> None:
-        if plan.is_empty:
-            tooltip(_("SSP-MMC is on."), parent=mw)
-            self.accept()
-            return
         self.plan = plan
         self.introduction.setText(
-            _(
-                "SSP-MMC is on for your next answers. Applying these dates takes a backup first, "
-                "and can be rolled back."
-            )
+            _("Switching on takes a backup first, and can be undone or rolled back.")
         )
+        self._list.hide()
         self.also_reschedule.hide()
-        self.go.setText(_("Apply"))
-        self._show(plan_sections(plan))
+        self.page.show_sections(plan_sections(plan), 220)
+        self.go.setText(_("Switch on"))
+        self.go.setEnabled(True)
+        self.go.setFocus()
+
+    def _finish(self) -> None:
+        tooltip(_("SSP-MMC is on."), parent=mw)
+        self.accept()
 
     def _open_settings(self) -> None:
         self.close()

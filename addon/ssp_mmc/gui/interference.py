@@ -25,6 +25,12 @@ def warn_of_interference(view: CollectionView) -> None:
             "on change” off, then reschedule again from Tools > SSP-MMC."
         )
         report_from_background(UserError(message.format(cards=wording.cards(count))))
+    if any(preset.has_unknown_model for preset in view.presets.enabled):
+        message = _(
+            "Anki now uses a memory model that this add-on does not know. We carry on with our "
+            "own, and phones keep Anki's intervals until the next sync."
+        )
+        report_from_background(UserError(message))
     if _is_helper_automatic():
         message = _(
             "FSRS Helper overwrites our dates. In Tools > FSRS Helper, switch off automatic "

@@ -9,7 +9,7 @@ import anki.lang
 from anki.collection import Collection, OpChanges
 from aqt import gui_hooks, mw
 
-from ..storage.folder import folder_of
+from ..storage.folder import has_records
 from ..storage.phone_script import remove_script
 from ..storage.settings import is_in_use
 from ..translation import set_language
@@ -71,7 +71,7 @@ def _on_collection_load(col: Collection) -> None:
     """Also after importing a collection or restoring a backup, which no profile hook reports."""
     _forget_session()
     current.is_open = True
-    if is_in_use(col) or folder_of(col.path).exists():
+    if is_in_use(col) or has_records(col.path):
         with_session(lambda session: session.begin_day())
 
 

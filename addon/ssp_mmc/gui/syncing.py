@@ -10,7 +10,7 @@ from anki.hooks import wrap
 from anki.sync import SyncOutput
 from aqt import mw
 
-from ..storage.folder import folder_of
+from ..storage.folder import has_records
 from ..storage.settings import is_in_use
 from .messages import report_failure, report_from_background
 from .numpy_loader import load_numpy
@@ -57,7 +57,7 @@ def _around_full_sync(col: Collection, _old: Callable[..., None], **options: obj
 
 def _yielding(col: Collection, exchange: Callable[[], SyncOutput]) -> SyncOutput:
     try:
-        if is_in_use(col) or folder_of(col.path).exists():
+        if is_in_use(col) or has_records(col.path):
             load_numpy()
             from ..operations.sync import sync_yielding
 

@@ -13,10 +13,14 @@ from aqt.qt import (
     QDoubleSpinBox,
     QEvent,
     QFormLayout,
+    QFrame,
+    QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMouseEvent,
     QObject,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
     Qt,
@@ -135,3 +139,33 @@ _SIGNALS = (
     (QDateEdit, "dateChanged"),
     (QLineEdit, "editingFinished"),
 )
+
+
+class TickLine(QWidget):
+    """A tick box whose label wraps, and is always plain text."""
+
+    def __init__(self, words: str) -> None:
+        super().__init__()
+        self.box = QCheckBox()
+        self.label = text("")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.box, alignment=Qt.AlignmentFlag.AlignTop)
+        layout.addWidget(self.label, 1)
+        self.set_text(words)
+
+    def set_text(self, words: str) -> None:
+        self.label.setText(words)
+        self.box.setAccessibleName(words)
+
+    def mouseReleaseEvent(self, _event: QMouseEvent | None) -> None:  # Qt's name
+        self.box.click()
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area

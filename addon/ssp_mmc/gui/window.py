@@ -6,14 +6,11 @@ from functools import partial
 from aqt import mw
 from aqt.qt import (
     QEvent,
-    QFrame,
     QHBoxLayout,
     QKeySequence,
     QLabel,
-    QScrollArea,
     QShortcut,
     QStackedWidget,
-    Qt,
     QTabBar,
     QVBoxLayout,
     qconnect,
@@ -31,7 +28,7 @@ from .tabs.reports import CompareTab, MemoryTab, PolicyTab
 from .tabs.reschedule import RescheduleTab
 from .tabs.settings import SettingsTab
 from .tabs.tab import Tab
-from .widgets import button, choice
+from .widgets import button, choice, scrolling
 
 _PANEL_WIDTH = 350
 
@@ -78,11 +75,7 @@ class Window(TabHost):
         kind = list(self._kinds)[self.tab_bar.currentIndex()]
         if kind not in self._built:
             tab = self._built[kind] = kind(self)
-            tab.scroller = QScrollArea()
-            tab.scroller.setWidgetResizable(True)
-            tab.scroller.setFrameShape(QFrame.Shape.NoFrame)
-            tab.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            tab.scroller.setWidget(tab)
+            tab.scroller = scrolling(tab)
             self._panels.addWidget(tab.scroller)
             for action in tab.actions_row:
                 self.footer.insertWidget(self.footer.count() - 1, action)

@@ -23,6 +23,9 @@ class Evidence(NamedTuple):
     slowness: Array  # summed over the card's timed answers
     answers: Array
 
+    def at(self, rows: Array | slice) -> "Evidence":
+        return Evidence(self.slowness[rows], self.answers[rows])
+
 
 @dataclass(frozen=True)
 class TimeSpread:
@@ -58,11 +61,22 @@ class AnswerTimes:
     def slowness(self, histories: Histories) -> tuple[Array, Array]:
         """The rows that tell a card's speed, and the slowness of each."""
         rows = _telling_rows(histories)
-        usual = np.take(self.usual_log_seconds, answer_kind(histories, rows))
-        return rows, np.log(self.seconds(histories.taken_ms[rows])) - usual
+        return rows, self.slowness_of(
+            seconds=histories.taken_ms[rows] / 1000,
+            grade=histories.grade[rows],
+            is_review=histories.is_review[rows],
+        )
 
-    def evidence(self, histories: Histories) -> Evidence:
+    def slowness_of(self, *, seconds: Array, grade: Array, is_review: Array) -> Array:
+        usual = np.take(self.usual_log_seconds, grade - 1 + EASY * is_review)
+        return np.log(self.seconds(1000 * seconds)) - usual
+
+    def evidence(self, histories: Histories, *, with_last: bool = True) -> Evidence:
         rows, slowness = self.slowness(histories)
+        if not with_last:
+            is_earlier = ~np.roll(histories.is_first, -1)[rows]
+            rows = rows[is_earlier]
+            slowness = slowness[is_earlier]
         card = histories.card[rows]
         count = len(histories.length)
         return Evidence(np.bincount(card, slowness, count), np.bincount(card, minlength=count))

@@ -1,73 +1,133 @@
-"""Measures a learner's grade shares, costs and same-day steps from their histories."""
+"""Measures how a learner grades and how long they take, apart from any memory model."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from .answer_times import AnswerTimes, answer_kind, is_timed, measure_spread
-from .arrays import Array, run_starts
+from .answer_times import AnswerTimes, TimeSpread, is_timed, measure_spread
+from .arrays import Array, Numbers, run_starts
 from .history import Histories
 from .learner import (
-    NO_STEPS,
-    ONE_GOOD_STEP,
-    USUAL_FIRST_SECONDS,
     USUAL_FIRST_SHARES,
-    USUAL_LEARNING_STEPS,
     USUAL_PASS_SHARES,
     USUAL_REVIEW_SECONDS,
+    FirstSight,
     Learner,
-    graded_learner,
 )
-from .model import MemoryModel
+from .model import AGAIN, GOOD, GRADES, MemoryModel
+from .step_options import StepOptions
+from .steps import StepHabits
 
-_PRIOR_ANSWERS = 20  # the population's values count as this many of the learner's own
-_MOST_STEPS = 6  # of one grade in a day; more is cramming, not relearning
-_KINDS = 8
-_LAPSE = 4
+_PRIOR_ANSWERS = 20  # the usual values count as this many of the learner's own
+# With Anki's default steps, these add up to about the usual costs in learner.py.
+_USUAL_FIRST_SECONDS = (14.0, 12.0, 8.5, 6.78)
+_USUAL_REVIEW_SECONDS = (14.0, *USUAL_REVIEW_SECONDS[1:])
+_USUAL_STEPS = StepHabits(
+    shares_after_miss=(0.2, 0.05, 0.7, 0.05),
+    shares_after_good=(0.05, 0.05, 0.85, 0.05),
+    seconds=(9.0, 8.0, 5.5, 4.5),
+)
 
 
-def measure_learner(histories: Histories, model: MemoryModel, times: AnswerTimes) -> Learner:
-    """The unit is a *visit*: all answers to one card on one day, classed by the first."""
-    opens = run_starts(histories.card, histories.age)
-    first = np.flatnonzero(opens)
-    visit = np.cumsum(opens) - 1
-    counted = histories.is_review[first] | histories.is_first_sight[first]
-    kind = answer_kind(histories, first)
-    visits = np.bincount(kind[counted], minlength=_KINDS)
+@dataclass(frozen=True, kw_only=True)
+class Habits:
+    """Seconds are by grade, for one answer to a card of the usual speed."""
 
-    timed = counted & is_timed(histories.taken_ms[first])
-    seconds = np.bincount(visit, times.seconds(histories.taken_ms), len(first))
-    costs = _costs(kind[timed], seconds[timed])
+    first_shares: tuple[float, ...]
+    first_seconds: tuple[float, ...]
+    pass_shares: tuple[float, ...]
+    review_seconds: tuple[float, ...]
+    learning: StepHabits
+    relearning: StepHabits
+    spread: TimeSpread
+    step_share: float  # of all logged time, which went to same-day steps
 
-    is_step = ~opens & counted[visit]
-    keys, repeats = np.unique(visit[is_step] * 4 + histories.grade[is_step] - 1, return_counts=True)
-    cells = kind[keys // 4] * 4 + keys % 4
-    total = np.bincount(cells, np.minimum(repeats, _MOST_STEPS), 4 * _KINDS).reshape(_KINDS, 4)
-    usual_steps = [*USUAL_LEARNING_STEPS, ONE_GOOD_STEP, *[NO_STEPS] * 3]
-    steps = np.round(_shrunk(total, visits[:, None], np.array(usual_steps)), 1).tolist()
+    def learner(self, model: MemoryModel, options: StepOptions) -> Learner:
+        sights = (
+            FirstSight.of(
+                model,
+                share=share * path.chance,
+                seconds=seconds + path.seconds,
+                grade=grade,
+                steps=path.steps,
+            )
+            for grade, share, seconds in zip(
+                GRADES.tolist(), self.first_shares, self.first_seconds, strict=True
+            )
+            for path in self.learning.paths(grade, options.learning)
+        )
+        relearning = self.relearning.on_average(AGAIN, options.relearning)
+        lapse, *passes = self.review_seconds
+        return Learner(
+            model=model,
+            first_sights=tuple(sights),
+            pass_shares=self.pass_shares,
+            review_seconds=(lapse + relearning.seconds, *passes),
+            relearning_steps=relearning.steps,
+            spread=self.spread,
+        )
 
-    return graded_learner(
-        model,
-        first_shares=_shares(visits[:_LAPSE], USUAL_FIRST_SHARES),
-        first_seconds=costs[:_LAPSE],
-        pass_shares=_shares(visits[_LAPSE + 1 :], USUAL_PASS_SHARES),
-        review_seconds=costs[_LAPSE:],
-        learning_steps=[tuple(row) for row in steps[:_LAPSE]],
-        relearning_steps=tuple(steps[_LAPSE]),
-        spread=measure_spread(histories, times),
+
+def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
+    spread = measure_spread(histories, times)
+    grade = histories.grade
+    opens_a_day = run_starts(histories.card, histories.age)
+    opener = np.flatnonzero(opens_a_day)[np.cumsum(opens_a_day) - 1]
+    is_learning = ~opens_a_day & histories.is_first_sight[opener]
+    is_relearning = ~opens_a_day & histories.is_review[opener] & (grade[opener] == AGAIN)
+    follows_miss = np.roll(grade, 1) < GOOD
+
+    # Lapses fall mostly on slow cards, whose slowness would otherwise count twice.
+    time_factor = spread.expected_time_factor(times.evidence(histories))[histories.card]
+    seconds = times.seconds(histories.taken_ms)
+    timed = is_timed(histories.taken_ms) & (histories.time_ms >= histories.ignore_before_ms)
+    # A button that a quick learner never presses would be quick too.
+    usual = np.take(_USUAL_REVIEW_SECONDS, grade - 1) * time_factor
+    is_timed_review = timed & opens_a_day & (histories.is_review | histories.is_first_sight)
+    ratio = (seconds / usual)[is_timed_review]
+    speed = _shrunk(ratio.sum(), len(ratio), 1.0)
+
+    def mean_seconds(rows: Array, usual: tuple[float, ...]) -> tuple[float, ...]:
+        rows = rows & timed
+        total = _by_grade(grade[rows], seconds[rows])
+        return _rounded(
+            _shrunk(total, _by_grade(grade[rows], time_factor[rows]), speed * np.array(usual))
+        )
+
+    def shares(rows: Array, usual: tuple[float, ...]) -> tuple[float, ...]:
+        counts = _by_grade(grade[rows])[-len(usual) :]
+        shrunk = _shrunk(counts, counts.sum(), np.array(usual))
+        return tuple((shrunk / shrunk.sum()).tolist())
+
+    def step_habits(rows: Array) -> StepHabits:
+        after_miss = shares(rows & follows_miss, _USUAL_STEPS.shares_after_miss)
+        after_good = shares(rows & ~follows_miss, _USUAL_STEPS.shares_after_good)
+        return StepHabits(
+            shares_after_miss=after_miss,
+            # More misses after a pass mean that only doubtful cards were repeated.
+            shares_after_good=min(after_good, after_miss),
+            seconds=mean_seconds(rows, _USUAL_STEPS.seconds),
+        )
+
+    return Habits(
+        first_shares=shares(histories.is_first_sight, USUAL_FIRST_SHARES),
+        first_seconds=mean_seconds(histories.is_first_sight, _USUAL_FIRST_SECONDS),
+        pass_shares=shares(histories.is_review, USUAL_PASS_SHARES),
+        review_seconds=mean_seconds(histories.is_review, _USUAL_REVIEW_SECONDS),
+        learning=step_habits(is_learning),
+        relearning=step_habits(is_relearning),
+        spread=spread,
+        step_share=float(seconds[timed & ~opens_a_day].sum() / max(seconds[timed].sum(), 1)),
     )
 
 
-def _costs(kind: Array, seconds: Array) -> list[float]:
-    usual = np.array([*USUAL_FIRST_SECONDS, *USUAL_REVIEW_SECONDS])
-    # A button that a quick learner never presses would be quick too.
-    speed = _shrunk((seconds / usual[kind]).sum(), np.array(len(kind)), np.array(1.0))
-    total = np.bincount(kind, seconds, _KINDS)
-    count = np.bincount(kind, minlength=_KINDS)
-    return np.round(_shrunk(total, count, usual * speed), 3).tolist()
+def _by_grade(grade: Array, weights: Array | None = None) -> Array:
+    return np.bincount(grade - 1, weights, len(GRADES))
 
 
-def _shares(counts: Array, usual: tuple[float, ...]) -> list[float]:
-    return np.round(_shrunk(counts, counts.sum(), np.array(usual)), 3).tolist()
+def _shrunk(total: Numbers, count: Numbers, usual: Numbers) -> Array:
+    return np.divide(total + _PRIOR_ANSWERS * usual, count + _PRIOR_ANSWERS)
 
 
-def _shrunk(total: Array, count: Array, usual: Array) -> Array:
-    return (total + _PRIOR_ANSWERS * usual) / (count + _PRIOR_ANSWERS)
+def _rounded(values: Array) -> tuple[float, ...]:
+    return tuple(np.round(values, 4).tolist())

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, clamp, run_starts
+from .model import AGAIN
 from .revlog import DAY_SECONDS, LEARN, Revlog, age_in_days, value_at
 
 _SHORTEST_GAP = 1e-5  # days
@@ -52,6 +53,13 @@ class Histories:
     def is_review(self) -> Array:
         """A day's first answer to a card that was seen on an earlier day."""
         return self.elapsed > 0
+
+    @cached_property
+    def longest_recalled(self) -> Array:
+        """For each card, in days. Where its past is missing, its interval then counts too."""
+        longest = np.where(self.truncated, self.seed_interval, 0)
+        np.maximum.at(longest, self.card, self.elapsed * (self.grade > AGAIN))
+        return longest
 
     def last(self, column: Array) -> Array:
         """For each card, a column's value at its last answer, or 0."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +10,10 @@ import numpy as np
 from ..json_object import Json
 from .answer_times import TimeSpread
 from .arrays import Array, Numbers
-from .model import AGAIN, GRADES, HARD, MemoryModel, SolvableModel, State
+from .model import AGAIN, HARD, MemoryModel, SolvableModel, State
 from .models import model_from_json
 from .models.fsrs6 import Fsrs6
-
-# The mean number of Again, Hard, Good and Easy answers that follow on the same day.
-Steps = tuple[float, ...]
-NO_STEPS = (0.0, 0.0, 0.0, 0.0)
-ONE_GOOD_STEP = (0.0, 0.0, 1.0, 0.0)
-
-_STEP_DAYS = 10 / 1440
+from .steps import NO_STEPS, ONE_GOOD_STEP, Step, Steps, after_steps
 
 # Medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
 USUAL_FIRST_SHARES = (0.236, 0.103, 0.489, 0.173)
@@ -35,7 +29,15 @@ class FirstSight(NamedTuple):
     share: float
     seconds: float
     grade: int
+    steps: Steps
     state: tuple[float, ...]  # at the end of the day
+
+    @staticmethod
+    def of(
+        model: MemoryModel, *, share: float, seconds: float, grade: int, steps: Steps
+    ) -> "FirstSight":
+        state = after_steps(model, model.first_state(grade), steps)
+        return FirstSight(share, seconds, grade, steps, tuple(map(float, state)))
 
 
 class Branch(NamedTuple):
@@ -79,6 +81,12 @@ class Learner:
     def first_states(self) -> State:
         return State(*np.transpose([sight.state for sight in self.first_sights]))
 
+    def under(self, model: MemoryModel) -> "Learner":
+        """The same answers, as another model sees them."""
+        if model == self.model:
+            return self
+        return replace(self, model=model, first_sights=_sights_under(model, self.first_sights))
+
     def with_costs(self, *, success: float | None, failure: float | None) -> "Learner":
         scale = 1 if success is None else success / self.success_cost
         passes = (seconds * scale for seconds in self.review_seconds[1:])
@@ -112,25 +120,26 @@ class Learner:
         return Learner(
             model=model_from_json(stored["model"]),
             first_sights=tuple(
-                FirstSight(share, seconds, grade, tuple(state))
-                for share, seconds, grade, state in stored["first_sights"]
+                FirstSight(share, seconds, grade, _steps_from_json(steps), tuple(state))
+                for share, seconds, grade, steps, state in stored["first_sights"]
             ),
             pass_shares=tuple(stored["pass_shares"]),
             review_seconds=tuple(stored["review_seconds"]),
-            relearning_steps=tuple(stored["relearning_steps"]),
+            relearning_steps=_steps_from_json(stored["relearning_steps"]),
             spread=TimeSpread(**stored["spread"]),
         )
 
 
-def after_steps(model: MemoryModel, state: State, steps: Steps) -> State:
-    """Part of a step moves the state part of the way."""
-    for grade, count in enumerate(steps, start=AGAIN):
-        while count > 0:
-            part = min(count, 1)
-            stepped = model.next_state(state, days=_STEP_DAYS, grade=grade)
-            state = stepped if part == 1 else model.part_way(state, stepped, part)
-            count -= part
-    return state
+@lru_cache(maxsize=32)
+def _sights_under(model: MemoryModel, sights: tuple[FirstSight, ...]) -> tuple[FirstSight, ...]:
+    return tuple(
+        FirstSight.of(model, share=share, seconds=seconds, grade=grade, steps=steps)
+        for share, seconds, grade, steps, _state in sights
+    )
+
+
+def _steps_from_json(stored: list[tuple[int, float, float]]) -> Steps:
+    return tuple(Step(*step) for step in stored)
 
 
 def graded_learner(
@@ -145,12 +154,11 @@ def graded_learner(
     spread: TimeSpread = TimeSpread(),
 ) -> Learner:
     """A learner whose first grade sets a card's state. The defaults are the population's."""
-    sights = []
-    for grade, share, seconds, steps in zip(
-        GRADES.tolist(), _normalised(first_shares), first_seconds, learning_steps, strict=True
-    ):
-        state = after_steps(model, model.first_state(grade), steps)
-        sights.append(FirstSight(share, seconds, grade, tuple(map(float, state))))
+    by_grade = zip(_normalised(first_shares), first_seconds, learning_steps, strict=True)
+    sights = [
+        FirstSight.of(model, share=share, seconds=seconds, grade=grade, steps=steps)
+        for grade, (share, seconds, steps) in enumerate(by_grade, start=AGAIN)
+    ]
     return Learner(
         model=model,
         first_sights=tuple(sights),

@@ -1,19 +1,31 @@
 """Replays histories into memory states, all cards at once."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array, clamp
 from .history import Histories
-from .model import GRADES, MemoryModel, State
+from .model import GOOD, GRADES, MemoryModel, State
 from .models.fsrs6 import Fsrs6
 
 _DEFAULT_FACTOR = 2500
+_USUAL_GROWTH = 2.5  # of an interval at a Good
+_GUESSED_REVIEWS = 8
 
 
-def seed_states(model: Fsrs6, *, interval: Array, factor: Array, retention: float) -> State:
+class LastStates(NamedTuple):
+    """Each card's states around its last answer; NaN where it has none."""
+
+    before: State
+    after: State
+
+
+def seed_states(model: MemoryModel, *, interval: Array, factor: Array, retention: float) -> State:
     """What a row says about a card whose earlier answers are missing."""
+    if not isinstance(model, Fsrs6):
+        return _after_passes_up_to(model, interval)
     ease = np.where(factor == 0, _DEFAULT_FACTOR, factor) / 1000
     guessed, stability = model.state_from_sm2(interval=interval, ease=ease, retention=retention)
     # A row written under FSRS holds the difficulty in place of an ease.
@@ -21,12 +33,27 @@ def seed_states(model: Fsrs6, *, interval: Array, factor: Array, retention: floa
     return State(np.where(ease <= 1.1, stored, guessed), stability)
 
 
-def replay(histories: Histories, model: MemoryModel, seeds: State | None = None) -> State:
-    """Each card's state after its last answer; NaN where it has none."""
-    final = model.first_state(GRADES).blank(len(histories.length))
-    for cards, _, state in _rounds(histories, model, seeds):
-        final.put(cards, state)
-    return final
+def _after_passes_up_to(model: MemoryModel, interval: Array) -> State:
+    state = model.first_state(np.full(len(interval), GOOD))
+    for back in range(_GUESSED_REVIEWS, 0, -1):
+        days = interval / _USUAL_GROWTH**back
+        rows = np.flatnonzero(days >= 1)
+        good = np.full(len(rows), GOOD)
+        state.put(rows, model.next_state(state.at(rows), days=days[rows], grade=good))
+    return state
+
+
+def replay(histories: Histories, model: MemoryModel, seeds: State | None = None) -> LastStates:
+    before, after = (model.first_state(GRADES).blank(len(histories.length)) for _ in range(2))
+    rounds = list(_rounds(histories, model, seeds))
+    counts = [len(cards) for cards, _rows, _state in rounds] + [0]
+    for number, (cards, _rows, state) in enumerate(rounds):
+        if counts[number + 1] < counts[number]:
+            ending = slice(counts[number + 1], counts[number])
+            after.put(cards[ending], state.at(ending))
+            if number:
+                before.put(cards[ending], rounds[number - 1][2].at(ending))
+    return LastStates(before, after)
 
 
 def trace(histories: Histories, model: MemoryModel, seeds: State | None = None) -> State:
@@ -56,3 +83,11 @@ def _rounds(
         grade = histories.grade[rows].astype(np.intp)
         state = model.next_state(state.at(slice(count)), days=histories.days[rows], grade=grade)
         yield cards[:count], rows, state
+
+
+def state_after(model: MemoryModel, before: State, *, days: Array, grade: Array) -> State:
+    """Where `before` is NaN, the answer is the card's first."""
+    state = model.first_state(grade)
+    if (seen := (~np.isnan(before[0])).nonzero()[0]).size:
+        state.put(seen, model.next_state(before.at(seen), days=days[seen], grade=grade[seen]))
+    return state

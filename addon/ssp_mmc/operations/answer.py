@@ -20,7 +20,7 @@ from ..scheduling.clock import Clock
 from ..scheduling.exam import days_to_next_review
 from ..scheduling.placement import fuzz_window
 from .collection import CollectionView
-from .solve import intervals_of, stored_policy
+from .solve import intervals_of, stored_policies
 
 
 @dataclass
@@ -37,7 +37,8 @@ class AnswerButtons:
         """With the policies that need no solving."""
         policies = {}
         for preset in view.presets.enabled:
-            policy = stored_policy(view, preset)
+            stored = stored_policies(view, preset)
+            policy = stored and stored.for_steps(fewer=preset.has_fewer_steps)
             if not policy and or_bundled:
                 policy = bundled_policy(preset.settings, preset.baseline)
             if policy and not preset.fault:
@@ -52,7 +53,8 @@ class AnswerButtons:
         ids = np.array([card_id])
         card = read_cards(col, ids)
         preset = self.view.presets.of_deck(int(card.deck[0]))
-        if (policy := self.policies.get(preset.key)) is None:
+        policy = self.policies.get(preset.key)
+        if policy is None or (policy.keeps_present and not self.exam_cutoffs):
             return {}
         clock = read_clock(col)
         log = _with_each_grade(read_revlog(col, ids), LEARN if card.is_learning[0] else REVIEW)
@@ -65,7 +67,10 @@ class AnswerButtons:
         return button_days(
             ideal,
             step_days,
-            max_interval=preset.baseline.options.max_interval,
+            limit=np.where(
+                ideal > after.interval, preset.baseline.options.max_interval, after.limit
+            ),
+            last_interval=int(card.interval[0]),
             load=self.cards_due[max(clock.today - self.view.clock.today, 0) :],
             week=preset.week(clock.date.weekday()),
             seconds=after.time_factor[0],

@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from anki.collection import Collection, OpChanges
 from anki.consts import CARD_TYPE_REV
+from anki.decks import DeckConfigId
 
-from ..anki_io.queries import database
+from ..anki_io.presets import read_steps, write_steps
+from ..anki_io.queries import cards_in_steps, database
 from ..anki_io.sync_state import RowVersions, read_mods, read_versions
 from ..anki_io.writes import Progress, UndoStep, move_cards, move_cards_without_undo
 from ..calibration.settings import SettingsChange
@@ -27,9 +29,10 @@ from ..storage.records import (
     set_applied,
     write_record,
 )
-from ..storage.settings import store_changes
-from ..storage.unsent_writes import UnsentWrites, load_unsent, save_unsent
+from ..storage.settings import StoredSettings, load_settings, store_changes
+from ..storage.unsent_writes import Standing, UnsentWrites, load_unsent, save_unsent
 from ..translation import _
+from .sync import end_undo
 
 
 class Applied(NamedTuple):
@@ -76,15 +79,34 @@ def apply_plan(
         with step or nullcontext():
             database(col).transact(write)
     prune_records(folder)
-    if not undoable:
+    if not undoable and plan.settings:
+        end_undo(col)
+    elif not undoable:
         copy_applied_to_marks(col, folder)
     return Applied(step.merge() if step else OpChanges(), len(plan.moves))
 
 
 def change_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> None:
-    """The phone script goes in the same undo step, and is made again for the new settings."""
+    """The steps follow in the same undo step. So does the phone script, to be made again."""
+    before = load_settings(col)
     store_changes(col, changes)
     remove_script(col, undoable=True)
+    steps = {}
+    for preset_id, stored in load_settings(col).items():
+        had = before.get(preset_id, StoredSettings()).chosen.former_steps
+        has = stored.chosen.former_steps
+        if had != has and (config := col.decks.get_config(DeckConfigId(preset_id))):
+            present = read_steps(config)
+            if has == present:
+                steps[preset_id] = present.fewer()
+            elif had and had.fewer() == present:  # unless the user has edited them since
+                steps[preset_id] = had
+    if steps:
+        # Anki adjusts the cards that are in their steps, which are then rows of ours too.
+        rows = read_versions(col, cards_in_steps(col))
+        standing = load_unsent(folder_of(col.path)).standing(rows)
+        write_steps(col, steps)
+        _note_writes(col, read_versions(col, rows.id), standing)
 
 
 def _without_changed_cards(col: Collection, plan: Plan) -> tuple[Plan, RowVersions]:
@@ -102,15 +124,19 @@ def _move(
     step: UndoStep | None,
     progress: Progress | None,
 ) -> None:
-    """Notes what it wrote before the transaction ends, so that a crash cannot lose track of it."""
-    folder = folder_of(col.path)
-    unsent = load_unsent(folder)
-    standing = unsent.standing(rows)
+    standing = load_unsent(folder_of(col.path)).standing(rows)
     if step:
         move_cards(col, moves, step, progress)
         mods = read_mods(col, rows.id)
     else:
         mods = standing.yielding_mod
         move_cards_without_undo(col, moves, mods)
-    written = replace(rows, due=moves.new_due, interval=moves.new_interval, mod=mods)
-    save_unsent(folder, joined([unsent, UnsentWrites.of(written, standing)]))
+    _note_writes(
+        col, replace(rows, due=moves.new_due, interval=moves.new_interval, mod=mods), standing
+    )
+
+
+def _note_writes(col: Collection, written: RowVersions, standing: Standing) -> None:
+    """Before the transaction ends, so that a crash cannot lose track of them."""
+    folder = folder_of(col.path)
+    save_unsent(folder, joined([load_unsent(folder), UnsentWrites.of(written, standing)]))

@@ -9,7 +9,7 @@ import numpy as np
 from anki.collection import Collection
 
 from ..anki_io.presets import read_presets
-from ..anki_io.queries import count_by_deck
+from ..anki_io.queries import DeckCounts, count_by_deck
 from ..anki_io.tables import (
     MANY_IDS,
     count_due_by_day,
@@ -21,11 +21,12 @@ from ..anki_io.tables import (
 )
 from ..calibration.settings import Settings
 from ..memory.arrays import Array
+from ..memory.fitted_models import FittedModels
 from ..scheduling.cards import CardSnapshot
 from ..scheduling.measurement import Measurement
 from ..scheduling.preset import Preset, Presets
 from ..storage.folder import folder_of
-from ..storage.policies import PolicyStore
+from ..storage.policies import Extent, PolicyStore
 from ..storage.settings import StoredSettings, load_settings
 
 
@@ -38,6 +39,7 @@ class CollectionView:
         adjust: Callable[[Preset], Preset] = lambda preset: preset,
         *,
         folder: Path | None = None,
+        store: PolicyStore | None = None,
         accept_stale: bool = False,
     ) -> None:
         """`adjust` replaces stored settings, for a preview or for one command.
@@ -48,8 +50,8 @@ class CollectionView:
         self.folder = folder or folder_of(col.path)
         self.clock = read_clock(col)
         self.presets = Presets(map(adjust, load_presets(col)))
-        self.store = PolicyStore(self.folder)
-        self.measurements: dict[str, Measurement] = {}
+        self.store = store or PolicyStore(self.folder)
+        self.measurements: dict[tuple[str, FittedModels], Measurement] = {}
         self.accept_stale = accept_stale
 
     @cached_property
@@ -83,20 +85,26 @@ class CollectionView:
     def cards_due(self) -> Array:
         return count_due_by_day(self.col, self.clock.today)
 
-    def answer_count(self, preset: Preset) -> int:
-        decks, _cards, answers = self._counts
-        return int(answers[np.isin(decks, preset.deck_ids)].sum())
+    def extent(self, preset: Preset) -> Extent:
+        counts = self._counts
+        own = np.isin(counts.deck, preset.deck_ids)
+        return Extent(
+            self.clock.today, int(counts.studied[own].sum()), int(counts.answers[own].sum())
+        )
+
+    def presets_with_cards(self, card_ids: Array | None = None) -> list[Preset]:
+        """Busiest first."""
+        counts = self._counts if card_ids is None else count_by_deck(self.col, card_ids)
+        numbers = self.presets.numbers(counts.deck)
+        work = np.bincount(numbers, counts.cards + counts.answers, len(self.presets))
+        return [self.presets[place] for place in np.argsort(-work, kind="stable") if work[place]]
 
     def busiest_preset(self, card_ids: Array | None = None, *, switched_on: bool = False) -> Preset:
-        decks, cards, answers = (
-            self._counts if card_ids is None else count_by_deck(self.col, card_ids)
-        )
-        work = np.bincount(self.presets.numbers(decks), cards + answers, len(self.presets))
-        is_eligible = [preset.settings.enabled or not switched_on for preset in self.presets]
-        return self.presets[(work * is_eligible).argmax()]
+        presets = self.presets_with_cards(card_ids)
+        return next((p for p in presets if p.settings.enabled or not switched_on), self.presets[0])
 
     @cached_property
-    def _counts(self) -> tuple[Array, Array, Array]:
+    def _counts(self) -> DeckCounts:
         return count_by_deck(self.col)
 
     def _read(self, card_ids: Array | None) -> CardSnapshot:

@@ -7,11 +7,12 @@ from ..anki_io.sample import add_numbered_cards, add_past
 from ..anki_io.tables import read_clock
 from ..memory.answer_times import TimeSpread
 from ..memory.arrays import run_starts
-from ..memory.learner import NO_STEPS, graded_learner
+from ..memory.learner import graded_learner
 from ..memory.revlog import DAY_SECONDS, LEARN, REVIEW, Revlog
+from ..memory.steps import NO_STEPS
 from ..simulation.anki_sm2 import AnkiSm2
+from ..simulation.answer_log import simulated_answers
 from ..simulation.cards import SimulatedCards
-from ..simulation.simulator import simulate
 from ..simulation.world import World
 
 
@@ -22,10 +23,9 @@ def add_sample_cards(col: Collection, *, cards: int = 2000, days: int = 365) -> 
     )
     scheduler = AnkiSm2()
     new = SimulatedCards.of_new(cards, per_day=cards / (days - 5))
-    answers = simulate(World(learner, new, days), scheduler).answers
-    order = np.lexsort((answers.day, answers.card))
-    card = answers.card[order]
-    day = answers.day[order].astype(int) - days
+    answers = simulated_answers(World(learner, new, days), scheduler)
+    card = answers.card
+    day = answers.day.astype(int) - days
     is_first = run_starts(card)
     is_last = np.roll(is_first, -1)
     interval = np.where(is_last, scheduler.planned[card], np.roll(day, -1) - day).astype(int)
@@ -34,11 +34,11 @@ def add_sample_cards(col: Collection, *, cards: int = 2000, days: int = 365) -> 
         card_count=cards,
         card=card,
         time_ms=(clock.cutoff + day * DAY_SECONDS - DAY_SECONDS // 2) * 1000 + card,
-        grade=answers.grade[order],
+        grade=answers.grade,
         kind=np.where(is_first, LEARN, REVIEW),
         interval=interval,
         factor=np.rint(scheduler.ease[card] * 1000).astype(int),
-        taken_ms=1000 * answers.seconds[order] * noise,
+        taken_ms=1000 * answers.seconds * noise,
     )
     due = clock.today + (day + interval)[is_last]
     add_past(col, log, card_ids=add_numbered_cards(col, cards), due=due)

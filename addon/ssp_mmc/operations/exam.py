@@ -100,7 +100,9 @@ def _exam_world(view: CollectionView, snapshot: CardSnapshot, exam: Exam) -> tup
         histories = group.histories
         is_studied = group.is_studied & chosen
         rows.append(group.rows[is_studied])
-        parts.append(simulated_cards(group, own.model, times, own.priority).at(is_studied))
+        parts.append(
+            simulated_cards(group, [own.policy.learner.model], times, own.priority).at(is_studied)
+        )
         new_cards += int((chosen & group.cards.is_new & ~group.cards.is_suspended).sum())
         # The day's new cards have their time set aside anyway.
         is_older = chosen & (np.bincount(histories.card, histories.age, len(chosen)) > 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..scheduling.card_intervals import CardDetails
 from .collection import CollectionView
-from .solve import intervals_of
+from .solve import intervals_of, shown_state
 
 
 def look_up_cards(view: CollectionView, card_ids: Sequence[int]) -> dict[int, CardDetails]:
@@ -17,5 +17,9 @@ def look_up_cards(view: CollectionView, card_ids: Sequence[int]) -> dict[int, Ca
         rows = np.flatnonzero(snapshot.chosen[group.rows] & (group.histories.length > 0))
         if rows.size:
             intervals = intervals_of(view, group)
-            details |= {int(group.cards.id[row]): intervals.details(row) for row in rows.tolist()}
+            model, state = shown_state(view, group)
+            for row in rows[~np.isnan(model.stability(state)[rows])].tolist():
+                details[int(group.cards.id[row])] = intervals.details(
+                    row, shown_model=model, shown=state
+                )
     return details

@@ -25,21 +25,42 @@ while (path.length && !listed.has(path.join("::"))) path.pop();
 const table = policy.tables[listed.get(path.join("::"))];
 if (!table) return;
 
-const buttons = ["again", "hard", "good", "easy"].map(
-  (name) => states[name].normal ?? states[name].filtered?.rescheduling?.originalState ?? {},
-);
+const normal = (name) => states[name].normal ?? states[name].filtered?.rescheduling?.originalState ?? {};
+const buttons = ["again", "hard", "good", "easy"].map(normal);
 const stepDays = (state) => ((state.learning ?? state.relearning?.learning)?.scheduledSecs ?? 0) / 86400;
 const least = Math.max(1, ...buttons.map((state) => Math.ceil(stepDays(state))));
+
+// The limits of simulation/limits.py. Without the card's past, its present interval is the evidence.
+const { scheduledDays: last = 0, elapsedDays = 0 } = normal("current").review ?? {};
+const evidence = Math.max(5 * last, 5 * elapsedDays, 60);
+function limit({ stability }, isEasy) {
+  if (stability >= table.retire) return table.most;
+  const byFsrs = 3 * Math.max(Math.round(table.fsrs * stability), 1);
+  const narrow = isEasy ? Math.min(byFsrs, evidence) : Math.min(byFsrs - 1, Math.floor(evidence / 1.1));
+  return Math.min(Math.floor(narrow * table.widening), table.most);
+}
+
+const memories = buttons.map((state) => state.review?.memoryState);
+const limits = memories.map((memory, place) => memory && limit(memory, place === 3));
+const ideals = memories.map((memory, place) => memory && Math.min(Math.round(lookUp(table, memory)), limits[place]));
+
+// Good is the answer given most, so the others give way to it.
+function inOrder(days, share) {
+  const gap = days[2] >= 3 ? Math.max(Math.round(share * days[2]), 1) : 0;
+  if (days[2] && days[3]) days[3] = Math.min(Math.max(days[3], days[2] + gap), Math.max(limits[3], days[2]));
+  if (days[2] && days[1]) days[1] = Math.min(days[1], days[2] - gap);
+  if (days[1] && days[0]) days[0] = Math.min(days[0], days[1]);
+  return days;
+}
+
 // Half of Anki's fuzz, which leaves the other half for the table's rounding.
 const luck = Number((BigInt(ctx.seed ?? 0) * 7919n) % 1000n) / 1000 - 0.5;
-const days = buttons.map((state) => {
-  if (!state.review?.memoryState) return null;
-  const ideal = lookUp(table, state.review.memoryState);
-  const fuzzed = Math.round(ideal + (ideal < 3 ? 0 : luck * (1 + 0.04 * ideal)));
-  return Math.min(Math.max(fuzzed, least), table.most);
+const fuzzed = inOrder(ideals, 0.1).map((ideal, place) => {
+  if (!ideal) return null;
+  const days = Math.round(ideal + (ideal < 3 ? 0 : luck * (1 + 0.04 * ideal)));
+  const shortest = ideal >= last ? last + (place > 1 && ideals[1] >= last && ideal > ideals[1]) : 1;
+  return Math.min(Math.max(Math.min(days, limits[place]), shortest, least), table.most);
 });
-if (days[3]) days[3] = Math.max(days[3], days[2] ?? 0);
-for (const place of [1, 0]) if (days[place] && days[place + 1]) days[place] = Math.min(days[place], days[place + 1]);
-buttons.forEach((state, place) => {
-  if (days[place]) state.review.scheduledDays = days[place];
+inOrder(fuzzed, 0).forEach((days, place) => {
+  if (days) buttons[place].review.scheduledDays = days;
 });

@@ -9,9 +9,10 @@ from ..anki_io.tables import matches
 from ..calibration.settings import Exam
 from ..errors import UserError
 from ..memory.arrays import Array
+from ..progress import for_each
 from ..scheduling.backlog import Cost
 from ..scheduling.card_intervals import CardIntervals, cost_of_reviews
-from ..scheduling.cards import CardSnapshot
+from ..scheduling.cards import CardSnapshot, PresetCards
 from ..scheduling.due_dates import DueDates
 from ..scheduling.plan import Plan, Skip
 from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
@@ -64,12 +65,15 @@ def cards_to_move(
     movable = MovableCards.in_review(snapshot)
     intervals = []
     faults = []
-    for group in movable.groups(snapshot):
+
+    def look_up(group: PresetCards) -> None:
         try:
             intervals.append(intervals_of(view, group))
         except UserError as error:
             faults.append(str(error))
             movable.skip(Skip.NO_POLICY, group.rows)
+
+    for_each(movable.groups(snapshot), look_up)
     if not override_manual:
         movable.skip(Skip.SET_BY_HAND, snapshot.is_set_by_hand)
     for exam in view.presets.exams if left_to is None else left_to:

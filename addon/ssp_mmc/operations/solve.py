@@ -1,54 +1,67 @@
-"""A preset's memory model and policy: the stored ones while they are current, or new ones."""
+"""A preset's memory models and policy: the stored ones while they are current, or new ones."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..anki_io.optimizer import fit_parameters
-from ..anki_io.presets import anki_fsrs
-from ..calibration.calibrated_policy import CalibratedPolicy, calibrate
-from ..calibration.problem import Problem
+from ..anki_io.queries import read_stored_states
+from ..calibration.calibrate import Policies
+from ..calibration.calibrated_policy import CalibratedPolicy
 from ..errors import UserError
-from ..memory.models.fsrs6 import Fsrs6
+from ..memory.fitted_models import FittedModels, fit_models
+from ..memory.model import SolvableModel, State
+from ..progress import part_of_work
 from ..scheduling.card_intervals import CardIntervals
 from ..scheduling.cards import PresetCards
 from ..scheduling.measurement import Measurement, measure
 from ..scheduling.preset import Preset
+from ..simulation.scenarios import FIVE_YEARS
+from ..storage.policies import Extent
 from .collection import CollectionView
 
 
-def model_of(view: CollectionView, preset: Preset) -> Fsrs6:
-    if preset.baseline.is_fsrs:
-        return anki_fsrs(preset.anki_parameters)
-    if (model := view.store.fit(preset, _answers_to_match(view, preset))) is None:
-        model = fit_parameters(view.col, view.all_cards.group_of(preset))
-        view.store.add_fit(preset, model, view.answer_count(preset))
-    return model
+def models_of(view: CollectionView, preset: Preset) -> FittedModels:
+    if (models := view.store.models(preset, _extent_to_match(view, preset))) is None:
+        models = fit_models(view.all_cards.group_of(preset).histories, preset.baseline.fsrs)
+        view.store.add_models(preset, models, view.extent(preset))
+    return models
 
 
-def measure_preset(view: CollectionView, preset: Preset) -> Measurement:
-    measured = view.measurements.get(preset.key)
-    if measured is None:
-        measured = measure(view.all_cards.group_of(preset), model_of(view, preset))
-        view.measurements[preset.key] = measured
-    priority = view.priorities(preset.settings, measured.card_ids)
-    return replace(measured, cards=replace(measured.cards, priority=priority))
+def measure_preset(
+    view: CollectionView, preset: Preset, models: FittedModels | None = None
+) -> Measurement:
+    """With the priorities and the new cards that the preset's settings ask for."""
+    models = models or models_of(view, preset)
+    if (measured := view.measurements.get((preset.key, models))) is None:
+        measured = measure(view.all_cards.group_of(preset), models)
+        view.measurements[preset.key, models] = measured
+    cards = replace(measured.cards, priority=view.priorities(preset.settings, measured.card_ids))
+    if preset.settings.new_per_day is not None:
+        cards = cards.with_new(per_day=preset.settings.new_per_day, days=FIVE_YEARS)
+    return replace(measured, cards=cards)
 
 
-def stored_policy(view: CollectionView, preset: Preset) -> CalibratedPolicy | None:
-    return view.store.policy(preset, _answers_to_match(view, preset))
+def stored_policies(view: CollectionView, preset: Preset) -> Policies | None:
+    return view.store.policies(preset, _extent_to_match(view, preset))
 
 
-def policy_of(view: CollectionView, preset: Preset) -> CalibratedPolicy:
+def policies_of(view: CollectionView, preset: Preset) -> Policies:
     with naming(preset):
         if preset.fault:
             raise preset.fault
-        if (policy := stored_policy(view, preset)) is None:
-            measured = measure_preset(view, preset)
-            problem = Problem(measured.learner, preset.settings, preset.baseline)
-            policy = calibrate(problem, measured.typical_cards, measured.times)
-            view.store.add_policy(preset, policy, view.answer_count(preset))
-    return policy
+        return stored_policies(view, preset) or _solve(view, preset)
+
+
+def policy_of(view: CollectionView, preset: Preset) -> CalibratedPolicy:
+    """For the steps that the preset has now."""
+    return policies_of(view, preset).for_steps(fewer=preset.has_fewer_steps)
+
+
+def cards_for(view: CollectionView, preset: Preset, policy: CalibratedPolicy) -> Measurement:
+    """Under that policy's own models, which may be older than the latest fit."""
+    return measure_preset(
+        view, preset, FittedModels(policy.learner.solvable_model, policy.problem.critics)
+    )
 
 
 def intervals_of(
@@ -57,14 +70,17 @@ def intervals_of(
     preset = group.preset
     policy = policy or policy_of(view, preset)
     with naming(preset):
-        # The bundled policy has default parameters, but cards keep the states that Anki shows.
-        model = anki_fsrs(preset.anki_parameters) if preset.baseline.is_fsrs else policy.fsrs
-        return CardIntervals(
-            group=group,
-            policy=policy,
-            model=model,
-            priority=view.priorities(preset.settings, group.cards.id),
-        )
+        priority = view.priorities(preset.settings, group.cards.id)
+    return CardIntervals(group=group, policy=policy, priority=priority)
+
+
+def shown_state(view: CollectionView, group: PresetCards) -> tuple[SolvableModel, State]:
+    """Difficulty and stability as Anki shows them, and the model to read them with."""
+    preset = group.preset
+    model = preset.baseline.fsrs or models_of(view, preset).planner
+    if preset.has_unknown_model:
+        return model, read_stored_states(view.col, group.cards.id)
+    return model, group.state(model)
 
 
 @contextmanager
@@ -76,5 +92,20 @@ def naming(preset: Preset) -> Iterator[None]:
         raise UserError(f"{preset.name}: {error}") from error
 
 
-def _answers_to_match(view: CollectionView, preset: Preset) -> int | None:
-    return None if view.accept_stale else view.answer_count(preset)
+def _solve(view: CollectionView, preset: Preset) -> Policies:
+    vote = None
+    extent = view.extent(preset)
+    if earlier := view.store.vote(preset, _extent_to_match(view, preset)):
+        policies, extent = earlier
+        vote = policies.vote
+        measured = cards_for(view, preset, policies.with_present_steps)
+    else:
+        measured = measure_preset(view, preset)
+    with part_of_work(0.15, 1):
+        policies = measured.calibrate(measured.problem(preset), vote=vote)
+    view.store.add_policies(preset, policies, extent)
+    return policies
+
+
+def _extent_to_match(view: CollectionView, preset: Preset) -> Extent | None:
+    return None if view.accept_stale else view.extent(preset)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..memory.arrays import Array
 from .collection import CollectionView
-from .solve import model_of
+from .solve import shown_state
 
 
 class CardStates(NamedTuple):
@@ -21,8 +21,7 @@ def card_states(view: CollectionView, card_ids: Array | None = None) -> CardStat
     snapshot = view.cards(card_ids)
     columns = np.full((3, len(snapshot.chosen)), np.nan)
     for group in snapshot.groups:
-        model = model_of(view, group.preset)
-        state = group.state(model)
+        model, state = shown_state(view, group)
         columns[:, group.rows] = *state, model.recall(state, -group.last_day)
     known = snapshot.chosen & ~np.isnan(columns[0])
     return CardStates(snapshot.cards.id[known], *columns[:, known])

@@ -23,25 +23,27 @@ class PolicyMatrix:
     prices: Array
     difficulties: Array
     stabilities: Array
-    intervals: Array  # days
+    intervals: Array  # days; several tables may follow each other on the axis of prices
     costs: Array  # expected seconds from just after a review, the price of forgetting included
     iterations: int  # the most that any price needed
     residual: float  # the largest relative Bellman residual
 
-    def interval(self, state: State, price: Numbers = 1.0) -> Array:
+    def interval(self, state: State, price: Numbers = 1.0, table: Array | int = 0) -> Array:
         """Unrounded days."""
-        return np.exp(self._look_up(self._log_intervals, state, price))
+        return np.exp(self._look_up(self._log_intervals, state, price, table * len(self.prices)))
 
     def cost(self, state: State, price: Numbers = 1.0) -> Array:
         return self._look_up(self.costs, state, price)
 
-    def _look_up(self, table: Array, state: State, price: Numbers) -> Array:
+    def _look_up(
+        self, table: Array, state: State, price: Numbers, first_layer: Array | int = 0
+    ) -> Array:
         _, rows, columns = table.shape
         layer, dearer = locate(np.log(price), self._log_prices)
         difficulty, stability = state
         row, harder = locate(difficulty, self.difficulties)
         column, stabler = locate(np.log(stability), self._log_stabilities)
-        corner = (layer * rows + row) * columns + column
+        corner = ((first_layer + layer) * rows + row) * columns + column
         values = table.take(np.add.outer(self._corners, corner), mode="clip")
         for part in (dearer, harder, stabler):
             values = values[0] + part * (values[1] - values[0])

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..labels import state_labels
 from ..memory.arrays import Array, Numbers
-from ..memory.model import State
 from ..scheduling.card_intervals import CardDetails
 from ..translation import _
 from . import wording
@@ -50,7 +49,7 @@ def card_section(card: CardDetails) -> Section:
 
 
 def _recall(card: CardDetails, days: Numbers) -> Array:
-    return card.policy.learner.model.recall(State(card.difficulty, card.stability), days)
+    return card.policy.learner.model.recall(card.planned_from, days)
 
 
 def _reasons(card: CardDetails) -> Iterator[str]:
@@ -59,10 +58,21 @@ def _reasons(card: CardDetails) -> Iterator[str]:
     yield _("The best wait is {days}, when recall has fallen to {recall:.0%}.").format(
         days=wording.days(card.interval), recall=_recall(card, card.interval)
     )
-    if settings.retire_mastered and card.stability >= settings.target_stability:
+    stability = card.policy.learner.model.stability(card.planned_from)
+    if card.policy.keeps_present:
+        yield _("That is Anki's own interval: the models do not agree that another would pay.")
+        return
+    if settings.retire_mastered and stability >= settings.target_stability:
         yield _("The card is mastered, and you chose to retire such cards.")
+    elif card.interval >= card.policy.problem.bounds.max_interval:
+        yield _("That is the preset's maximum interval.")
+    elif card.is_at_limit:
+        yield _(
+            "A limit holds it there: at most three times what FSRS would give, and five times the "
+            "longest gap over which you have recalled the card (or 60 days)."
+        )
     else:
-        yield goal.explain(bool(goal.is_finished(np.array(card.stability))))
+        yield goal.explain(bool(goal.is_finished(stability)))
     is_usual = 1 / _NOTABLE < card.time_factor < _NOTABLE
     if goal.is_priced and settings.per_card_cost and not is_usual:
         message = _(

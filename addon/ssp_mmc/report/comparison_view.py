@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 
-from ..calibration.comparison import OURS, Comparison
-from ..memory.arrays import Array
+from numpy.typing import ArrayLike
+
+from ..calibration.comparison import CHARTED, OURS, Comparison
+from ..scheduling.preset import Preset
+from ..simulation.outcome import Outcome
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREEN, GREY, ORANGE, Figure, axis, dots, figure, line, smoothed
+from .forecast_view import forecast_section
 from .page import Section
 
-_COLOURS = {OURS: BLUE, "fsrs": ORANGE, "sm2": GREEN}
+_COLOURS = dict(zip(CHARTED, (BLUE, ORANGE, GREEN), strict=True))
 
 
 def scheduler_name(key: str) -> str:
@@ -31,15 +35,27 @@ def scheduler_name(key: str) -> str:
     }.get(key, key)
 
 
-def comparison_section(comparison: Comparison, *, with_charts: bool = True) -> Section:
+def comparison_sections(
+    comparison: Comparison, preset: Preset | None, *, with_charts: bool = True
+) -> list[Section]:
+    sections = [_comparison_section(comparison, with_charts=with_charts)]
+    if comparison.policies:
+        fewer = bool(preset and preset.has_fewer_steps)
+        sections.insert(
+            0, forecast_section(comparison.policies, preset, fewer_steps=fewer, with_chart=False)
+        )
+    return sections
+
+
+def _comparison_section(comparison: Comparison, *, with_charts: bool) -> Section:
     cards = comparison.world.cards
-    setting = _("Simulated: {cards}, {new} new a day, for {days}.").format(
+    setting = _("Simulated under one memory model: {cards}, {new} new a day, for {days}.").format(
         cards=wording.cards(round(cards.size * cards.scale)),
         new=wording.number(cards.new_per_day * cards.scale),
         days=wording.days(comparison.world.days),
     )
     legend = _(
-        "Knowledge is the number of cards that you could recall, averaged over all days. "
+        "Knowledge is the share of studied cards that you could recall, averaged over all days. "
         "A card is mastered at a stability of {days}."
     ).format(days=wording.days(comparison.target))
     return Section(
@@ -52,7 +68,12 @@ def comparison_section(comparison: Comparison, *, with_charts: bool = True) -> S
 
 
 def verdicts(comparison: Comparison) -> list[str]:
-    lines = [_saving_verdict(comparison, key) for key in comparison.savings]
+    lines = [
+        _saving_verdict(comparison, key)
+        for key, saving in comparison.savings.items()
+        # The forecast is the one figure for a win over the user's own scheduler.
+        if not (key == comparison.present_scheduler and saving and saving.is_win)
+    ]
     if comparison.is_exam or comparison.is_paper:
 
         def merit(key: str) -> float:
@@ -74,15 +95,7 @@ def verdicts(comparison: Comparison) -> list[str]:
                     rival=scheduler_name(best)
                 )
             )
-    if comparison.fitting_new_per_day is not None:
-        lines.append(budget_advice(comparison.fitting_new_per_day))
     return lines
-
-
-def budget_advice(new_per_day: int) -> str:
-    return _(
-        "At today's level of knowledge, the budget has room for {count} new cards a day."
-    ).format(count=new_per_day)
 
 
 def _saving_verdict(comparison: Comparison, key: str) -> str:
@@ -98,7 +111,7 @@ def _saving_verdict(comparison: Comparison, key: str) -> str:
         return _("SSP-MMC does not win: {rival} knows more at every setting worth using.").format(
             rival=rival
         )
-    if saving.share > 2 * saving.error:
+    if saving.is_win:
         message = _(
             "For the same knowledge, SSP-MMC takes {share:.1%} (± {error:.1%}) less time than "
             "{rival}."
@@ -119,7 +132,7 @@ def _saving_verdict(comparison: Comparison, key: str) -> str:
 def _table(comparison: Comparison) -> list[list[str]]:
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "minutes_per_day": (_("Minutes a day"), wording.number),
-        "knowledge": (_("Knowledge"), "{:,.0f}".format),
+        "knowledge_share": (_("Knowledge"), "{:.1%}".format),
         "pass_rate": (_("Pass rate"), "{:.0%}".format),
         "mastered": (_("Mastered"), "{:,}".format),
         "days_to_master": (_("Days to master 6,000"), str),
@@ -144,22 +157,23 @@ def _table(comparison: Comparison) -> list[list[str]]:
 
 
 def _charts(comparison: Comparison) -> list[Figure]:
-    def over_time(title: str, unit: str, daily: Callable[[str], Array]) -> Figure:
+    def over_time(
+        title: str, unit: str, series: Callable[[Outcome], tuple[ArrayLike, ArrayLike]]
+    ) -> Figure:
         traces = [
-            line(scheduler_name(key), *smoothed(daily(key)), colour)
+            line(scheduler_name(key), *series(comparison.outcomes[key]), colour)
             for key, colour in _COLOURS.items()
         ]
-        return figure(title, traces, axis(_("Days from now")), axis(unit, zero=True))
+        return figure(title, traces, x=axis(_("Days from now")), y=axis(unit, zero=True))
 
-    outcomes = comparison.outcomes
     charts = [
-        over_time(_("Study time"), _("Minutes a day"), lambda key: outcomes[key].daily_minutes),
+        over_time(_("Study time"), _("Minutes a day"), lambda run: smoothed(run.daily_minutes)),
         over_time(
-            _("Knowledge"), _("Cards you could recall"), lambda key: outcomes[key].daily_knowledge
+            _("Knowledge"),
+            _("Cards you could recall"),
+            lambda run: (run.knowledge_days, run.knowledge),
         ),
-        over_time(
-            _("Mastered"), _("Cards"), lambda key: outcomes[key].daily_mastered(comparison.target)
-        ),
+        over_time(_("Mastered"), _("Cards"), lambda run: smoothed(run.daily_mastered)),
     ]
     return [_trade_off(comparison), *charts] if comparison.curves else charts
 

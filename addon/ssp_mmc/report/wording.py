@@ -1,7 +1,9 @@
 """Numbers as people read them."""
 
 import math
+from collections.abc import Sequence
 
+from ..memory.arrays import Array
 from ..translation import _, ngettext
 
 
@@ -32,3 +34,22 @@ def change(before: str, after: str) -> str:
 
 def grade_name(grade: int) -> str:
     return (_("Again"), _("Hard"), _("Good"), _("Easy"))[grade - 1]
+
+
+def share_range(by_model: Sequence[float] | Array, *, signed: bool = False) -> str:
+    low, high = (
+        f"{round(100 * share):{'+' if signed else ''}d}%"
+        for share in (min(by_model), max(by_model))
+    )
+    return low if low == high else _("{low} to {high}").format(low=low, high=high)
+
+
+def steps(minutes: Sequence[float]) -> str:
+    """As the deck options write them."""
+
+    def one(step: float) -> str:
+        if step < 1:
+            return f"{60 * step:.0f}s"
+        return f"{step / 60:g}h" if step % 60 == 0 else f"{step:g}m"
+
+    return " ".join(map(one, minutes))

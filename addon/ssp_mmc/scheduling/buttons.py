@@ -4,6 +4,7 @@ import numpy as np
 
 from ..memory.arrays import Array, clamp
 from ..memory.model import AGAIN, EASY, GOOD, HARD
+from ..simulation.limits import ORDERED_FROM
 from .placement import DueWindows, choose_days, fuzz_window
 
 
@@ -11,7 +12,8 @@ def button_days(
     ideal: Array,
     step_days: dict[int, int],
     *,
-    max_interval: int,
+    limit: Array,
+    last_interval: int,
     load: Array,
     week: Array,
     seconds: float,
@@ -21,19 +23,34 @@ def button_days(
 ) -> dict[int, int]:
     """Days by grade, rising with the grade.
 
-    `ideal` has the policy's interval for each grade. A grade in `step_days` leads to a learning
-    step that long, which stays Anki's. Grades marked in `fixed` get no fuzz.
+    `ideal` and `limit` are the policy's, for each grade. A grade in `step_days` leads to a
+    learning step that long, which stays Anki's. Grades marked in `fixed` get no fuzz.
     """
     least = max([1, *step_days.values()])
-    earliest, latest = fuzz_window(ideal, least, max_interval)
-    exact = clamp(ideal, least, max_interval).astype(int)
-    earliest = np.where(fixed, exact, earliest)
-    latest = np.where(fixed, exact, latest)
+    limit = np.maximum(limit, least).astype(int)
+    exact = clamp(ideal, least, limit).astype(int)
+    shortest = np.where(exact >= last_interval, max(last_interval, least), least)
+    earliest, latest = (np.where(fixed, exact, end) for end in fuzz_window(exact, shortest, limit))
+    hard, good, easy = (grade - 1 for grade in (HARD, GOOD, EASY))
+    # Good leaves the others room inside their own windows.
+    if HARD not in step_days and exact[hard] < exact[good]:
+        earliest[good] = max(earliest[good], earliest[hard] + 1)
+    if exact[good] < exact[easy]:
+        latest[good] = min(latest[good], latest[easy] - 1)
     each = np.ones(len(ideal), int)
-    windows = DueWindows(ideal, earliest, latest, seconds * each, np.outer(each, week), seed * each)
-    days = dict(enumerate(choose_days(windows, load, np.outer(each, sibling_days)).tolist(), AGAIN))
+    windows = DueWindows(
+        ideal=exact,
+        earliest=earliest,
+        latest=latest,
+        seconds=seconds * each,
+        week=np.outer(each, week),
+        seed=seed * each,
+    )
+    days = choose_days(windows, load, np.outer(each, sibling_days))
     # Good is the answer given most, so the others give way to it.
-    days[EASY] = max(days[EASY], days[GOOD]) if GOOD not in step_days else days[EASY]
-    days[HARD] = min(days[HARD], days[GOOD])
-    days[AGAIN] = min(days[AGAIN], days[HARD])
-    return {grade: day for grade, day in days.items() if grade not in step_days}
+    gap = int(days[good] >= ORDERED_FROM)
+    if GOOD not in step_days:
+        days[easy] = min(max(days[easy], days[good] + gap), limit.max())
+    days[hard] = min(days[hard], days[good] - gap)
+    days[0] = min(days[0], days[hard])
+    return {grade: day for grade, day in enumerate(days.tolist(), AGAIN) if grade not in step_days}

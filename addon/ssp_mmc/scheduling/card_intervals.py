@@ -8,9 +8,9 @@ import numpy as np
 
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..memory.answer_times import Evidence
-from ..memory.arrays import Array
-from ..memory.model import State
-from ..memory.models.fsrs6 import Fsrs6
+from ..memory.arrays import Array, Numbers
+from ..memory.model import MemoryModel, State
+from ..simulation.ssp_mmc import Answered
 from .cards import PresetCards
 
 _RECENT_DAYS = 60
@@ -22,9 +22,11 @@ class CardDetails:
     is_on: bool
     difficulty: float
     stability: float
-    recall: float
+    recall: float  # these three as Anki shows them
+    planned_from: State
     elapsed: int  # this and the other days count from the last answer
     interval: float
+    is_at_limit: bool
     due: int | None  # None unless it is a review card
     time_factor: float
     priority: float
@@ -37,20 +39,16 @@ class CardIntervals:
 
     group: PresetCards
     policy: CalibratedPolicy
-    model: Fsrs6
     priority: Array
 
     @property
     def state(self) -> State:
-        return self.group.state(self.model)
+        """Under the model that plans."""
+        return self.group.state(self.policy.learner.model)
 
     @property
     def elapsed(self) -> Array:
         return -self.group.last_day
-
-    @cached_property
-    def recall(self) -> Array:
-        return self.model.recall(self.state, self.elapsed)
 
     @cached_property
     def time_factor(self) -> Array:
@@ -63,8 +61,35 @@ class CardIntervals:
 
     @cached_property
     def interval(self) -> Array:
-        known = self._is_known
-        return self._of_known(self.policy.interval(self.state.at(known), self.price[known]))
+        if self.policy.keeps_present:
+            return self._of_known(
+                self.group.anki_interval(self.policy.problem.fsrs)[self._is_known]
+            )
+        return self._of_known(self.policy.scheduler.days(self._answered))
+
+    @cached_property
+    def limit(self) -> Array:
+        """The longest interval allowed, fuzz included."""
+        if self.policy.keeps_present:
+            return self._of_known(self.policy.scheduler.max_interval)
+        return self._of_known(self.policy.scheduler.limit(self._answered))
+
+    @cached_property
+    def _answered(self) -> Answered:
+        group = self.group
+        histories = group.histories
+        models = self.policy.scheduler.models
+        rows = np.flatnonzero(self._is_known)
+        return Answered(
+            grade=histories.last(histories.grade)[rows].astype(int),
+            states={model: group.state(model).at(rows) for model in models},
+            if_good=lambda some: {
+                model: group.state_if_good(model, rows[some]) for model in models
+            },
+            evidence=self._evidence.at(rows),
+            priority=np.broadcast_to(self.priority, self._is_known.shape)[rows],
+            longest_recalled=histories.longest_recalled[rows],
+        )
 
     @property
     def review_seconds(self) -> Array:
@@ -83,19 +108,21 @@ class CardIntervals:
         usual = self.policy.seconds_to_mastery(self.state.at(self._is_known))
         return self.time_factor * self._of_known(usual)
 
-    def details(self, row: int) -> CardDetails:
+    def details(self, row: int, *, shown_model: MemoryModel, shown: State) -> CardDetails:
         cards = self.group.cards
         elapsed = -int(self.group.last_day[row])
         due = int(cards.due[row]) - self.group.clock.today + elapsed
-        difficulty, stability = self.state.at(row)
+        difficulty, stability = shown.at(row)
         return CardDetails(
             policy=self.policy,
             is_on=self.group.preset.settings.enabled,
             difficulty=float(difficulty),
             stability=float(stability),
-            recall=self.recall[row],
+            recall=float(shown_model.recall(shown.at(row), elapsed)),
+            planned_from=self.state.at(row),
             elapsed=elapsed,
             interval=self.interval[row],
+            is_at_limit=bool(self.interval[row] >= self.limit[row]),
             due=due if cards.is_review[row] else None,
             time_factor=self.time_factor[row],
             priority=self.priority[row],
@@ -112,13 +139,13 @@ class CardIntervals:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return self.policy.times.evidence(self.group.histories)
+        return self.policy.times.evidence(self.group.histories, with_last=False)
 
     @property
     def _is_known(self) -> Array:
         return self.group.histories.length > 0
 
-    def _of_known(self, values: Array) -> Array:
+    def _of_known(self, values: Numbers) -> Array:
         full = np.full(len(self._is_known), np.nan)
         full[self._is_known] = values
         return full

@@ -6,11 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..memory.arrays import Array, select
+from ..memory.arrays import Array, clamp, select
 from ..memory.history import Histories, find_histories
-from ..memory.model import AGAIN, State
-from ..memory.models.fsrs6 import Fsrs6
-from ..memory.replay import replay, seed_states
+from ..memory.model import AGAIN, GOOD, MemoryModel, State
+from ..memory.replay import LastStates, replay, seed_states, state_after
 from ..memory.revlog import RESCHEDULED, Revlog, value_at
 from .clock import Clock
 from .preset import Preset, Presets
@@ -45,13 +44,13 @@ class PresetCards:
     cards: CardRows
     log: Revlog
     clock: Clock
-    _states: dict[Fsrs6, State] = field(default_factory=dict)
+    _states: dict[MemoryModel, LastStates] = field(default_factory=dict)
 
     @cached_property
     def histories(self) -> Histories:
         return find_histories(self.log, self.clock.cutoff, self.preset.ignore_before_ms)
 
-    def seeds(self, model: Fsrs6) -> State:
+    def seeds(self, model: MemoryModel) -> State:
         return seed_states(
             model,
             interval=self.histories.seed_interval,
@@ -59,10 +58,24 @@ class PresetCards:
             retention=self.preset.historical_retention,
         )
 
-    def state(self, model: Fsrs6) -> State:
+    def state(self, model: MemoryModel) -> State:
         """NaN for a card without a usable history."""
+        return self._last_states(model).after
+
+    def state_if_good(self, model: MemoryModel, rows: Array) -> State:
+        """Had the last answer been Good."""
+        histories = self.histories
+        before, after = (state.at(rows) for state in self._last_states(model))
+        days = histories.last(histories.days)[rows]
+        state = state_after(model, before, days=days, grade=np.full(len(rows), GOOD))
+        is_seed = histories.truncated[rows] & (histories.length[rows] == 1)
+        state.put(is_seed, after.at(is_seed))
+        return state
+
+    def _last_states(self, model: MemoryModel) -> LastStates:
         if model not in self._states:
-            self._states[model] = replay(self.histories, model, self.seeds(model))
+            seeds = self.seeds(model) if self.histories.truncated.any() else None
+            self._states[model] = replay(self.histories, model, seeds)
         return self._states[model]
 
     @property
@@ -79,8 +92,17 @@ class PresetCards:
         starting = self.preset.baseline.options.starting_ease
         return np.where(factor >= _LOWEST_FACTOR, factor / 1000, starting)
 
-    def anki_interval(self, in_our_place: Array) -> Array:
-        """The interval that Anki logged, or this one where the logged interval was ours."""
+    def anki_interval(self, model: MemoryModel | None, state: State | None = None) -> Array:
+        """What Anki's scheduler gave at the last answer, or would have given in our place."""
+        baseline = self.preset.baseline
+        days = self.sm2_interval
+        if baseline.is_fsrs and model:
+            by_fsrs = model.days_until(state or self.state(model), baseline.retention)
+            days = self._unless_logged(np.where(np.isnan(by_fsrs), days, by_fsrs))
+        return clamp(np.rint(days), 1, baseline.options.max_interval)
+
+    def _unless_logged(self, in_our_place: Array) -> Array:
+        """An interval in the log stands, unless it was ours."""
         log = self.log
         last = log.last_row(log.is_answer | (log.kind == RESCHEDULED))
         is_ours = self.preset.was_on(value_at(log.time_ms, last)) & value_at(log.is_answer, last)
@@ -94,7 +116,7 @@ class PresetCards:
         waited = self.histories.last(self.histories.elapsed)
         grade = np.maximum(self.histories.last(self.histories.grade), AGAIN)
         reviewed = options.next_interval(planned=waited, waited=waited, ease=self.ease, grade=grade)
-        return self.anki_interval(np.where(waited > 0, reviewed, options.first_interval(grade)))
+        return self._unless_logged(np.where(waited > 0, reviewed, options.first_interval(grade)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,15 +5,17 @@ from math import ceil
 
 import numpy as np
 
-from ..calibration.price_search import SAMPLE
+from ..calibration.panel import SAMPLE
 from ..errors import UserError
-from ..memory.arrays import Array
+from ..memory.arrays import Array, run_starts
 from ..memory.learner import Learner
 from ..memory.model import State
-from ..simulation.by_memory import FixedRetention
+from ..simulation.answer_log import simulated_answers
+from ..simulation.fixed_retention import FixedRetention
 from ..simulation.for_exam import ForExam, exam_gain, least_gain
-from ..simulation.simulator import simulate
-from ..simulation.world import World
+from ..simulation.outcome import simulate
+from ..simulation.run import Reviews
+from ..simulation.world import Limits, World
 from ..translation import _
 
 LONGEST_EXAM_DAYS = 730
@@ -53,18 +55,21 @@ def plan_exam(world: World) -> ExamPlan:
     days = world.days
     learner = world.learner
     scheduler = ForExam(learner, days)
-    outcome = simulate(replace(world, limits=replace(world.limits, new_first=True)), scheduler)
-    reviews = outcome.reviews
+    world = replace(world, limits=replace(world.limits, new_first=True))
+    outcome = simulate(world, scheduler)
+    answers = simulated_answers(world, scheduler)
+    is_first_sight = run_starts(answers.card) & (answers.card >= cards.studied)
+    reviews = Reviews(*(column[~is_first_sight] for column in answers))
     first_review = np.full(cards.size, -1)
     first_review[reviews.card[::-1]] = reviews.day[::-1]
 
     cutoffs = np.full(days, least_gain(learner))
-    for day, count in enumerate(np.bincount(reviews.day, minlength=days)):
+    for day, count in enumerate(np.bincount(reviews.day.astype(int), minlength=days)):
         if count < len(scheduler.offered[day]):
             cutoffs[day] = scheduler.offered[day][count]
 
     needed = new_per_day_needed(cards.new_cards, days)
-    unseen = cards.new_cards - len(outcome.firsts.card)
+    unseen = cards.new_cards - int(is_first_sight.sum())
     minutes_needed = None
     if outcome.final_recall < GOOD_RECALL or unseen:
         enough = _minutes_for_good_recall(replace(world, cards=replace(cards, new_per_day=needed)))
@@ -87,12 +92,11 @@ def plan_exam(world: World) -> ExamPlan:
 
 def _minutes_for_good_recall(world: World) -> float:
     """Enough for the day's new cards and the mean day's reviews at 90% retention."""
-    free = World(world.learner, world.cards.resampled(SAMPLE), world.days)
-    reviews = simulate(free, FixedRetention(world.learner.model, GOOD_RECALL)).reviews
-    review_seconds = reviews.seconds.sum() * free.cards.scale / world.days
-    return float(
-        ceil((review_seconds + world.cards.new_per_day * world.learner.new_card_cost) / 60)
-    )
+    free = replace(world, limits=Limits()).sampled(SAMPLE)
+    outcome = simulate(free, FixedRetention(world.learner.model, GOOD_RECALL))
+    first_sights = world.learner.new_card_cost / 60
+    reviews = outcome.score.minutes - outcome.daily_new.mean() * first_sights
+    return float(ceil(reviews + world.cards.new_per_day * first_sights))
 
 
 def days_to_next_review(learner: Learner, cutoffs: Array, state: State, worth: float) -> Array:

@@ -7,8 +7,7 @@ import numpy as np
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..memory.accuracy import Accuracy
 from ..memory.curves import ForgettingCurve, Growth
-from ..memory.model import State
-from ..memory.models.fsrs6 import Fsrs6
+from ..memory.model import SolvableModel, State
 from .measurement import Measurement
 
 _COSTLIEST = 10
@@ -22,7 +21,7 @@ class CostlyCard(NamedTuple):
 
 
 class MemoryFindings(NamedTuple):
-    model: Fsrs6
+    model: SolvableModel
     curves: list[ForgettingCurve]
     growth: Growth | None
     accuracy: dict[str, Accuracy]  # by the model's title; empty if there is too little to test on
@@ -32,7 +31,7 @@ class MemoryFindings(NamedTuple):
 
 def costliest_cards(policy: CalibratedPolicy, measured: Measurement) -> list[CostlyCard]:
     cards = measured.cards
-    difficulty, stability = state = cards.state(measured.learner.model)
+    difficulty, stability = state = cards.state(policy.learner.model)
     price = policy.scheduler.card_price(cards.evidence, cards.priority)
     time_factor = policy.learner.spread.expected_time_factor(cards.evidence)
     cost = time_factor * policy.matrix.cost(state, price)

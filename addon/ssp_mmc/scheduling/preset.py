@@ -9,6 +9,7 @@ from ..calibration.problem import Baseline
 from ..calibration.settings import Exam, Settings, SettingsChange
 from ..errors import UserError
 from ..memory.arrays import Array
+from ..memory.step_options import StepOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,12 +20,10 @@ class Preset:
     name: str
     deck_ids: tuple[int, ...]
     baseline: Baseline
-    anki_parameters: tuple[float, ...]
     historical_retention: float
     ignore_before_ms: int
     easy_days: tuple[float, ...]  # from Monday
-    learning_steps: tuple[float, ...]  # minutes
-    relearning_steps: tuple[float, ...]
+    steps: StepOptions
     new_per_day: int
     reviews_per_day: int
     settings: Settings = Settings()
@@ -34,6 +33,20 @@ class Preset:
     @property
     def key(self) -> str:
         return f"{self.id}-{self.baseline.retention}"
+
+    @property
+    def has_unknown_model(self) -> bool:
+        return self.baseline.is_fsrs and self.baseline.fsrs is None
+
+    @property
+    def own_steps(self) -> StepOptions:
+        """The user's. If they have edited ours since, those are theirs now."""
+        former = self.settings.former_steps
+        return former if former and former.fewer() == self.steps else self.steps
+
+    @property
+    def has_fewer_steps(self) -> bool:
+        return self.steps != self.own_steps
 
     def week(self, weekday: int) -> Array:
         """Capacities for seven days from this weekday."""

@@ -1,10 +1,11 @@
 """Anki's own SM-2, without its fuzz."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..memory.arrays import Array, clamp
+from ..memory.arrays import Array, Numbers, clamp
 from ..memory.model import EASY, MAX_INTERVAL
 from .scheduler import Answers, Cards, Scheduler
 
@@ -12,7 +13,7 @@ _EASE_CHANGE = np.array([0, -0.2, -0.15, 0, 0.15])
 _LOWEST_EASE = 1.3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Sm2Options:
     """A preset's options, at Anki's defaults."""
 
@@ -30,10 +31,14 @@ class Sm2Options:
         days = np.where(grade == EASY, self.easy_interval, self.graduating_interval)
         return clamp(days, 1, self.max_interval)
 
-    def next_interval(self, planned: Array, waited: Array, ease: Array, grade: Array) -> Array:
+    def next_interval(
+        self, *, planned: Array, waited: Array, ease: Array, grade: Array, stretch: Numbers = 1.0
+    ) -> Array:
+        modifier = self.interval_modifier * stretch
+
         def passed(days: Array, least: Array | int) -> Array:
             # Rust rounds halves up.
-            return clamp(np.floor(days * self.interval_modifier + 0.5), least, self.max_interval)
+            return clamp(np.floor(days * modifier + 0.5), least, self.max_interval)
 
         late = np.maximum(waited - planned, 0)
         hard = passed(planned * self.hard_factor, planned + 1 if self.hard_factor > 1 else 1)
@@ -44,11 +49,17 @@ class Sm2Options:
         return np.choose(grade - 1, [again, hard, good, easy])
 
 
+def next_ease(ease: Array, grade: Array) -> Array:
+    return np.maximum(ease + _EASE_CHANGE[grade], _LOWEST_EASE)
+
+
 @dataclass
 class AnkiSm2(Scheduler):
     options: Sm2Options = Sm2Options()
+    stretch: Sequence[float] = (1.0,)  # of the interval modifier, in each copy of the world
 
     def start(self, cards: Cards) -> Array:
+        self._stretch = np.take(self.stretch, cards.copy)
         is_new = cards.first_grade > 0
         self.ease = np.where(is_new, self.options.starting_ease, cards.ease)
         first = self.options.first_interval(cards.first_grade)
@@ -58,7 +69,13 @@ class AnkiSm2(Scheduler):
     def answer(self, answers: Answers) -> Array:
         cards = answers.cards
         ease = self.ease[answers.cards]
-        days = self.options.next_interval(self.planned[cards], answers.waited, ease, answers.grade)
-        self.ease[cards] = np.maximum(ease + _EASE_CHANGE[answers.grade], _LOWEST_EASE)
+        days = self.options.next_interval(
+            planned=self.planned[cards],
+            waited=answers.waited,
+            ease=ease,
+            grade=answers.grade,
+            stretch=self._stretch[cards],
+        )
+        self.ease[cards] = next_ease(ease, answers.grade)
         self.planned[cards] = days
         return days

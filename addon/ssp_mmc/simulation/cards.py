@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from math import ceil
 
 import numpy as np
 
 from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, select
 from ..memory.model import GRADES, MemoryModel, State
+from .scheduler import states_at
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -21,6 +23,8 @@ class SimulatedCards:
     slowness: Array  # with `answers`, the evidence of how long the card takes
     answers: Array
     priority: Array
+    longest_recalled: Array  # days
+    lapses: Array
     new_cards: int = 0
     new_per_day: float = 0.0
     scale: float = 1.0  # real cards for each simulated one
@@ -36,6 +40,8 @@ class SimulatedCards:
             slowness=none,
             answers=none,
             priority=none,
+            longest_recalled=none,
+            lapses=none,
             new_cards=cards,
             new_per_day=per_day,
         )
@@ -56,8 +62,7 @@ class SimulatedCards:
         return self.studied + self.new_cards
 
     def at(self, rows: Array) -> "SimulatedCards":
-        states = {model: state.at(rows) for model, state in self.states.items()}
-        return replace(select(self, rows), states=states)
+        return replace(select(self, rows), states=states_at(self.states, rows))
 
     def resampled(self, size: int) -> "SimulatedCards":
         """This many that stand for the same cards, evenly over the first model's stabilities."""
@@ -75,6 +80,18 @@ class SimulatedCards:
             new_per_day=self.new_per_day * ratio,
             scale=self.scale / ratio,
         )
+
+    def copies(self, count: int) -> "SimulatedCards":
+        """Each card so many times in a row."""
+        return replace(
+            self.at(np.arange(self.studied).repeat(count)),
+            new_cards=self.new_cards * count,
+            new_per_day=self.new_per_day * count,
+        )
+
+    def within(self, days: int) -> "SimulatedCards":
+        """Without the new cards that would not be reached in that time."""
+        return replace(self, new_cards=min(self.new_cards, ceil(self.new_per_day * days)))
 
     def with_new(self, *, per_day: float, days: int) -> "SimulatedCards":
         """With this many real new cards a day, for so many days."""

@@ -1,15 +1,15 @@
 """The scheduler for an exam: each day, the reviews that add most to that day's recall."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Numbers
 from ..memory.learner import Learner
-from ..memory.model import State
-from .by_memory import FixedRetention
-from .scheduler import ByState, Today
+from ..memory.model import MemoryModel, State
+from .fixed_retention import FixedRetention
+from .scheduler import Answers, Cards, Scheduler, Today
 
 _LEAST_GAIN = 0.001  # of recall, for a review of the usual length; spare time stays spare
 _PATIENCE = 0.7
@@ -34,22 +34,29 @@ def least_gain(learner: Learner) -> float:
 
 
 @dataclass
-class ForExam(ByState):
+class ForExam(Scheduler):
     """Needs a limit on minutes, as it works through the day's agenda and not through dates."""
 
     learner: Learner
     exam_day: int
     offered: dict[int, Array] = field(default_factory=dict)  # the gains on each day's agenda
 
-    def interval(self, cards: Array, state: State) -> Array:
-        return np.full(len(cards), self.exam_day)
+    @property
+    def models(self) -> Sequence[MemoryModel]:
+        return (self.learner.model,)
+
+    def start(self, cards: Cards) -> Array:
+        self.cards = cards
+        return np.full(len(cards.copy), self.exam_day)
+
+    def answer(self, answers: Answers) -> Array:
+        return np.full(len(answers.cards), self.exam_day)
 
     def agenda(self, today: Today) -> Array:
         seen = slice(len(today.last))
-        evidence = Evidence(*(part[seen] for part in self.cards.evidence))
-        gain = exam_gain(
-            self.learner, today.state, today.day - today.last, self.exam_day - today.day
-        )
+        evidence = self.cards.evidence.at(seen)
+        state = today.states[self.learner.model]
+        gain = exam_gain(self.learner, state, today.day - today.last, self.exam_day - today.day)
         gain *= self.cards.priority[seen] / self.learner.spread.expected_time_factor(evidence)
         worthwhile = (gain > least_gain(self.learner)).nonzero()[0]
         cards = worthwhile[np.argsort(-gain[worthwhile])]
@@ -67,6 +74,6 @@ class FinalPass(FixedRetention):
     def agenda(self, today: Today) -> Array:
         if today.day < self.exam_day - self.pass_days:
             return super().agenda(today)
-        recall = self.model.recall(today.state, self.exam_day - today.last)
+        recall = self.model.recall(today.states[self.model], self.exam_day - today.last)
         weakest_first = np.argsort(recall)
         return weakest_first[today.last[weakest_first] < today.day]

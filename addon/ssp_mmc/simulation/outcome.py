@@ -1,37 +1,15 @@
-"""What happened in a simulation. Each figure is worked out when it is first asked for."""
+"""What happened in a simulation, day by day. Its memory does not grow with the reviews."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN, MemoryModel, State
-
-
-class Spans(NamedTuple):
-    """The stretches of a card's life from one answer to the next, or to the end of the run."""
-
-    card: Array
-    start: Array  # negative for an answer before the run
-    end: Array
-    state: State
-
-    @staticmethod
-    def joined(parts: Iterable["Spans"]) -> "Spans":
-        card, start, end, state = zip(*parts, strict=True)
-        columns = np.concatenate(card), np.concatenate(start), np.concatenate(end)
-        return Spans(*columns, State.joined(state))
-
-
-class Reviews(NamedTuple):
-    card: Array
-    day: Array
-    grade: Array
-    seconds: Array
-    expected_seconds: Array
+from ..memory.model import AGAIN, State
+from .run import Reviews, Run, Spans
+from .scheduler import Scheduler
+from .world import World
 
 
 class Score(NamedTuple):
@@ -40,89 +18,90 @@ class Score(NamedTuple):
     minutes: float  # a day
     pass_rate: float
 
+    @property
+    def knowledge_share(self) -> float:
+        return self.knowledge / max(self.knowledge + self.forgotten, 1e-9)
 
-@dataclass(frozen=True, kw_only=True)
+
 class Outcome:
-    model: MemoryModel
-    days: int
-    scale: float
-    size: int
-    spans: Spans
-    reviews: Reviews
-    firsts: Reviews  # the new cards' first days
+    def __init__(self, world: World, *, target: float, knowledge_every: int | None) -> None:
+        self.world = world
+        self._target = target
+        self._knowledge_every = knowledge_every
+        self._known_days = 0.0
+        self._passes = 0
+        self._mastery_changes = np.zeros(world.days)
+        self.daily_minutes = np.zeros(world.days)
+        self.daily_expected_minutes = np.zeros(world.days)
+        self.daily_reviews = np.zeros(world.days)
+        self.daily_new = np.zeros(world.days)
+        self.knowledge_days = np.arange(0, world.days if knowledge_every else 0, knowledge_every)
+        # On those days, the sum of recall probabilities half a day after studying.
+        self.knowledge = np.zeros(len(self.knowledge_days))
+        self.final_recall = 0.0  # on the morning after the last day; a card never seen is forgotten
 
-    @cached_property
+    @property
     def score(self) -> Score:
-        _card, start, end, state = self.spans
-        per_day = self.scale / self.days
-        before = start < 0
-        known = self.model.recalled_days(state, end - start).sum()
-        known -= self.model.recalled_days(state.at(before), -start[before]).sum()
-        seen = (end - np.maximum(start, 0)).sum()
-        minutes = (self.reviews.seconds.sum() + self.firsts.seconds.sum()) / 60
-        pass_rate = float((self.reviews.grade > AGAIN).mean()) if self.reviews.day.size else 1.0
+        world = self.world
+        seen = world.cards.studied * world.cards.scale + np.cumsum(self.daily_new).mean()
+        knowledge = self._known_days * world.cards.scale / world.days
+        reviews = self.daily_reviews.sum() / world.cards.scale
         return Score(
-            knowledge=float(known * per_day),
-            forgotten=float((seen - known) * per_day),
-            minutes=float(minutes * per_day),
-            pass_rate=pass_rate,
+            knowledge=float(knowledge),
+            forgotten=float(seen - knowledge),
+            minutes=float(self.daily_minutes.mean()),
+            pass_rate=float(self._passes / reviews) if reviews else 1.0,
         )
 
-    @cached_property
-    def answers(self) -> Reviews:
-        return Reviews(*map(np.concatenate, zip(self.reviews, self.firsts, strict=True)))
-
     @property
-    def daily_minutes(self) -> Array:
-        return self._by_day(self.answers.day, self.answers.seconds) / 60
+    def daily_mastered(self) -> Array:
+        return np.cumsum(self._mastery_changes)
 
-    @property
-    def sustained_minutes(self) -> float:
-        """Minutes a day in the busiest sixth of the run."""
-        return float(max(map(np.mean, np.array_split(self.daily_minutes, min(6, self.days)))))
+    def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
+        self._add(spans, reviews)
+        self.daily_reviews += self._by_day(reviews.day)
+        self._passes += int((reviews.grade > AGAIN).sum())
 
-    @property
-    def daily_expected_minutes(self) -> Array:
-        return self._by_day(self.answers.day, self.answers.expected_seconds) / 60
+    def add_ending(self, spans: Spans, firsts: Reviews) -> None:
+        self._add(spans, firsts)
+        self.daily_new += self._by_day(firsts.day)
+        kept = spans.at(spans.end == self.world.days)
+        recall = self.world.learner.model.recall(kept.state, kept.end - kept.start)
+        self.final_recall = float(recall.sum() / max(self.world.cards.size, 1))
 
-    @property
-    def daily_reviews(self) -> Array:
-        return self._by_day(self.reviews.day)
+    def _add(self, spans: Spans, answers: Reviews) -> None:
+        model = self.world.learner.model
+        self.daily_minutes += self._by_day(answers.day, answers.seconds) / 60
+        self.daily_expected_minutes += self._by_day(answers.day, answers.expected_seconds) / 60
+        earlier = spans.at(spans.start < 0)
+        self._known_days += model.recalled_days(spans.state, spans.end - spans.start).sum()
+        self._known_days -= model.recalled_days(earlier.state, -earlier.start).sum()
+        if self._target < inf:
+            mastered = model.stability(spans.state) >= self._target
+            self._mastery_changes += self._by_day(np.maximum(spans.start[mastered], 0))
+            self._mastery_changes -= self._by_day(spans.end[mastered])
+        if self._knowledge_every:
+            self._add_knowledge(spans, self._knowledge_every)
 
-    def daily_mastered(self, target: float) -> Array:
-        mastered = self.model.stability(self.spans.state) >= target
-        gained = np.maximum(self.spans.start[mastered], 0)
-        lost = self.spans.end[mastered]
-        return np.cumsum(self._by_day(gained) - self._by_day(lost))
-
-    @cached_property
-    def daily_knowledge(self) -> Array:
-        """The sum of recall probabilities half a day after each day's study."""
-        order = np.argsort(np.maximum(self.spans.start, 0).astype(np.uint16), kind="stable")
-        # An answer on day 0 must replace the span that led up to it, whatever their order.
-        order = order[self.spans.end[order] > 0]
-        card = self.spans.card[order]
-        start = self.spans.start[order]
-        state = self.spans.state.at(order)
-        bounds = np.searchsorted(np.maximum(start, 0), np.arange(self.days + 1)).tolist()
-        seen = np.maximum.accumulate(np.append(0, card + 1))[bounds[1:]].tolist()
-        # Single precision is far quicker here.
-        last, *variables = np.zeros((1 + len(state), self.size), np.float32)
-        held = State(*variables)
-        total = np.zeros(self.days)
-        for day, count in enumerate(seen):
-            today = slice(bounds[day], bounds[day + 1])
-            last[card[today]] = start[today]
-            held.put(card[today], state.at(today))
-            total[day] = self.model.recall(held.at(slice(count)), day + 0.5 - last[:count]).sum()
-        return total * self.scale
-
-    @property
-    def final_recall(self) -> float:
-        """On the morning after the last day; a card never seen counts as forgotten."""
-        _, start, end, state = self.spans
-        last = end == self.days
-        return float(self.model.recall(state.at(last), end[last] - start[last]).sum() / self.size)
+    def _add_knowledge(self, spans: Spans, every: int) -> None:
+        first = np.ceil(np.maximum(spans.start, 0) / every).astype(np.intp)
+        count = np.ceil(spans.end / every).astype(np.intp) - first
+        point = np.arange(count.sum()) + np.repeat(first - (np.cumsum(count) - count), count)
+        state = State(*(np.repeat(variable, count) for variable in spans.state))
+        recall = self.world.learner.model.recall(
+            state, point * every + 0.5 - np.repeat(spans.start, count)
+        )
+        self.knowledge += np.bincount(point, recall, len(self.knowledge)) * self.world.cards.scale
 
     def _by_day(self, day: Array, values: Array | None = None) -> Array:
-        return np.bincount(day.astype(np.intp), values, self.days + 1)[: self.days] * self.scale
+        days = self.world.days
+        return np.bincount(day.astype(np.intp), values, days + 1)[:days] * self.world.cards.scale
+
+
+def simulate(
+    world: World, scheduler: Scheduler, *, target: float = inf, knowledge_every: int | None = None
+) -> Outcome:
+    """It counts the cards whose stability is at `target`, and knowledge every so many days."""
+    outcome = Outcome(world, target=target, knowledge_every=knowledge_every)
+    Run(world, scheduler, outcome).to_the_end()
+    return outcome

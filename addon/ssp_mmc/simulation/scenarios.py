@@ -5,6 +5,7 @@ import numpy as np
 from ..memory.learner import FirstSight, Learner
 from ..memory.model import GOOD
 from ..memory.models.exponential import STABILITY_PER_HALF_LIFE, Exponential
+from ..memory.steps import NO_STEPS
 from ..policy.goals.target import ReachTarget
 from ..policy.solver import Bounds
 from .cards import SimulatedCards
@@ -21,7 +22,7 @@ PAPER_CARDS_TO_MASTER = 6000
 def paper_learner() -> Learner:
     model = Exponential()
     states = zip(*model.first_sight(np.arange(1.0, 11)), strict=True)
-    sights = tuple(FirstSight(0.1, 6.0, GOOD, (float(d), float(s))) for d, s in states)
+    sights = tuple(FirstSight(0.1, 6.0, GOOD, NO_STEPS, (float(d), float(s))) for d, s in states)
     return Learner(
         model=model, first_sights=sights, pass_shares=(0, 1, 0), review_seconds=(9, 3, 3, 3)
     )

@@ -1,31 +1,37 @@
 """What a scheduler sees of a simulation."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..memory.answer_times import Evidence
-from ..memory.arrays import Array
-from ..memory.model import State
+from ..memory.arrays import Array, Rows
+from ..memory.model import MemoryModel, State
+
+States = Mapping[MemoryModel, State]
 
 
 class Cards(NamedTuple):
     """Every card at the start; a new card as it will be after its first day."""
 
     first_grade: Array  # 0 for a card that is already in study
-    state: State  # as the scheduler believes it to be
-    evidence: Evidence  # kept current during the run
+    states: States
+    evidence: Evidence  # kept current during the run, up to the answer before the last
     interval: Array  # Anki's own, 0 for a new card
     ease: Array
     priority: Array
+    longest_recalled: Array
+    copy: Array  # which copy of the world the card is in
 
 
 class Answers(NamedTuple):
     cards: Array
     waited: Array
     grade: Array
-    state: State  # after the answer
+    before: States
+    after: States
 
 
 class Today(NamedTuple):
@@ -34,11 +40,16 @@ class Today(NamedTuple):
     day: int
     due: Array
     last: Array
-    state: State
+    states: States
 
 
 class Scheduler(ABC):
     """`start` begins a run afresh. Both methods return days, which the simulator rounds."""
+
+    @property
+    def models(self) -> Sequence[MemoryModel]:
+        """Those under which it needs the cards' states. The learner may obey another."""
+        return ()
 
     @abstractmethod
     def start(self, cards: Cards) -> Array: ...
@@ -52,15 +63,5 @@ class Scheduler(ABC):
         return cards[np.argsort(today.due[cards], kind="stable")]
 
 
-class ByState(Scheduler):
-    """A scheduler that needs to remember nothing but the memory state."""
-
-    @abstractmethod
-    def interval(self, cards: Array, state: State) -> Array: ...
-
-    def start(self, cards: Cards) -> Array:
-        self.cards = cards
-        return self.interval(np.arange(len(cards.priority)), cards.state)
-
-    def answer(self, answers: Answers) -> Array:
-        return self.interval(answers.cards, answers.state)
+def states_at(states: States, rows: Rows) -> States:
+    return {model: state.at(rows) for model, state in states.items()}

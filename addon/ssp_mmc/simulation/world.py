@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from math import inf
 
 from ..memory.learner import Learner
-from ..memory.model import MAX_INTERVAL
+from ..memory.model import MAX_INTERVAL, MemoryModel
 from .cards import SimulatedCards
 
 
@@ -24,10 +24,14 @@ class World:
     cards: SimulatedCards
     days: int
     limits: Limits = Limits()
-    belief: Learner | None = None  # what the scheduler takes the learner to be, if not the truth
     max_interval: int = MAX_INTERVAL
     retire_at: float = inf  # a card at this stability is never shown again
+    suspend_at: float = inf  # so many lapses make a card a leech, which counts as lost
     seed: int = 0
 
     def sampled(self, size: int) -> "World":
-        return replace(self, cards=self.cards.resampled(size))
+        return replace(self, cards=self.cards.within(self.days).resampled(size))
+
+    def under(self, model: MemoryModel) -> "World":
+        """With a learner who obeys this model."""
+        return replace(self, learner=self.learner.under(model))

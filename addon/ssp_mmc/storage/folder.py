@@ -20,6 +20,11 @@ def folder_of(collection: str | Path) -> Path:
     return Path(collection).with_suffix(".ssp-mmc")
 
 
+def has_records(collection: str | Path) -> bool:
+    """Whether we ever wrote to it, as the command does without storing settings."""
+    return (folder_of(collection) / "rollback").exists()
+
+
 @contextmanager
 def making(folder: Path) -> Iterator[None]:
     """Creates the folder with its parents, and removes them again if they stay empty."""

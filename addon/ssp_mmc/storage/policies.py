@@ -1,92 +1,151 @@
-"""Solved policies and fitted models, in our folder. Any of them can be made again."""
+"""Fitted models and solved policies, on disk. Any of them can be made again."""
 
 import hashlib
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple, TypeVar
 
-from anki.utils import int_version
-
-from ..anki_io.presets import anki_fsrs
-from ..calibration.calibrated_policy import CalibratedPolicy
+from ..calibration.calibrate import Policies
+from ..calibration.settings import Settings
 from ..json_object import Json
-from ..memory.models.fsrs6 import Fsrs6
+from ..memory.fitted_models import FittedModels
+from ..memory.model import SolvableModel
+from ..memory.models import model_from_json
 from ..scheduling.preset import Preset
 from ..version import __version__
 from .folder import read_cache, write_cache
 
 _VERSION = 2
+_RENEWAL_DAYS = 30
+
+Value = TypeVar("Value")
+
+
+class Extent(NamedTuple):
+    """How much a preset had been studied, on a day."""
+
+    day: int
+    cards: int
+    answers: int
+
+    def is_near(self, then: "Extent") -> bool:
+        """Entries last for a while, so that dates hold from day to day."""
+        return (
+            0 <= self.day - then.day < _RENEWAL_DAYS
+            and abs(self.cards - then.cards) <= max(then.cards // 25, 20)
+            and abs(self.answers - then.answers) <= max(then.answers // 10, 100)
+        )
 
 
 class PolicyStore:
-    """Holds new entries in memory until `save`, which a preview never calls.
+    """Holds new entries in memory until `save`. Asked without an extent, any age will do."""
 
-    An entry lasts until the preset's history has grown, so that dates hold from day to day.
-    `answers` is the size of that history; with None, an entry of any age will do.
-    """
+    def __init__(self, *folders: Path) -> None:
+        """It looks in each, and saves to the first."""
+        self._folders = folders
+        self._entries: dict[tuple[str, str], Json] = {}
+        self._policies: dict[str, tuple[Policies, Json]] = {}
+        self._unsaved: set[tuple[str, str]] = set()
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._policies: dict[str, CalibratedPolicy | None] = {}
-        self._fits: dict[str, Fsrs6 | None] = {}
-        self._unsaved: dict[Path, Json] = {}
+    def models(self, preset: Preset, now: Extent | None) -> FittedModels | None:
+        def parse(stored: Json) -> FittedModels:
+            planner, *critics = map(model_from_json, stored["models"])
+            if not isinstance(planner, SolvableModel):
+                raise TypeError(planner)
+            return FittedModels(planner, tuple(critics))
 
-    def policy(self, preset: Preset, answers: int | None) -> CalibratedPolicy | None:
-        def parse(stored: Json) -> CalibratedPolicy | None:
-            if not _is_current(stored, _policy_inputs(preset), answers):
-                return None
-            return CalibratedPolicy.from_json(stored, preset.settings, preset.baseline)
+        return self._load(("fits", preset.key), _fit_inputs(preset), now, parse)
 
-        if preset.key not in self._policies:
-            self._policies[preset.key] = read_cache(self._path("policies", preset), _VERSION, parse)
-        return self._policies[preset.key]
+    def add_models(self, preset: Preset, models: FittedModels, now: Extent) -> None:
+        content = {"models": [model.to_json() for model in (models.planner, *models.critics)]}
+        self._add(("fits", preset.key), [_fit_inputs(preset)], now, content)
 
-    def add_policy(self, preset: Preset, policy: CalibratedPolicy, answers: int) -> None:
-        self._policies[preset.key] = policy
-        stamp = {"inputs": _policy_inputs(preset), "answers": answers}
-        self._unsaved[self._path("policies", preset)] = stamp | policy.to_json()
+    def policies(self, preset: Preset, now: Extent | None) -> Policies | None:
+        inputs = _policy_inputs(preset, preset.settings.policy_inputs())
+        name = "policies", preset.key
+        if known := self._policies.get(preset.key + inputs):
+            policies, entry = known
+            if entry:  # what was asked for last is what gets saved
+                self._entries[name] = entry
+                self._unsaved.add(name)
+            return policies
+        parse = partial(Policies.from_json, settings=preset.settings, baseline=preset.baseline)
+        if loaded := self._load(name, inputs, now, parse):
+            entry = self._entries.get(name, {})
+            self._policies[preset.key + inputs] = (
+                loaded,
+                entry if inputs in entry.get("inputs", ()) else {},
+            )
+        return loaded
 
-    def fit(self, preset: Preset, answers: int | None) -> Fsrs6 | None:
-        def parse(stored: Json) -> Fsrs6 | None:
-            is_current = _is_current(stored, _fit_inputs(preset), answers)
-            return anki_fsrs(tuple(stored["w"])) if is_current else None
+    def vote(self, preset: Preset, now: Extent | None) -> tuple[Policies, Extent] | None:
+        """Policies whose vote still holds, after a change of slider, budget or priorities."""
 
-        if preset.key not in self._fits:
-            self._fits[preset.key] = read_cache(self._path("fits", preset), _VERSION, parse)
-        return self._fits[preset.key]
+        def parse(stored: Json) -> tuple[Policies, Extent]:
+            policies = Policies.from_json(stored, preset.settings, preset.baseline)
+            return policies, Extent(*stored["extent"])
 
-    def add_fit(self, preset: Preset, model: Fsrs6, answers: int) -> None:
-        self._fits[preset.key] = model
-        stamp = {"inputs": _fit_inputs(preset), "answers": answers}
-        self._unsaved[self._path("fits", preset)] = stamp | {"w": model.w}
+        inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
+        return self._load(("policies", preset.key), inputs, now, parse)
 
-    def save(self) -> None:
-        while self._unsaved:
-            path, content = self._unsaved.popitem()
-            # Without room to store it, it is solved again next time.
+    def add_policies(self, preset: Preset, policies: Policies, now: Extent) -> None:
+        inputs = _policy_inputs(preset, preset.settings.policy_inputs())
+        vote_inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
+        self._add(("policies", preset.key), [inputs, vote_inputs], now, policies.to_json())
+        self._policies[preset.key + inputs] = policies, self._entries["policies", preset.key]
+
+    def save(self, folder: Path | None = None) -> None:
+        """To the first folder, all that it lacks; to another, all that is new."""
+        for kind, key in list(self._unsaved):
+            name = kind, key
+            if not folder:
+                self._unsaved.discard(name)
+            # Without room to store it, it is made again next time.
             with suppress(OSError):
-                write_cache(path, _VERSION, content)
+                write_cache(
+                    (folder or self._folders[0]) / kind / f"{key}.json",
+                    _VERSION,
+                    self._entries[name],
+                )
 
-    def _path(self, kind: str, preset: Preset) -> Path:
-        return self._folder / kind / f"{preset.key}.json"
+    def _add(self, name: tuple[str, str], inputs: list[str], now: Extent, content: Json) -> None:
+        self._entries[name] = {"inputs": inputs, "extent": now, **content}
+        self._unsaved.add(name)
 
+    def _load(
+        self, name: tuple[str, str], inputs: str, now: Extent | None, parse: Callable[[Json], Value]
+    ) -> Value | None:
+        def if_current(stored: Json) -> Value | None:
+            then = Extent(*stored["extent"])
+            is_current = inputs in stored["inputs"] and (now is None or now.is_near(then))
+            return parse(stored) if is_current else None
 
-def _is_current(stored: Json, inputs: str, answers: int | None) -> bool:
-    then = stored["answers"]
-    has_grown = answers is not None and abs(answers - then) > max(then // 10, 100)
-    return stored["inputs"] == inputs and not has_grown
+        if name in self._entries and (found := if_current(self._entries[name])):
+            return found
+        kind, key = name
+        for folder in self._folders:
+            path = folder / kind / f"{key}.json"
+            if found := read_cache(path, _VERSION, if_current):
+                if folder != self._folders[0]:
+                    self._entries[name] = json.loads(path.read_bytes())
+                    self._unsaved.add(name)
+                return found
+        return None
 
 
 def _fit_inputs(preset: Preset) -> str:
-    return _digest(preset.ignore_before_ms, preset.historical_retention)
+    return _digest(preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs)
 
 
-def _policy_inputs(preset: Preset) -> str:
+def _policy_inputs(preset: Preset, settings: Settings) -> str:
     # As they come back from storage, where 1 and 1.0 are the same.
-    settings = json.loads(json.dumps(asdict(preset.settings.policy_inputs())), parse_int=float)
-    return _digest(_fit_inputs(preset), settings, preset.baseline, preset.anki_parameters)
+    chosen = json.loads(json.dumps(asdict(settings)), parse_int=float)
+    return _digest(_fit_inputs(preset), chosen, preset.baseline, preset.own_steps)
 
 
 def _digest(*inputs: object) -> str:
-    return hashlib.sha256(repr((__version__, int_version(), inputs)).encode()).hexdigest()
+    return hashlib.sha256(repr((__version__, inputs)).encode()).hexdigest()

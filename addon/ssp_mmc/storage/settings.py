@@ -4,6 +4,7 @@ The config never leaves in a shared deck, and Anki can undo a change to it. A sy
 whole, so each preset's entry carries the time at which it was saved.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -16,6 +17,7 @@ from anki.utils import int_time
 from ..calibration.settings import Exam, Priority, Settings, SettingsChange
 from ..errors import UserError
 from ..json_object import Json
+from ..memory.step_options import StepOptions
 from ..translation import _
 
 SETTINGS_KEY = "sspMmc"  # format 1 has the same key in each preset
@@ -106,13 +108,16 @@ def move_out_of_presets(col: Collection) -> list[DeckConfigDict]:
 
 def settings_to_json(settings: Settings) -> Json:
     defaults = asdict(Settings())
-    return {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+    chosen = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+    return json.loads(json.dumps(chosen))  # Anki cannot store named tuples
 
 
 def settings_from_json(stored: Json) -> Settings:
     parts = dict(stored)
     parts["priorities"] = tuple(Priority(**row) for row in parts.get("priorities", ()))
     parts["exams"] = tuple(Exam(**row) for row in parts.get("exams", ()))
+    if steps := parts.get("former_steps"):
+        parts["former_steps"] = StepOptions(*(tuple(map(float, kind)) for kind in steps))
     return Settings(**parts)
 
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 from datetime import date
 from math import inf
 
-from ...calibration.calibrated_policy import calibrate
+from ...calibration.calibrate import calibrate
 from ...calibration.comparison import (
     PAPER_SETTINGS,
     Comparison,
@@ -13,7 +13,7 @@ from ...calibration.comparison import (
 )
 from ...calibration.settings import MOST_MINUTES
 from ...errors import UserError, require_between
-from ...report.comparison_view import comparison_section
+from ...report.comparison_view import comparison_sections
 from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document, as_text
 from ...report.policy_view import policy_section
@@ -35,22 +35,22 @@ def run(args: Namespace) -> None:
             _flagged(args, paper_world()), settings_from(unbudgeted, PAPER_SETTINGS)
         )
         more: list[Section] = []
+        preset = None
     else:
         with subject_from(args) as subject:
             comparison, more = _compare(args, subject)
-    section = comparison_section(comparison, with_charts=bool(args.html))
+        preset = subject.preset
+    sections = comparison_sections(comparison, preset, with_charts=bool(args.html))
     if args.html:
-        args.html.write_text(as_document("SSP-MMC", [section, *more]), "utf-8")
-    tell(args, comparison.to_json(), as_text([section]))
+        args.html.write_text(as_document("SSP-MMC", [*sections, *more]), "utf-8")
+    tell(args, comparison.to_json(), as_text(sections))
 
 
 def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Section]]:
     problem = subject.problem
     view = subject.view
     preset = subject.preset
-    usual = World(
-        problem.learner, subject.cards, FIVE_YEARS, max_interval=problem.bounds.max_interval
-    )
+    usual = replace(problem.world(subject.cards), days=FIVE_YEARS)
     if has_exam(args):
         today = view.clock.date if view else date.today()
         days = exam_from(args, today).days_from(today)
@@ -59,18 +59,18 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
         world = _flagged(args, replace(usual, days=days))
         return compare_for_exam(problem, world), []
     world = _flagged(args, usual)
-    if (args.cards, args.days, args.new_per_day, problem.settings.minutes_per_day) == (None,) * 4:
-        policy = subject.policy()
+    if (args.cards, args.days, args.new_per_day) == (None,) * 3:
+        policies = subject.policies()
     else:
-        policy = calibrate(
-            replace(problem, days=world.days, budget_days=world.days), world.cards, subject.times
+        policies = calibrate(
+            replace(problem, days=args.days or problem.days), world.cards, times=subject.times
         )
-    more = [policy_section(policy, world.cards)] if args.html else []
+    more = [policy_section(policies.with_present_steps, world.cards)] if args.html else []
     if args.html and view and preset:
         from ...operations.inspect_memory import inspect_memory  # loads Anki
 
         more += memory_sections(inspect_memory(view, preset), with_card_text=args.card_text)
-    return compare(policy, world), more
+    return compare(policies, world), more
 
 
 def _flagged(args: Namespace, world: World) -> World:
@@ -101,4 +101,4 @@ def _flagged(args: Namespace, world: World) -> World:
     limits = Limits(
         minutes=args.minutes_per_day or world.limits.minutes, reviews=args.reviews_per_day or inf
     )
-    return replace(world, cards=cards, days=days, limits=limits, seed=args.seed)
+    return replace(world, cards=cards.within(days), days=days, limits=limits, seed=args.seed)

@@ -1,16 +1,18 @@
 from argparse import Namespace
+from dataclasses import replace
 
+from ...anki_io.opening import creating
 from ...calibration.comparison import compare
 from ...operations.apply import apply_plan
 from ...operations.collection import CollectionView
 from ...operations.demo import add_sample_cards
 from ...operations.reschedule import plan_reschedule
-from ...operations.solve import measure_preset, policy_of
-from ...report.comparison_view import comparison_section
+from ...operations.solve import measure_preset, policies_of
+from ...report.comparison_view import comparison_sections
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
 from ...scheduling.preset import Preset
-from ..opening import creating
+from ...simulation.scenarios import FIVE_YEARS
 from ..output import tell
 from .reschedule import plan_json
 
@@ -22,12 +24,14 @@ def run(args: Namespace) -> None:
         plan = plan_reschedule(view)
         apply_plan(col, plan, undoable=False)
         preset = view.busiest_preset()
-        policy = policy_of(view, preset)
+        policies = policies_of(view, preset)
         measured = measure_preset(view, preset)
-    comparison = compare(policy, policy.problem.world(measured.cards))
+    comparison = compare(
+        policies, replace(measured.problem(preset).world(measured.cards), days=FIVE_YEARS)
+    )
     opening = (
         f"A made-up collection, studied for a year under Anki's SM-2: {measured.cards.studied:,} "
         f"cards, {measured.answers:,} answers."
     )
-    sections = [*plan_sections(plan), comparison_section(comparison, with_charts=False)]
+    sections = [*plan_sections(plan), *comparison_sections(comparison, preset, with_charts=False)]
     tell(args, plan_json(plan) | comparison.to_json(), f"{opening}\n\n{as_text(sections)}")

@@ -8,7 +8,9 @@ from ..output import write_table
 
 def run(args: Namespace) -> None:
     with subject_from(args) as subject:
-        policy = subject.policy()
+        policy = subject.policies().for_steps(
+            fewer=bool(subject.preset and subject.preset.has_fewer_steps)
+        )
     if not policy.chosen.reached:
         print(
             "ssp-mmc: the retention floor or ceiling prevents a match; this is the nearest policy.",

@@ -1,18 +1,17 @@
 from argparse import Namespace
 
-from ...calibration.forecast import forecast
 from ...errors import UserError
 from ...json_object import Json
 from ...operations.collection import CollectionView
 from ...operations.exam import plan_for_exam
+from ...operations.files import write_plan
 from ...operations.reschedule import plan_reschedule
-from ...operations.solve import measure_preset, policy_of
-from ...report.comparison_view import budget_advice
+from ...operations.solve import policy_of
+from ...report.forecast_view import budget_advice
 from ...report.page import as_text
 from ...report.plan_view import exam_advice, plan_sections
 from ...scheduling.plan import Plan
 from ..inputs import exam_from, has_exam, viewing
-from ..opening import write_plan
 from ..output import tell
 
 
@@ -75,6 +74,4 @@ def plan_json(plan: Plan) -> Json:
 
 
 def _new_cards_in_budget(view: CollectionView) -> int:
-    preset = view.busiest_preset()
-    found = forecast(policy_of(view, preset), measure_preset(view, preset).typical_cards)
-    return found.fitting_new_per_day or 0
+    return policy_of(view, view.busiest_preset()).forecast.fitting_new_per_day or 0

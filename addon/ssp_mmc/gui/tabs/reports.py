@@ -6,15 +6,17 @@ from pathlib import Path
 from aqt.qt import QCheckBox
 from aqt.utils import getSaveFile, tooltip
 
-from ...calibration.comparison import Step, compare
+from ...calibration.comparison import compare
 from ...operations.collection import CollectionView
 from ...operations.inspect_memory import inspect_memory
-from ...operations.solve import measure_preset, policy_of
-from ...report.comparison_view import comparison_section
+from ...operations.solve import cards_for, policies_of, policy_of
+from ...progress import part_of_work
+from ...report.comparison_view import comparison_sections
 from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document
 from ...report.policy_view import policy_section
 from ...scheduling.preset import Preset
+from ...simulation.scenarios import FIVE_YEARS
 from ...translation import _
 from ..widgets import button
 from .host import TabHost
@@ -30,7 +32,7 @@ class ReportTab(Tab):
         self.export_button = button(_("Export…"), self._export)
         self.actions_row.append(self.export_button)
 
-    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
+    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
         raise NotImplementedError
 
     def sections_to_export(self) -> list[Section]:
@@ -44,7 +46,7 @@ class ReportTab(Tab):
         preset = owner.preset
         known = self._sections
         self.export_button.setEnabled(False)
-        owner.run(lambda step: known or self.sections(owner.view, preset, step), self._show)
+        owner.run(lambda: known or self.sections(owner.view, preset), self._show)
 
     def _show(self, sections: list[Section]) -> None:
         self._sections = sections
@@ -56,7 +58,7 @@ class ReportTab(Tab):
         if path := getSaveFile(owner, _("Export"), "sspMmcReport", "HTML", ".html", "ssp-mmc.html"):
             document = as_document("SSP-MMC", self.sections_to_export())
             owner.run(
-                lambda _step: Path(path).write_text(document, "utf-8"),
+                lambda: Path(path).write_text(document, "utf-8"),
                 lambda _size: tooltip(_("Saved."), parent=owner),
             )
 
@@ -64,16 +66,21 @@ class ReportTab(Tab):
 class PolicyTab(ReportTab):
     chart_height = 400
 
-    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
-        return [policy_section(policy_of(view, preset), measure_preset(view, preset).cards)]
+    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
+        policy = policy_of(view, preset)
+        return [policy_section(policy, cards_for(view, preset, policy).cards)]
 
 
 class CompareTab(ReportTab):
-    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
-        policy = policy_of(view, preset)
-        cards = measure_preset(view, preset).typical_cards
-        world = replace(policy.problem.world(cards), cards=cards)
-        return [comparison_section(compare(policy, world, step))]
+    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
+        with part_of_work(0, 0.4):
+            policies = policies_of(view, preset)
+        policy = policies.with_present_steps
+        world = replace(
+            policy.problem.world(cards_for(view, preset, policy).own_cards), days=FIVE_YEARS
+        )
+        with part_of_work(0.4, 1):
+            return comparison_sections(compare(policies, world), preset)
 
 
 class MemoryTab(ReportTab):
@@ -82,7 +89,7 @@ class MemoryTab(ReportTab):
         self.with_card_text = QCheckBox(_("Export the text of cards too"))
         self.actions_row.insert(0, self.with_card_text)
 
-    def sections(self, view: CollectionView, preset: Preset, step: Step) -> list[Section]:
+    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
         self._findings = inspect_memory(view, preset)
         return memory_sections(self._findings, with_card_text=True)
 

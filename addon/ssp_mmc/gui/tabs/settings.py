@@ -4,17 +4,11 @@ from dataclasses import replace
 
 from aqt.utils import tooltip
 
-from ...calibration.calibrated_policy import calibrate
-from ...calibration.comparison import Step
-from ...calibration.forecast import Forecast, forecast
-from ...calibration.problem import Problem
+from ...calibration.calibrate import Policies
 from ...calibration.settings import Settings, SettingsChange
 from ...errors import UserError
-from ...operations.collection import CollectionView
-from ...operations.solve import measure_preset, stored_policy
-from ...report.forecast_view import forecast_section
-from ...report.page import Section
-from ...scheduling.preset import Preset
+from ...operations.solve import policies_of
+from ...report.forecast_view import forecast_section, steps_offer
 from ...translation import _
 from ..addon import set_shows_state_line, shows_state_line
 from ..widgets import button, quietly
@@ -37,14 +31,14 @@ class SettingsTab(Tab):
         return self._is_edited
 
     def reload(self) -> None:
-        self._last: Forecast | None = None
         if not self._is_edited:
             self.discard()
 
     def discard(self) -> None:
         self._is_edited = False
-        self._last = None
-        self.form.show(self.owner.preset.settings)
+        self.form.show(
+            self.owner.preset.settings, has_fewer_steps=self.owner.preset.has_fewer_steps
+        )
         with quietly(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
 
@@ -52,20 +46,34 @@ class SettingsTab(Tab):
         owner = self.owner
         preset = self.owner.preset
         try:
-            settings = self.form.read(preset.settings)
+            settings = self.form.read(preset)
         except UserError as error:
             owner.stop()
             owner.show_error(error)
             self.save_button.setEnabled(False)
             return
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
-        like = self._last
-        owner.run(lambda step: _forecast(owner.view, preset, settings, like, step), self._show)
+        is_edited = self._is_edited
+        # The steps stay as they are here, so that both sets of steps have their forecast.
+        trial = replace(
+            preset,
+            settings=replace(settings, former_steps=preset.settings.former_steps),
+            fault=None,
+        )
 
-    def _show(self, result: tuple[Forecast, Section]) -> None:
-        self._last, section = result
-        self.form.show_measured(self._last.policy.problem.measured)
-        self.owner.page.show_sections([section])
+        def solve() -> Policies:
+            policies = policies_of(owner.view, trial)
+            if not is_edited:
+                owner.view.store.save()
+            return policies
+
+        owner.run(solve, self._show)
+
+    def _show(self, policies: Policies) -> None:
+        preset = self.owner.preset
+        self.form.show_measured(policies.with_present_steps, steps_offer(policies, preset))
+        fewer = self.form.fewer_steps.box.isChecked()
+        self.owner.page.show_sections([forecast_section(policies, preset, fewer_steps=fewer)])
 
     def _on_edit(self) -> None:
         self._is_edited = True
@@ -73,12 +81,12 @@ class SettingsTab(Tab):
         self.update_page()
 
     def _restore_defaults(self) -> None:
-        self.form.show(Settings(enabled=self.form.enabled.isChecked()))
+        self.form.show(Settings(enabled=self.form.enabled.isChecked()), has_fewer_steps=False)
         self._on_edit()
 
     def _save(self) -> None:
         preset = self.owner.preset
-        change = SettingsChange(before=preset.settings, after=self.form.read(preset.settings))
+        change = SettingsChange(before=preset.settings, after=self.form.read(preset))
 
         def saved() -> None:
             self._is_edited = False
@@ -87,18 +95,4 @@ class SettingsTab(Tab):
                 _("Saved. Existing cards keep their dates until you reschedule."), parent=self.owner
             )
 
-        self.owner.save({preset.id: change}, saved)
-
-
-def _forecast(
-    view: CollectionView, preset: Preset, settings: Settings, like: Forecast | None, step: Step
-) -> tuple[Forecast, Section]:
-    measured = measure_preset(view, replace(preset, settings=settings))
-    cards = measured.typical_cards
-    step()
-    problem = Problem(measured.learner, settings, preset.baseline)
-    earlier = like.policy if like else stored_policy(view, preset)
-    policy = calibrate(problem, cards, measured.times, earlier)
-    step()
-    found = forecast(policy, cards, like)
-    return found, forecast_section(found, preset, measured)
+        self.owner.save({preset.id: change}, self.owner.view.store, saved)

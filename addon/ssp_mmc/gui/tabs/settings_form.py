@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 
-from ...calibration.settings import MOST_MINUTES, MOST_SECONDS, Settings
-from ...memory.learner import Learner
+from ...calibration.calibrated_policy import CalibratedPolicy
+from ...calibration.settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...policy.goals import GOALS, goal_class
+from ...scheduling.preset import Preset
 from ...translation import _
-from ..widgets import choice, form, heading, hint, number, on_edit, quietly
+from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, quietly
 from .priorities import Priorities
 
 _NOTCHES = 10
@@ -19,6 +20,9 @@ class SettingsForm:
     def __init__(self, panel: QWidget, changed: Callable[[], None]) -> None:
         self._panel = panel
         self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
+        self.fewer_steps = TickLine("")
+        self.new_per_day = number(-1, MOST_NEW_PER_DAY)
+        self.new_per_day.setSpecialValueText(_("As lately"))
         self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
         self.balance = QSlider(Qt.Orientation.Horizontal)
         self.balance.setRange(-_NOTCHES, _NOTCHES)
@@ -41,9 +45,11 @@ class SettingsForm:
         self._lay_out()
         on_edit(panel, changed)
 
-    def show(self, settings: Settings) -> None:
+    def show(self, settings: Settings, *, has_fewer_steps: bool) -> None:
         with quietly(*self._panel.findChildren(QWidget)):
             self.enabled.setChecked(settings.enabled)
+            self.fewer_steps.box.setChecked(has_fewer_steps)
+            self.new_per_day.setValue(-1 if settings.new_per_day is None else settings.new_per_day)
             self.goal.setCurrentIndex(GOALS.index(settings.goal))
             self.balance.setValue(round(settings.balance * _NOTCHES))
             self.budget.setValue(settings.minutes_per_day or 0)
@@ -59,18 +65,24 @@ class SettingsForm:
             self.phones.setChecked(settings.on_phones)
         self.enable_what_applies()
 
-    def show_measured(self, learner: Learner) -> None:
+    def show_measured(self, policy: CalibratedPolicy, steps_offer: str | None) -> None:
+        learner = policy.problem.measured
+        self.fewer_steps.set_text(steps_offer or "")
+        self.fewer_steps.setVisible(bool(steps_offer))
         if self.measured.isChecked():
             with quietly(self.success, self.failure):
                 self.success.setValue(learner.success_cost)
                 self.failure.setValue(learner.failure_cost)
 
-    def read(self, stored: Settings) -> Settings:
+    def read(self, preset: Preset) -> Settings:
         """Raises if the controls contradict each other."""
         is_measured = self.measured.isChecked()
         is_priced = goal_class(self.goal.currentData()).is_priced
+        has_fewer_steps = self.enabled.isChecked() and self.fewer_steps.box.isChecked()
         return replace(
-            stored,
+            preset.settings,
+            former_steps=preset.own_steps if has_fewer_steps else None,
+            new_per_day=None if self.new_per_day.value() < 0 else self.new_per_day.value(),
             enabled=self.enabled.isChecked(),
             goal=self.goal.currentData(),
             balance=self.balance.value() / _NOTCHES,
@@ -90,6 +102,7 @@ class SettingsForm:
         is_priced = goal_class(self.goal.currentData()).is_priced
         for widget in (self.budget, self.per_card, self.priorities):
             widget.setEnabled(is_priced)
+        self.fewer_steps.setEnabled(self.enabled.isChecked())
         self.balance.setEnabled(is_priced and not self.budget.value())
         for cost in (self.success, self.failure):
             cost.setReadOnly(self.measured.isChecked())  # greyed out, it could hardly be read
@@ -107,11 +120,14 @@ class SettingsForm:
         layout = form(self._panel)
         for row in (
             [self.enabled],
+            [self.fewer_steps],
             [_("Goal"), self.goal],
             [self.balance],
             [ends],
             [_("Daily budget"), self.budget],
             [hint(_("A budget takes the place of the slider."))],
+            [_("New cards a day"), self.new_per_day],
+            [hint(_("What the forecast assumes. Anki's own limit stays as it is."))],
             [_("Target stability"), self.target],
             [hint(_("A card is mastered once it stays above 90% recall for this long."))],
             [self.retire],
@@ -149,3 +165,4 @@ class SettingsForm:
             [self.state_line],
         ):
             layout.addRow(*row)
+        self.fewer_steps.hide()

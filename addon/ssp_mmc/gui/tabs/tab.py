@@ -57,7 +57,7 @@ class PlanTab(Tab):
         self.plan = None
         self.apply_button.setEnabled(False)
         make = self.planner()
-        self.owner.run(lambda _step: make(self.owner.view), self._offer)
+        self.owner.run(lambda: make(self.owner.view), self._offer)
 
     def _offer(self, plan: Plan) -> None:
         self.plan = plan

@@ -21,6 +21,7 @@ from ..model import (
     bounded,
     by_grade,
 )
+from ..prior import FittableModel, Prior
 
 # fmt: off
 DEFAULT_PARAMETERS = (
@@ -29,6 +30,10 @@ DEFAULT_PARAMETERS = (
 )
 _LOWEST = (*[0.001] * 4, 1, *[0.001] * 3, 0, 0, *[0.001] * 4, 0, 0, 1, 0, 0, 0, 0.1)
 _HIGHEST = (*[100] * 4, 10, 4, 4, 0.75, 4.5, 0.8, 3.5, 5, 0.25, 0.9, 4, 1, 6, 2, 2, 0.8, 0.8)
+_WIDTHS = (
+    *[1.5] * 4, 0.57, 0.28, 0.6, 0.12, 0.39, 0.18, 0.33, 0.3, 0.09, 0.16, 0.57, 0.25, 1.03, 0.31,
+    0.32, 0.14, 0.27,
+)
 # fmt: on
 _GRADE_AXIS = np.arange(EASY + 1)
 
@@ -47,9 +52,18 @@ def complete_parameters(given: Sequence[float]) -> tuple[float, ...]:
 
 
 @dataclass(frozen=True)
-class Fsrs6(SolvableModel):
+class Fsrs6(FittableModel, SolvableModel):
     w: tuple[float, ...] = DEFAULT_PARAMETERS
     hard_step_can_lower: bool = False  # as it does before Anki 26.08
+
+    prior = Prior(
+        lowest=_LOWEST,
+        highest=_HIGHEST,
+        widths=_WIDTHS,
+        in_logs=4,
+        rising=(slice(4),),
+        same_day_weight=0,  # it has no forgetting within a day
+    )
 
     def difficulty_grid(self) -> Array:
         # Growth is proportional to 11 - D, so the hard end needs the finer steps.
@@ -80,7 +94,8 @@ class Fsrs6(SolvableModel):
         w = self.w
         left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1)
         left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / np.exp(w[17] * w[18]))
-        return State(self._next_difficulty(difficulty, AGAIN), bounded(left))
+        again = np.full(difficulty.shape[-1:], AGAIN)
+        return State(self._next_difficulty(difficulty, again), bounded(left))
 
     def after_step(self, state: State, grade: Grades) -> State:
         difficulty, stability = state

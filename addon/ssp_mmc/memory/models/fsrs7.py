@@ -8,13 +8,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers, clamp
-from ..model import AGAIN, EASY, GOOD, MAX_STABILITY, Grades, MemoryModel, State, by_grade
+from ..model import AGAIN, EASY, GOOD, MAX_STABILITY, Grades, State, by_grade
+from ..prior import FittableModel, Prior
 
 # fmt: off
 _DEFAULTS = (
     0.1104, 2.2395, 3.9221, 11.7841, 6.1686, 0.6457, 3.6807, 1.9795, 0.0, 1.3826, 0.7024, 0.5999,
     0.8146, 0.6398, 1.0, 1.3207, 0.6707, 3.8668, 0.4416, 0.0934, 1.8631, 0.6162, 1.0869, 0.1567,
     0.0801, 0.2421, 0.9464, 0.1433, 0.7145, 0.0, 0.5667, 0.3734, 0.5333, 0.3048,
+)
+_LOWEST = (
+    *[0.0001] * 4, 1, 0.001, 0.1, 0, 0, 0.3, 0.01, 0.1, 0, 0, 1, 0, 0, 0.5, 0.001, 0.001, 0, 0, 1,
+    0.01, 0.01, 0.2, 0.5, 0.01, 0.1, 0, 0.1, 0, 0, 0,
+)
+_HIGHEST = (
+    50, 100, 100, 100, 10, 4, 4, 4, 1.2, 3, 1.5, 1, 3.5, 1, 7, 4, 2, 6, 1.5, 1, 5, 1, 7, 0.25, 0.95,
+    0.85, 0.99, 1, 1, 0.9, 1.1, 1, 0.6, 0.6,
+)
+_WIDTHS = (
+    1, 1, 1, 1, 0.523, 0.2528, 0.4329, 0.2966, 0.2139, 0.2889, 0.1862, 0.175, 0.3812, 0.3013,
+    0.9104, 0.3234, 0.2448, 0.3273, 0.1842, 0.1735, 0.4608, 0.311, 0.864, 0.0418, 0.2596, 0.0798,
+    0.0682, 0.1282, 0.1397, 0.1407, 0.1489, 0.2, 0.15, 0.15,
 )
 # fmt: on
 _SLOW_TERMS = slice(7, 15)
@@ -25,10 +39,17 @@ _MARGIN = 1e-5  # recall keeps this far from 0 and 1
 
 
 @dataclass(frozen=True)
-class Fsrs7(MemoryModel):
+class Fsrs7(FittableModel):
     w: tuple[float, ...] = _DEFAULTS
 
     log_scaled = (False, True, True)
+    prior = Prior(
+        lowest=_LOWEST,
+        highest=_HIGHEST,
+        widths=_WIDTHS,
+        in_logs=4,
+        rising=(slice(4), slice(25, 27)),
+    )
 
     def first_state(self, grade: Grades) -> State:
         slow = by_grade(grade, *self.w[:4])

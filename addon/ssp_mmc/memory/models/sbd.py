@@ -9,17 +9,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers
-from ..model import AGAIN, Grades, MemoryModel, State, bounded, by_grade
+from ..model import AGAIN, Grades, State, bounded, by_grade
+from ..prior import FittableModel, Prior
 
 _DEFAULTS = (-2.803101, 1.386926, 1.739235, -1.819954, 0.529839, -0.886052, -1.393709)
 _MOST_LAPSES = 50
 
 
 @dataclass(frozen=True)
-class Sbd(MemoryModel):
+class Sbd(FittableModel):
     w: tuple[float, ...] = _DEFAULTS
 
     log_scaled = (True, False, False)
+    prior = Prior(
+        lowest=(-20, -20, 0.5, -20, 0, -20, -20),
+        highest=(20,) * 7,
+        widths=(1.754, 1.2339, 0.5003, 0.546, 0.0989, 1.1685, 0.7778),
+        rising=(slice(2),),
+    )
 
     def first_state(self, grade: Grades) -> State:
         strength = np.exp(self.w[0] + self._log_grade_step * (grade - 1))

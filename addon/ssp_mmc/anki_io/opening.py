@@ -7,18 +7,14 @@ import sqlite3
 import tempfile
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
 
 from anki.collection import Collection
 from anki.errors import BackendError
 
-from ..anki_io.faults import file_fault
-from ..anki_io.files import schema_version, try_to_read
 from ..errors import UserError
-from ..operations.apply import apply_plan
-from ..scheduling.plan import Plan
-from ..storage.folder import making
+from .faults import file_fault
 
 PACKAGES = (".colpkg", ".apkg")
 MOST_BYTES = 8 * 2**30
@@ -30,7 +26,7 @@ _OLD_SCHEMA = 11
 def reading(path: Path, *, to_write: bool = False) -> Iterator[Collection]:
     """Opens a copy, since Anki changes whatever it opens.
 
-    With `to_write`, it refuses a file that `write_plan` could not write.
+    With `to_write`, it refuses a file that `writing` could not write.
     """
     _require_file(path)
     is_package = path.suffix.lower() in PACKAGES
@@ -56,16 +52,17 @@ def reading(path: Path, *, to_write: bool = False) -> Iterator[Collection]:
             yield col
 
 
-def write_plan(path: Path, plan: Plan) -> int:
-    """Returns the number of cards moved. An empty plan leaves the file's bytes as they are."""
-    if plan.is_empty:
-        return 0
+def require_writable(path: Path) -> None:
     if not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
         raise UserError(f"Cannot write to {path}. The file or its folder is read-only.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[Collection]:
+    """Only after `reading` has accepted the file."""
     is_old = _schema(path, path) == _OLD_SCHEMA
-    media = path.with_suffix(".media")  # Anki creates it
-    with _naming_faults(path), making(media), _opened(path, downgrade=is_old) as col:
-        return apply_plan(col, plan, undoable=False).moved
+    with _naming_faults(path), _opened(path, downgrade=is_old) as col:
+        yield col
 
 
 @contextmanager
@@ -115,7 +112,7 @@ def _require_closed(path: Path) -> None:
     # An open collection always has a journal. Without one, even a look would create it.
     if _journal(path).exists() or _journal(path, "journal").exists():
         try:
-            try_to_read(path)
+            _try_to_read(path)
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
                 message = f"{path} is locked: Anki has it open, or another program. Close it first."
@@ -125,7 +122,7 @@ def _require_closed(path: Path) -> None:
 def _schema(file: Path, name: Path) -> int:
     """Also keeps Anki from turning an empty or foreign file into a new collection."""
     try:
-        return schema_version(file)
+        return _schema_version(file)
     except (sqlite3.DatabaseError, TypeError) as error:
         raise UserError(f"{name} is damaged or is not an Anki collection ({error}).") from error
 
@@ -148,3 +145,17 @@ def _unpack(package: Path, target: Path) -> None:
 
 def _journal(path: Path, kind: str = "wal") -> Path:
     return path.with_name(f"{path.name}-{kind}")
+
+
+def _schema_version(file: Path) -> int:
+    return int(_first_value(file, "immutable=1", "select ver from col"))
+
+
+def _try_to_read(file: Path) -> None:
+    """Raises SQLite's error if another program has locked it."""
+    _first_value(file, "mode=ro", "pragma schema_version")
+
+
+def _first_value(file: Path, mode: str, query: str) -> int:
+    with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", timeout=0, uri=True)) as db:
+        return db.execute(query).fetchone()[0]

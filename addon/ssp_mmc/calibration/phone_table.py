@@ -1,0 +1,89 @@
+"""A policy as a small table over the difficulty and stability that Anki gives a phone."""
+
+import numpy as np
+
+from ..json_object import Json
+from ..memory.arrays import Array, clamp
+from ..memory.learner import USUAL_FIRST_SHARES
+from ..memory.model import (
+    GRADES,
+    MAX_INTERVAL,
+    MAX_STABILITY,
+    MemoryModel,
+    State,
+    bounded,
+    of_stability,
+)
+from ..simulation.ssp_mmc import Answered
+from .calibrated_policy import CalibratedPolicy
+
+_FIRST_CHARACTER = 40
+_LEVELS = 86
+_TRIAL_CARDS = 1000
+_TRIAL_REVIEWS = 8
+
+
+def phone_table(policy: CalibratedPolicy) -> Json:
+    """One character a cell, for the logarithm of interval / stability."""
+    scheduler = policy.scheduler
+    ankis = policy.problem.fsrs
+    stabilities = _even_stabilities(policy.matrix.stabilities)
+    axes = np.meshgrid(policy.matrix.difficulties, stabilities, indexing="ij")
+    grid = State(*(axis.ravel() for axis in axes))
+    states = {scheduler.model: _translated(grid, source=ankis, target=scheduler.model), ankis: grid}
+    days = scheduler.unlimited_days(Answered.usual(states, axes[0].size)).reshape(axes[0].shape)
+    days = np.maximum(days, 1)
+    first = max(int((days < 1.001).all(axis=0).argmin()) - 1, 0)
+    ratio = np.log(days / stabilities)[:, first:]
+    unit = max(np.ptp(ratio), 1e-6) / _LEVELS
+    levels = np.rint((ratio - ratio.min()) / unit).astype(np.uint8) + _FIRST_CHARACTER
+    numbers = {
+        "first": stabilities[first],
+        "step": np.log(stabilities[1] / stabilities[0]),
+        "low": ratio.min(),
+        "unit": unit,
+        "retire": min(scheduler.retire_at, 1e9),
+        "fsrs": ankis.days_until(of_stability(1.0), policy.problem.baseline.retention),
+        "widening": max(scheduler.widening, 1),
+    }
+    return {
+        **{name: float(f"{value:.6g}") for name, value in numbers.items()},
+        "rows": ratio.shape[0],
+        "columns": ratio.shape[1],
+        "most": scheduler.max_interval,
+        "cells": levels.tobytes().decode(),
+    }
+
+
+def _translated(state: State, *, source: MemoryModel, target: MemoryModel) -> State:
+    """The likeliest state under `target`, by regression on made-up histories that both replay."""
+    if source == target:
+        return state
+    rng = np.random.default_rng(0)
+    grade = rng.choice(
+        GRADES, _TRIAL_CARDS, p=np.divide(USUAL_FIRST_SHARES, sum(USUAL_FIRST_SHARES))
+    )
+    theirs = [source.first_state(grade)]
+    ours = [target.first_state(grade)]
+    for _ in range(_TRIAL_REVIEWS):
+        days = clamp(source.stability(theirs[-1]), 1, MAX_INTERVAL)
+        grade = rng.choice(GRADES, _TRIAL_CARDS, p=[0.12, 0.1, 0.7, 0.08])
+        theirs.append(source.next_state(theirs[-1], days=days, grade=grade))
+        ours.append(target.next_state(ours[-1], days=days, grade=grade))
+    weights = np.linalg.lstsq(_terms(State.joined(theirs)), _terms(State.joined(ours)), rcond=None)[
+        0
+    ]
+    _one, difficulty, log_stability = (_terms(state) @ weights).T
+    return State(clamp(difficulty, 1, 10), bounded(np.exp(log_stability)))
+
+
+def _terms(state: State) -> Array:
+    difficulty, stability = state
+    return np.column_stack([np.ones(len(stability)), difficulty, np.log(stability)])
+
+
+def _even_stabilities(nodes: Array) -> Array:
+    """The matrix's own nodes, continued in equal steps to the largest stability."""
+    step = np.log(nodes[1] / nodes[0])
+    count = np.ceil(np.log(MAX_STABILITY / nodes[0]) / step - 1e-6) + 1
+    return nodes[0] * np.exp(step * np.arange(count))

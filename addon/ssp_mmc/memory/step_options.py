@@ -1,0 +1,22 @@
+"""A preset's learning and relearning steps. Needs no numpy."""
+
+from typing import NamedTuple
+
+DAY_MINUTES = 1440
+
+
+class StepOptions(NamedTuple):
+    """In minutes, as in the deck options."""
+
+    learning: tuple[float, ...] = (1.0, 10.0)
+    relearning: tuple[float, ...] = (10.0,)
+
+    def fewer(self) -> "StepOptions":
+        """Without the steps that follow a correct answer. A miss comes back as soon as before.
+
+        Steps of a day or more are reviews, so a list that has one stays as it is.
+        """
+        learning, relearning = (
+            steps if max(steps, default=0) >= DAY_MINUTES else steps[:1] for steps in self
+        )
+        return StepOptions(learning, relearning)

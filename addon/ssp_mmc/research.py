@@ -1,0 +1,46 @@
+"""The add-on's scheduler, for other people's simulators."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .calibration.calibrated_policy import CalibratedPolicy
+from .operations.files import viewing_file
+from .operations.solve import policies_of
+from .scheduling.preset import Preset
+from .simulation.tracked_cards import TrackedByFsrs, TrackedBySm2, TrackedCards
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadedPolicy:
+    learning_steps: tuple[float, ...]  # minutes
+    relearning_steps: tuple[float, ...]
+    _policy: CalibratedPolicy
+
+    def new_cards(self, count: int) -> TrackedCards | TrackedByFsrs | TrackedBySm2:
+        """So many cards that were never seen."""
+        policy = self._policy
+        baseline = policy.problem.baseline
+        if not policy.keeps_present:
+            return TrackedCards(policy.scheduler, policy.times, count)
+        if not baseline.is_fsrs:
+            return TrackedBySm2(baseline.options, count)
+        longest = baseline.options.max_interval
+        return TrackedByFsrs(
+            policy.problem.fsrs, count, retention=baseline.retention, max_interval=longest
+        )
+
+
+def load_policy(path: str | os.PathLike[str], *, change_steps: bool = True) -> LoadedPolicy:
+    """For the collection's busiest preset, as the add-on would set it up. It only reads."""
+    with viewing_file(Path(path), Preset.switched_on) as view:
+        preset = view.busiest_preset()
+        policies = policies_of(view, preset)
+    is_recommended = change_steps and policies.recommended is policies.with_fewer_steps
+    fewer = preset.has_fewer_steps or is_recommended
+    steps = preset.steps.fewer() if fewer else preset.steps
+    return LoadedPolicy(
+        learning_steps=steps.learning,
+        relearning_steps=steps.relearning,
+        _policy=policies.for_steps(fewer=fewer),
+    )

@@ -1,0 +1,27 @@
+"""Keeps every answer of a run, for callers that need more than sums."""
+
+import numpy as np
+
+from .run import Reviews, Run, Spans
+from .scheduler import Scheduler
+from .world import World
+
+
+class AnswerLog:
+    def __init__(self) -> None:
+        self.parts: list[Reviews] = []
+
+    def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
+        self.parts.append(reviews)
+
+    def add_ending(self, spans: Spans, firsts: Reviews) -> None:
+        self.parts.append(firsts)
+
+
+def simulated_answers(world: World, scheduler: Scheduler) -> Reviews:
+    """First sights and reviews, sorted by card and then by day."""
+    log = AnswerLog()
+    Run(world, scheduler, log).to_the_end()
+    answers = Reviews(*map(np.concatenate, zip(*log.parts, strict=True)))
+    order = np.lexsort((answers.day, answers.card))
+    return Reviews(*(column[order] for column in answers))

@@ -1,0 +1,275 @@
+"""One run: a learner studies cards under a scheduler."""
+
+from math import inf
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ..memory.answer_times import Evidence
+from ..memory.arrays import Array, Numbers, clamp
+from ..memory.model import AGAIN, State
+from .scheduler import Answers, Cards, Scheduler, Today, states_at
+from .world import World
+
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+class Spans(NamedTuple):
+    """Stretches of cards' lives, each from an answer to the next one or to the end of the run."""
+
+    card: Array
+    start: Array  # negative for an answer before the run
+    end: Array
+    state: State
+
+    def at(self, rows: Array) -> "Spans":
+        return Spans(self.card[rows], self.start[rows], self.end[rows], self.state.at(rows))
+
+
+class Reviews(NamedTuple):
+    """Days on which a card was answered, same-day steps included."""
+
+    card: Array
+    day: Array
+    grade: Array
+    seconds: Array
+    expected_seconds: Array
+
+
+class Recorder(Protocol):
+    """Is told what happens, in no particular order."""
+
+    def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
+        """Each review ends its span."""
+
+    def add_ending(self, spans: Spans, firsts: Reviews) -> None:
+        """Each card's last span, and the new cards' first days. A leech's span ends at once."""
+
+
+class _Round(NamedTuple):
+    card: Array
+    start: Array
+    end: Array
+    recall: Array
+    grade: Array
+    state: State
+
+
+_ROWS_IN_MEMORY = 40_000
+
+
+class Run:
+    """Its arrays hold the cards in study, then the new ones in the order of their first sight.
+
+    Copies of the world run side by side, which is far quicker than one after the other. They
+    start alike, and card n is in copy n % copies.
+    """
+
+    def __init__(
+        self, world: World, scheduler: Scheduler, recorder: Recorder, copies: int = 1
+    ) -> None:
+        self.world = world
+        self.scheduler = scheduler
+        self.recorder = recorder
+        self.copies = copies
+        self.learner = learner = world.learner
+        self.rng = np.random.default_rng(world.seed)
+        self.given = given = world.cards.copies(copies)
+        luck = (self.rng.random() + _GOLDEN_RATIO * np.arange(world.cards.new_cards)) % 1
+        sight = np.cumsum(learner.first_shares[:-1]).searchsorted(luck).repeat(copies)
+
+        def extended(studied: Numbers, new: Numbers) -> Array:
+            parts = np.broadcast_to(studied, given.studied), np.broadcast_to(new, given.new_cards)
+            return np.concatenate(parts, dtype=float)
+
+        self.learners = {
+            model: learner.under(model) for model in (*scheduler.models, learner.model)
+        }
+        self.states = {
+            model: State.joined([given.state(model), who.first_states.at(sight)])
+            for model, who in self.learners.items()
+        }
+        self.state = self.states[learner.model]
+        self.evidence = Evidence(extended(given.slowness, 0), extended(given.answers, 0))
+        mean, variance = learner.spread.belief(self.evidence)
+        surprise = self.rng.standard_normal(world.cards.size).repeat(copies)
+        self.slowness = mean + np.sqrt(variance) * surprise
+        self.time_factor = learner.spread.time_factor(self.slowness)
+        self.grade_edges = np.cumsum([0, *learner.pass_shares[:-1]])
+        self.lapses = extended(given.lapses, 0)
+
+        _shares, seconds, grades, *_rest = zip(*learner.first_sights, strict=True)
+        self.first_seconds = extended(0, np.take(seconds, sight)) * self.time_factor
+        self.first_grade = extended(0, np.take(grades, sight)).astype(int)
+        start = Cards(
+            first_grade=self.first_grade,
+            states=self.states,
+            evidence=self.evidence,
+            interval=extended(given.interval, 0),
+            ease=extended(given.ease, 0),
+            priority=extended(given.priority, 1),
+            longest_recalled=extended(given.longest_recalled, 0),
+            copy=np.arange(given.size) % copies,
+        )
+        self.last = extended(-given.elapsed, 0)
+        # A new card's dates count from its first day, once that is known.
+        self.due = np.maximum(self.last + self._whole(scheduler.start(start), self.state), 0)
+        self._time_answers(np.arange(given.studied, given.size))
+        self.is_leech = np.zeros(given.size, bool)
+        self.seen = given.studied
+        self.first_day = np.zeros(given.size)
+        self._rounds: list[_Round] = []
+        self._unreported = 0
+
+    def to_the_end(self) -> None:
+        if self.world.limits.minutes == self.world.limits.reviews == inf:
+            self._review_by_review()
+        else:
+            offers = np.ceil(np.arange(self.world.days + 1) * self.given.new_per_day - 1e-9)
+            for day, offered in enumerate(np.diff(offers).tolist()):
+                self._study_day(day, new_on_offer=offered)
+        self._report_reviews()
+        seen = np.arange(self.seen)
+        new = seen[self.given.studied :]
+        end = np.where(self.is_leech[seen], self.last[seen], self.world.days)
+        self.recorder.add_ending(
+            Spans(seen, self.last[seen], end, self.state.at(seen)),
+            Reviews(
+                card=new,
+                day=self.first_day[new],
+                grade=self.first_grade[new],
+                seconds=self.first_seconds[new],
+                expected_seconds=np.full(new.size, self.learner.new_card_cost),
+            ),
+        )
+
+    def _review_by_review(self) -> None:
+        """Without limits cards are independent, so each round advances all of them at once."""
+        days = self.world.days
+        if per_day := self.world.cards.new_per_day:
+            first_days = np.floor(np.arange(self.world.cards.new_cards) / per_day + 1e-9)
+            first_days = first_days[first_days < days].repeat(self.copies)
+            self._introduce(len(first_days), first_days)
+        cards = np.arange(self.seen)
+        while (cards := cards[self.due[cards] < days]).size:
+            day = self.due[cards]
+            self._answer(
+                cards, day=day, recall=self._recall(cards, day), draws=self._even_draws(cards)
+            )
+
+    def _study_day(self, day: int, *, new_on_offer: float) -> None:
+        given = self.given
+        limits = self.world.limits
+        first_cost = self.learner.new_card_cost
+        minutes = limits.minutes if day else max(limits.minutes - limits.spent_today, 0)
+        seconds = minutes * 60 / given.scale
+        room = limits.reviews / given.scale
+        new = int(min(new_on_offer, given.size - self.seen, seconds / first_cost, room))
+        if limits.new_first:
+            seconds -= new * first_cost
+            room -= new
+        seen = slice(self.seen)
+        today = Today(
+            day, due=self.due[seen], last=self.last[seen], states=states_at(self.states, seen)
+        )
+        cards = self.scheduler.agenda(today)[: int(min(room, given.size))]
+        recall = self._recall(cards, day)
+        if seconds < inf and cards.size:
+            spent = np.cumsum(self._expected_seconds(cards, recall))
+            fitting = spent.searchsorted(seconds, side="right")
+            seconds = seconds - spent[-1] if fitting == cards.size else 0
+            cards = cards[:fitting]
+            recall = recall[:fitting]
+        if cards.size:
+            draws = self.rng.random(cards.size)
+            self._answer(cards, day=np.full(cards.size, day), recall=recall, draws=draws)
+        if not limits.new_first:
+            new = int(min(new, seconds / first_cost, room - cards.size))
+        if new:
+            self._introduce(new, day)
+
+    def _introduce(self, count: int, day: Array | int) -> None:
+        cards = slice(self.seen, self.seen + count)
+        self.last[cards] = self.first_day[cards] = day
+        self.due[cards] += day
+        self.seen += count
+
+    def _recall(self, cards: Array, day: Array | int) -> Array:
+        return self.learner.model.recall(self.state.at(cards), day - self.last[cards])
+
+    def _expected_seconds(self, cards: Array, recall: Array) -> Array:
+        return self.learner.expected_seconds(recall) * self.time_factor[cards]
+
+    def _even_draws(self, cards: Array) -> Array:
+        """Each draw is uniform, but similar cards get evenly spaced ones, which cuts the error."""
+        model, state = next(iter(self.states.items()))
+        likeness = model.likeness(state.at(cards)) + 1600 * np.rint(1.5 * self.slowness[cards])
+        order = np.argsort(likeness.astype(np.int16), kind="stable")  # a radix sort
+        if self.copies > 1:
+            order = order[np.argsort((cards[order] % self.copies).astype(np.uint8), kind="stable")]
+        draws = np.empty(cards.size)
+        draws[order] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
+        return draws - np.floor(draws)
+
+    def _answer(self, cards: Array, *, day: Array, recall: Array, draws: Array) -> None:
+        before = states_at(self.states, cards)
+        last = self.last[cards]
+        waited = day - last
+        # One draw settles both whether the card is recalled and, if so, its grade.
+        luck = (draws + recall - 1) / (recall + 1e-12)
+        grade = AGAIN + self.grade_edges.searchsorted(luck, side="right")
+        after = {}
+        for model, who in self.learners.items():
+            expected = recall if who is self.learner else model.recall(before[model], waited)
+            after[model] = who.after_review(
+                before[model], days=waited, recall=expected, grade=grade
+            )
+            self.states[model].put(cards, after[model])
+        days = self.scheduler.answer(Answers(cards, waited, grade, before=before, after=after))
+        self._time_answers(cards)
+        self.last[cards] = day
+        self.due[cards] = day + self._whole(days, after[self.learner.model])
+        if self.world.suspend_at < inf:
+            self._suspend_leeches(cards[grade == AGAIN])
+        self._rounds.append(_Round(cards, last, day, recall, grade, before[self.learner.model]))
+        self._unreported += cards.size
+        if self._unreported > _ROWS_IN_MEMORY:
+            self._report_reviews()
+
+    def _suspend_leeches(self, lapsed: Array) -> None:
+        self.lapses[lapsed] += 1
+        beyond = self.lapses[lapsed] - self.world.suspend_at
+        # Anki does so again at every half of the threshold.
+        leeches = lapsed[(beyond >= 0) & (beyond % np.ceil(self.world.suspend_at / 2) == 0)]
+        self.is_leech[leeches] = True
+        self.due[leeches] = inf
+
+    def _report_reviews(self) -> None:
+        if not self._rounds:
+            return
+        *columns, states = zip(*self._rounds, strict=True)
+        card, start, end, recall, grade = map(np.concatenate, columns)
+        self._rounds.clear()
+        self._unreported = 0
+        self.recorder.add_reviews(
+            Spans(card, start, end, State.joined(states)),
+            Reviews(
+                card=card,
+                day=end,
+                grade=grade,
+                seconds=np.take(self.learner.review_seconds, grade - 1) * self.time_factor[card],
+                expected_seconds=self._expected_seconds(card, recall),
+            ),
+        )
+
+    def _time_answers(self, cards: Array) -> None:
+        if self.learner.spread.lasting:
+            noise = self.learner.spread.noise * self.rng.standard_normal(cards.size)
+            self.evidence.slowness[cards] += self.slowness[cards] + noise
+            self.evidence.answers[cards] += 1
+
+    def _whole(self, days: Array, state: State) -> Array:
+        days = clamp(np.rint(days), 1.0, self.world.max_interval)
+        if self.world.retire_at < inf:
+            days[self.learner.model.stability(state) >= self.world.retire_at] = inf
+        return days

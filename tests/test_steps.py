@@ -1,0 +1,122 @@
+"""Fewer learning steps: offered, written to the preset, and put back."""
+
+import re
+import time
+
+import numpy as np
+import pytest
+
+from sample_collection import Row
+from ssp_mmc.cli.main import main
+from ssp_mmc.memory.model import GRADES
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
+from ssp_mmc.memory.revlog import LEARN
+from ssp_mmc.memory.step_options import StepOptions
+from ssp_mmc.memory.steps import StepHabits
+from ssp_mmc.operations.solve import policies_of, policy_of
+from ssp_mmc.operations.sync import end_undo
+from ssp_mmc.report.forecast_view import steps_offer
+
+OWN = StepOptions(learning=(1, 10), relearning=(10,))
+FEWER = StepOptions(learning=(1,), relearning=(10,))
+
+
+def steps(sample):
+    return sample.view().presets[0].steps
+
+
+@pytest.fixture
+def fewer(sample):
+    sample.add_studied(150)
+    sample.switch_on(former_steps=OWN)
+    return sample
+
+
+def test_switching_on_offers_fewer_steps_and_changes_none(sample):
+    sample.add_studied(150)
+    sample.switch_on()
+    view = sample.view()
+    policies = policies_of(view, view.presets[0])
+    assert re.fullmatch(
+        r"Use fewer steps \(learning 1m 10m → 1m\): saves .*%",
+        steps_offer(policies, view.presets[0]),
+    )
+    assert steps(sample) == OWN
+
+
+@pytest.mark.parametrize(
+    ("own", "offered"),
+    [
+        (((1, 5, 10), (5, 20)), ((1,), (5,))),
+        (((10,), (10,)), ((10,), (10,))),
+        (((10, 1440), ()), ((10, 1440), ())),
+    ],
+)
+def test_one_step_of_each_kind_always_stays(own, offered):
+    assert StepOptions(*own).fewer() == offered
+
+
+def test_only_the_steps_change(sample):
+    def options():
+        config = sample.col.decks.get_config(1)
+        rest = config | {"mod": 0, "new": config["new"] | {"delays": []}}
+        return rest, sample.col.decks.all(), sample.col.get_config("fsrs"), sample.script()
+
+    sample.options(fsrsParams6=list(DEFAULT_PARAMETERS), desiredRetention=0.87)
+    sample.col.decks.save(sample.col.decks.get(1) | {"newLimit": 3})
+    sample.col.set_config("cardStateCustomizer", "// mine")
+    before = options()
+    sample.switch_on(former_steps=OWN)
+    assert steps(sample) == FEWER
+    assert options() == before
+
+
+def test_stopping_restores_the_steps_and_undo_and_rollback_follow(fewer):
+    fewer.stop()
+    assert steps(fewer) == OWN
+    fewer.col.undo()
+    assert steps(fewer) == FEWER
+    fewer.col.redo()
+    assert main(["rollback", str(fewer.close())]) == 0
+    fewer.reopen()
+    assert (steps(fewer), fewer.settings().former_steps) == (FEWER, OWN)
+
+
+def test_steps_that_the_user_edited_since_stay(fewer):
+    fewer.options(new={"delays": [3, 30]})
+    assert not fewer.view().presets[0].has_fewer_steps
+    fewer.stop()
+    assert steps(fewer).learning == (3, 30)
+
+
+def test_the_promise_stays_that_of_the_users_own_steps(sample):
+    sample.add_studied(150)
+    view = sample.view()
+    offered = policies_of(view, view.presets[0]).with_fewer_steps.forecast
+    sample.switch_on(former_steps=OWN)
+    view = sample.view()
+    assert policy_of(view, view.presets[0]).forecast == offered
+
+
+def test_learning_cards_that_anki_adjusts_yield_in_a_sync(sample):
+    sample.add([Row(0, 1, LEARN, -60)], type=1, queue=1, due=int(time.time()), ivl=0)
+    sample.col.db.execute("update cards set left = 2, mod = 1000, usn = 5")
+    sample.switch_on(former_steps=OWN)
+    end_undo(sample.col)
+    assert sample.table("cards", "left, mod, usn") == [[1, 999, -1]]
+
+
+def test_the_cost_of_steps_is_that_of_living_through_them(sample):
+    """Anki says where each answer leads."""
+    habits = StepHabits((0.3, 0.1, 0.5, 0.1), (0.1, 0.1, 0.7, 0.1), seconds=(9, 8, 5, 4))
+    rng = np.random.default_rng(0)
+    spent = 0
+    for card in sample.add_new(600):
+        grade = 1
+        sample.answer(card, grade)
+        while sample.col.get_card(card).type == 1:
+            shares = habits.shares_after_good if grade == 3 else habits.shares_after_miss
+            grade = int(rng.choice(GRADES, p=shares))
+            sample.answer(card, grade)
+            spent += habits.seconds[grade - 1]
+    assert habits.on_average(1, OWN.learning).seconds == pytest.approx(spent / 600, rel=0.12)
