@@ -70,7 +70,7 @@ def every_tab_has_a_page(anki, has_cards):
         "MemoryTab": "Log loss" if has_cards else "too few reviews",
         "RescheduleTab": "0 cards to move",
         "ExamTab": "Recall on the day" if has_cards else "finds no cards",
-        "HistoryTab": "Roll back" if has_cards else "Stop using SSP-MMC",
+        "HistoryTab": "Roll back",
     }.items():
         anki.tab(window, name)
         assert words in anki.page_text(window.page), name

@@ -10,13 +10,16 @@ import numpy as np
 from ..memory.arrays import Array
 from ..memory.learner import Learner
 from ..simulation.cards import SimulatedCards
+from ..simulation.outcome import simulate
 from ..simulation.scheduler import Scheduler
 from ..simulation.totals import YEAR, simulate_copies
+from ..simulation.world import World
 from .problem import Problem
 
 SAMPLE = 2500  # cards in each copy of the world
 _LEAST_SAMPLE = 100
-_MOST_REVIEWS = 50_000  # in each copy, as far as they can be foreseen
+_MOST_REVIEWS = 60_000  # in each copy
+_TRIAL_DAYS = 100
 _STRETCHES = (0.55, 1.0, 1.0, 1.8)  # of the present intervals, to learn what knowledge costs
 _AS_NOW = slice(1, 3)
 
@@ -40,11 +43,7 @@ class Panel:
     def __init__(self, problem: Problem, cards: SimulatedCards) -> None:
         self._problem = problem
         world = problem.world(cards)
-        # A low maximum interval multiplies the reviews, and takes most of the chance out of them.
-        least_reviews = world.days / world.max_interval
-        self._world = world.sampled(
-            int(np.clip(_MOST_REVIEWS / least_reviews, _LEAST_SAMPLE, SAMPLE))
-        )
+        self._world = world.sampled(_sample_size(problem, world))
         self.days = min(YEAR, problem.days)  # of the first year
 
     def run(
@@ -111,6 +110,16 @@ class Panel:
             at = np.clip(np.log(wanted), x.min() - 0.1, x.max() + 0.1)
             needed.append(np.exp(np.polyval(curve, at - x.mean())))
         return np.array(needed)
+
+
+def _sample_size(problem: Problem, world: World) -> int:
+    """Smaller where cards come back every few days, going by a short trial."""
+    trial = replace(world, days=min(_TRIAL_DAYS, world.days)).sampled(_LEAST_SAMPLE)
+    outcome = simulate(trial, problem.present_scheduler())
+    # Late in the trial, most new cards have left their first intervals behind.
+    seen = trial.cards.size * trial.cards.scale
+    rate = outcome.daily_reviews[-trial.days // 2 :].mean() / max(seen, 1e-9)
+    return int(np.clip(_MOST_REVIEWS / max(rate * world.days / 2, 1), _LEAST_SAMPLE, SAMPLE))
 
 
 def cautiously(by_model: Array, worst: Callable[..., Array]) -> Array:

@@ -15,7 +15,7 @@ from .models.sbd import Sbd
 
 # Our fit has seen the answers on which it is scored, so it must win by a margin.
 _ABOUT_AS_WELL = 1.02
-_LOSS_BY_CHANCE = 5.0
+_LOSS_BY_CHANCE = 10.0  # half a unit for each parameter
 
 
 class FittedModels(NamedTuple):
