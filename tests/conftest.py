@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 
 from learners import read_learners
-from real_anki import SHARED, real_collection
+from real_anki import SHARED, real_collection, student_collection
 from sample_collection import SampleCollection
 from ssp_mmc.calibration.vote import hold_vote
+from ssp_mmc.operations.solve import policy_of
 
 
 @pytest.fixture(autouse=True)
@@ -79,6 +80,26 @@ def real(_real_collections, tmp_path):
         if not original.exists():
             real_collection(log, original, *["--fsrs"] * fsrs)
         return shutil.copyfile(original, tmp_path / original.name)
+
+    return make
+
+
+@pytest.fixture
+def student(_real_collections, tmp_path):
+    """Gives the busy student, with every preset's policy stored but nothing switched on."""
+
+    def make(name="student", fsrs=True):
+        original = _real_collections / f"student-{fsrs}" / "collection.anki2"
+        if not original.exists():
+            original.parent.mkdir()
+            made = SampleCollection(student_collection(original))
+            made.col.set_config("fsrs", fsrs)
+            view = made.view()
+            for preset in view.presets_with_cards():
+                policy_of(view, preset)
+            view.store.save()
+            made.close()
+        return SampleCollection(shutil.copytree(original.parent, tmp_path / name) / original.name)
 
     return make
 

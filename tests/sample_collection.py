@@ -1,10 +1,12 @@
 """Builds real Anki collections with chosen review histories."""
 
+import json
+import re
 import sqlite3
 import time
 from contextlib import closing
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,13 +23,15 @@ from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.collection import CollectionView, load_presets
 from ssp_mmc.operations.configure import check_settings, save_settings
-from ssp_mmc.operations.exam import plan_new_exam
+from ssp_mmc.operations.exam import plan_new_exam, start_session, status_of
 from ssp_mmc.operations.phones import update_script, wanted_script
 from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_last_rollback
 from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.operations.stop import plan_stop
 from ssp_mmc.scheduling.backlog import flatten
+from ssp_mmc.storage.folder import folder_of
+from ssp_mmc.storage.records import list_records
 
 # With floor and ceiling at 90%, the interval is the stability. A lone row with interval N then
 # makes a card for which the policy says N.
@@ -171,6 +175,16 @@ class SampleCollection:
         new = {"type": 0, "queue": 0, "ivl": 0, "factor": 0}
         return self.add_many([([], new | {"due": place}) for place in range(count)])
 
+    def add_busy_month(self):
+        """So much recent study, on suspended cards, that a reschedule has room on every day."""
+        rows = [Row(day, interval=1) for day in range(30, 0, -1)]
+        self.add_many([(rows, {"queue": -1})] * 1500)
+
+    def add_days_of_poor_first_reviews(self, **fields):
+        for _ in range(6):
+            self.pass_a_day()
+        self.add_many([([Row(4, 3, LEARN, 2), Row(2, 1 + 2 * (n % 2))], fields) for n in range(80)])
+
     def add_studied(self, count, seed=0, **fields):
         """SM-2 histories of a learner who obeys default FSRS, some overdue, with siblings."""
         rng = np.random.default_rng(seed)
@@ -213,8 +227,7 @@ class SampleCollection:
         changes = load_presets(self.col).changes(
             lambda preset: replace(preset.settings, **{"enabled": True} | settings)
         )
-        check_settings(self.col, changes)
-        save_settings(self.col, changes)
+        save_settings(self.col, check_settings(self.col, changes).changes)
 
     def view(self):
         return CollectionView(self.col)
@@ -258,7 +271,7 @@ class SampleCollection:
         set_days(states, buttons.intervals(card_id, step_days(states)))
         return states
 
-    def answer(self, card_id, grade, states=None):
+    def answer(self, card_id, grade, states=None, taken_ms=None):
         states = states or self.col._backend.get_scheduling_states(card_id)
         new = (states.again, states.hard, states.good, states.easy)[grade - 1]
         self.col.sched.answer_card(
@@ -268,7 +281,7 @@ class SampleCollection:
                 new_state=new,
                 rating=grade - 1,
                 answered_at_millis=int(time.time() * 1000),
-                milliseconds_taken=20_000 if grade == 1 else 8000,
+                milliseconds_taken=taken_ms or (20_000 if grade == 1 else 8000),
             )
         )
 
@@ -287,17 +300,58 @@ class SampleCollection:
 
     def pass_a_day(self):
         """Moves the past back by a day, which is the same as moving today on."""
-        db = self.col.db
-        db.execute("update col set crt = crt - ?", DAY_SECONDS)
-        db.execute("update revlog set id = -id")
-        db.execute("update revlog set id = -id - ?", DAY_SECONDS * 1000)
-        db.execute("update cards set due = due - ? where queue = 1", DAY_SECONDS)
-        db.execute(
-            "update cards set data = json_set(data, '$.lrt', (data ->> 'lrt') - ?) where data "
-            "like '%lrt%'",
-            DAY_SECONDS,
-        )
-        self.reopen()
+        self._move_settings_back()
+        self.col.close()
+        with closing(sqlite3.connect(self.path)) as db, db:
+            indexes = db.execute("select name, sql from sqlite_master where tbl_name = 'revlog'")
+            _table, *indexes = indexes.fetchall()
+            db.executescript(
+                f"""
+                pragma synchronous = off;
+                update col set crt = crt - {DAY_SECONDS};
+                {"".join(f"drop index {name};" for name, _sql in indexes)}
+                create temp table log as select * from revlog;
+                update log set id = id - {DAY_SECONDS * 1000};
+                delete from revlog;
+                insert into revlog select * from log;
+                {"".join(f"{sql};" for _name, sql in indexes)}
+                update cards set due = due - {DAY_SECONDS} where queue = 1;
+                update cards set data = json_set(data, '$.lrt', (data ->> 'lrt') - {DAY_SECONDS})
+                    where data like '%lrt%';
+                update cards set mod = mod - {DAY_SECONDS} where mod > {DAY_SECONDS} and odid;
+                """
+            )
+        self.col = Collection(str(self.path))
+        self._move_records_back()
+        self.col.sched.deck_due_tree()  # as on the deck screen, which unburies yesterday's cards
+
+    def _move_settings_back(self):
+        def earlier(found):
+            if "-" in found[0]:
+                return str(date.fromisoformat(found[0]) - timedelta(1))
+            return str(int(found[0]) - DAY_SECONDS * 1000)
+
+        for deck in self.col.decks.all():
+            if "sspMmc" in deck:
+                deck["sspMmc"]["created"] -= DAY_SECONDS
+                self.col.decks.update_dict(deck)
+        if stored := self.col.get_config("sspMmc", None):
+            times = r'\d{4}-\d\d-\d\d|(?<=_ms": )\d{13}|(?<=_ms": \[)\d{13}'
+            self.col.set_config("sspMmc", json.loads(re.sub(times, earlier, json.dumps(stored))))
+
+    def _move_records_back(self):
+        for record in list_records(folder_of(self.path)):
+            with np.load(record.path) as stored:
+                content = dict(stored)
+            np.savez(record.path, **content | {"created": self.col.crt})
+
+    def start_session(self):
+        view = CollectionView(self.col, accept_stale=True)
+        return start_session(view, view.presets.exams[0])
+
+    def exam_status(self):
+        view = CollectionView(self.col, accept_stale=True)
+        return status_of(view, view.presets.exams[0])
 
     def _id(self):
         self._next_id += 1

@@ -184,8 +184,10 @@ def test_overdue_cards_are_spread_most_urgent_first(on):
     due = np.array([on.due(card) for card in cards])
     assert on.due_today() == plan.due_after[0] == 0
     assert np.bincount(due, minlength=60).tolist() == plan.due_after.tolist()
-    assert np.bincount(due).max() <= 50
-    assert (np.diff(due[np.argsort(-ages, kind="stable")]) >= 0).all()
+    # 1,000 reviews in a month leave room for three more a day; the others wait.
+    assert np.bincount(due)[1:40].tolist() == [3] * 39
+    assert plan.waiting == 1000 - 3
+    assert (np.diff(due[np.lexsort((due, -ages))]) >= 0).all()
 
 
 def test_overdue_cards_can_be_made_due_at_once(on):
@@ -237,7 +239,6 @@ def test_buttons_keep_order_and_maximum_in_every_cell(sample, maximum, goal):
                 seconds=1,
                 seed=seed,
                 sibling_days=np.zeros(0, int),
-                fixed=np.zeros(4, bool),
             )
             assert 1 <= days[1] <= days[2] <= days[3] <= days[4] <= maximum
             assert days[2] < days[3] < days[4] or not 3 <= days[3] < maximum

@@ -1,30 +1,49 @@
-from dataclasses import replace
-from datetime import timedelta
+"""Studying for an exam through a session deck."""
+
+import time
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
 
+from living import Life
 from sample_collection import SampleCollection
+from ssp_mmc.anki_io.session_decks import cards_in, session_decks
 from ssp_mmc.calibration.comparison import compare_for_exam
 from ssp_mmc.calibration.problem import Problem
-from ssp_mmc.calibration.settings import Exam
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.operations.answer import AnswerButtons
-from ssp_mmc.operations.apply import apply_plan
-from ssp_mmc.operations.collection import CollectionView
-from ssp_mmc.operations.exam import plan_exam_today, plan_for_exam, plan_new_exam
-from ssp_mmc.operations.states import card_states
-from ssp_mmc.scheduling.exam import plan_exam
-from ssp_mmc.scheduling.plan import Skip
+from ssp_mmc.operations.exam import plan_taking_over, start_session, status_of, tidy_exams
+from ssp_mmc.operations.reschedule import plan_reschedule
+from ssp_mmc.report.exam_view import exam_advice
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.world import Limits, World
 
+CARDIO = "deck:Step1::Cardio"
+MISSED = {3, 4, 11}
 WORLD = World(graded_learner(), SimulatedCards.of_new(2000, per_day=25), 120, Limits(minutes=25))
 
 
-def exam_in(sample, days, minutes=6, search=""):
-    return Exam(search, str(sample.view().clock.date + timedelta(days)), minutes)
+@pytest.fixture
+def deck(sample):
+    made = sample.col.decks.id("Anatomy")
+    sample.add_studied(300, did=made)
+    sample.col.set_deck(sample.add_new(60), made)
+    sample.switch_on()
+    return made
+
+
+def set_exam(sample, days=20, minutes=10, search="deck:Anatomy"):
+    return sample.apply(sample.plan_exam(days, minutes, search))
+
+
+def forecast_of(plan):
+    (forecast,) = plan.exams.values()
+    return forecast
+
+
+def in_session(sample):
+    return set(cards_in(sample.col, session_decks(sample.col)).tolist())
 
 
 def test_forgets_less_than_the_alternatives_within_the_limit():
@@ -34,100 +53,236 @@ def test_forgets_less_than_the_alternatives_within_the_limit():
     assert comparison.figures("ssp-mmc")["peak_minutes"] <= 25
 
 
-def test_says_what_would_make_the_material_fit():
-    plan = plan_exam(replace(WORLD, days=40, limits=Limits(minutes=15)))
-    assert plan.unseen == 1000
-    enough = replace(
-        WORLD,
-        days=40,
-        cards=SimulatedCards.of_new(2000, per_day=plan.new_per_day_needed),
-        limits=Limits(minutes=plan.minutes_needed),
-    )
-    fitting = plan_exam(enough)
-    assert (fitting.unseen, fitting.minutes_needed) == (0, None)
-    assert fitting.recall > 0.9
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"days": -1}, "in the past"),
+        ({"days": 5000}, "two years"),
+        ({"minutes": 0}, "Minutes a day"),
+        ({"search": "tag:absent"}, "finds no cards"),
+    ],
+)
+def test_bad_exams_get_one_line(sample, deck, options, cause):
+    with pytest.raises(UserError, match=cause):
+        set_exam(sample, **options)
 
 
-def test_bad_exams_are_refused(sample):
-    sample.add_studied(10)
-    sample.switch_on()
-    for make, cause in (
-        (lambda: exam_in(sample, -1), "after today"),
-        (lambda: exam_in(sample, 5000), "two years"),
-        (lambda: exam_in(sample, 9, minutes=0), "Minutes a day"),
-        (lambda: exam_in(sample, 9, search="tag:absent"), "finds no cards"),
-    ):
-        with pytest.raises(UserError, match=cause):
-            plan_for_exam(sample.view(), make())
-
-
-def test_an_exam_owns_its_cards_until_it_is_rolled_back(sample):
-    deck = sample.col.decks.id("exam")
-    sample.add_studied(100, did=deck)
-    sample.add_studied(10, seed=1)
-    sample.switch_on()
+def test_no_date_moves_and_what_is_left_goes_home_unchanged(sample, deck):
     before = sample.cards()
-    exam = exam_in(sample, 10, search="deck:exam")
-    sample.apply(plan_new_exam(sample.view(), exam))
-    assert plan_for_exam(sample.view(), exam).is_empty
-    assert sample.reschedule().skipped == {Skip.EXAM: 100}
-    sample.roll_back(), sample.roll_back()
-    assert (sample.cards(), sample.view().presets.exams) == (before, [])
+    set_exam(sample)
+    assert sample.cards() == before
+    sample.start_session()
+    assert sample.col.decks.name(sample.col.decks.selected()) == "Exam: Anatomy"
+    assert len(in_session(sample)) > 20
+    tidy_exams(sample.col)
+    assert in_session(sample)
+    sample.pass_a_day()
+    tidy_exams(sample.col)
+    assert sample.cards() == before
 
 
-def recall_by_card(sample):
-    view = sample.view()
-    states = card_states(view)
-    return dict(zip(states.card_id.tolist(), states.retrievability, strict=True))
+def test_a_session_is_one_undo_step_and_ends_with_its_exam(sample, deck):
+    before = sample.cards()
+    set_exam(sample)
+    sample.start_session()
+    sample.col.undo()
+    assert (sample.cards(), session_decks(sample.col)) == (before, [])
+    sample.start_session()
+    sample.roll_back()
+    assert (sample.cards(), session_decks(sample.col)) == (before, [])
 
 
-def study_for_a_day(sample, buttons, rng):
-    """Takes Anki's queue as it comes, recalling each card by its true chance."""
-    recall = recall_by_card(sample)
-    shares = buttons.policies["1-0.9"].learner.pass_shares
-    while queued := sample.col.sched.get_queued_cards().cards:
-        card = queued[0].card
-        grade = 3
-        if card.ctype == 2:
-            grade = int(rng.choice([2, 3, 4], p=shares)) if rng.random() < recall[card.id] else 1
-        sample.answer(card.id, grade, sample.buttons(card.id, buttons))
+def test_a_session_respects_suspension_burial_siblings_and_other_filtered_decks(sample, deck):
+    sample.options(rev={"bury": True})
+    set_exam(sample, days=3, minutes=60)
+    sample.start_session()
+    picked = sorted(in_session(sample))
+    sample.col.undo()
+    sample.col.sched.suspend_cards(picked[:5])
+    sample.col.sched.bury_cards(picked[5:10])
+    own = sample.col.sched.get_or_create_filtered_deck(0)
+    del own.config.search_terms[1:]
+    own.config.search_terms[0].search = f"cid:{','.join(map(str, picked[10:15]))}"
+    own_deck = sample.col.sched.add_or_update_filtered_deck(own).id
+    sample.start_session()
+    cards = in_session(sample)
+    assert not cards & set(picked[:15])
+    assert len(sample.col.decks.cids(own_deck)) == 5
+    assert len({sample.col.get_card(card).nid for card in cards}) == len(cards) > 50
 
 
-@pytest.mark.parametrize("log", [None, "short"])
-def test_day_by_day_with_missed_days(tmp_path, request, log):
-    sample = SampleCollection(request.getfixturevalue("real")(log) if log else tmp_path / "c.anki2")
-    if not log:
-        sample.add_studied(500)
-    sample.add_new(60)
-    sample.options(new={"perDay": 10})
+def test_answers_are_real_reviews_and_use_up_the_day(sample, deck):
+    set_exam(sample, minutes=5)
+    life = Life(sample)
+    sample.start_session()
+    answered = np.sort(list(in_session(sample)))
+    assert life.study() == pytest.approx(5, rel=0.35)
+    recent = int(time.time() - 600) * 1000
+    assert not sample.col.db.scalar(
+        "select count() from revlog where id > ? and type = 3 and factor = 0", recent
+    )
+    assert plan_reschedule(sample.view(), answered).is_empty
+    assert sample.exam_status().minutes_left < 2
+
+
+def test_the_maximum_interval_holds(sample, deck):
+    sample.options(rev={"maxIvl": 30})
     sample.switch_on()
-    rng = np.random.default_rng(0)
-    missed = {3, 4, 7}
-    minutes = 25 if log else 10
-    for day, left in enumerate(range(14, 0, -1)):
-        # Today cannot move on, so the past and the exam's date move back instead.
-        exam = exam_in(sample, left, minutes)
-        sample.switch_on(exams=(exam,))
-        if day not in missed:
-            plan = plan_exam_today(sample.view(), exam)
-            apply_plan(sample.col, plan, automatic=True)
-            assert plan.exams[exam].minutes.max() <= minutes
-            if day == max(missed) + 1:
-                forecast = plan.exams[exam].recall
-            buttons = AnswerButtons.ready_made(CollectionView(sample.col, accept_stale=True))
-            buttons.exam_cutoffs[exam] = plan.exams[exam].cutoffs
-            study_for_a_day(sample, buttons, rng)
-        sample.pass_a_day()
-    achieved = sum(recall_by_card(sample).values()) / sample.col.card_count()
-    print(f"forecast {forecast:.4f}, achieved {achieved:.4f}")
-    assert achieved == pytest.approx(forecast, abs=0.02)
+    set_exam(sample, days=180)
+    sample.start_session()
+    Life(sample).study()
+    assert sample.col.find_cards("rated:1")
+    assert not sample.col.find_cards("rated:1 prop:due>30")
 
-    for _ in range(5):
-        sample.pass_a_day()
-    over = exam_in(sample, -5)
-    sample.switch_on(exams=(over,))
-    plan = plan_exam_today(sample.view(), over)
-    apply_plan(sample.col, plan, automatic=True)
-    assert sample.view().presets.exams == []
-    assert plan.due_after[0] == 0
-    assert plan.due_after.max() < 0.15 * sample.col.card_count()
+
+def test_an_exam_follows_a_renamed_deck(sample, deck):
+    set_exam(sample)
+    recall = sample.exam_status().recall_by_model
+    sample.col.decks.rename(deck, 'Year 2::"Bones" (*)')
+    status = sample.exam_status()
+    assert (status.title, status.recall_by_model) == ('Year 2::"Bones" (*)', recall)
+
+
+def test_the_morning_of_the_exam_has_a_last_session_and_the_next_day_none(sample, deck):
+    set_exam(sample, days=0)
+    assert sample.start_session()
+    sample.pass_a_day()
+    tidy_exams(sample.col)
+    assert (sample.view().presets.exams, session_decks(sample.col)) == ([], [])
+
+
+def test_two_exams_on_the_same_cards_share_the_day(sample, deck):
+    set_exam(sample, days=5, minutes=5)
+    set_exam(sample, days=9, minutes=5, search="")
+    first, second = sample.view().presets.exams
+    for exam in (first, second):
+        start_session(sample.view(), exam)
+    one, other = (set(sample.col.decks.cids(own.id)) for own in session_decks(sample.col))
+    assert one and other and not one & other
+    Life(sample).study()
+    assert status_of(sample.view(), second).minutes_left < 2
+
+
+def test_a_rebuild_on_a_phone_finds_the_weakest_cards(sample, deck):
+    set_exam(sample, minutes=5)
+    life = Life(sample)
+    sample.start_session()
+    life.study()
+    life.sleep()
+    recall = {card: value for card, (value, _learner) in life.memory("is:review").items()}
+    sample.col.sched.rebuild_filtered_deck(session_decks(sample.col)[0].id)
+    reviews = [recall[card] for card in in_session(sample) if card in recall]
+    assert 10 < len(reviews) < len(in_session(sample)) < 80
+    assert np.mean(reviews) < np.mean(list(recall.values()))
+
+
+@pytest.mark.parametrize("days", [30, 7, 1])
+def test_the_advice_is_the_planners_own_figure(real, days):
+    sample = SampleCollection(real("long"))
+    sample.switch_on()
+    short = forecast_of(sample.plan_exam(days, minutes=1))
+    assert f"about {short.minutes_needed} minutes" in exam_advice(short)[0]
+    enough = forecast_of(sample.plan_exam(days, short.minutes_needed))
+    assert 0.9 <= enough.recall < 0.91
+    assert exam_advice(enough) == []
+    assert enough.recall > enough.recall_without_plan
+
+
+def test_an_exam_of_release_1_goes_on_and_its_cards_return_without_a_surge(release_1):
+    for config in release_1.col.decks.all_config():
+        for exam in config["sspMmc"].get("exams", ()):
+            exam["date"] = str(date.today() + timedelta(20))
+        release_1.col.decks.update_config(config)
+    view = release_1.view()
+    plan = release_1.apply(plan_taking_over(view, view.presets.exams[0]), automatic=True)
+    assert len(plan.moves)
+    assert (plan.due_after <= plan.due_before + 5).all()
+    assert release_1.view().presets.exams[0].promise
+    assert release_1.start_session()
+
+
+def with_two_new_cards_a_day(col):
+    col.decks.save(col.decks.by_name("Step1::Cardio") | {"newLimit": 2})
+
+
+def with_no_new_cards_in_the_subdeck(col):
+    preset = col.decks.add_config("None", col.decks.config_dict_for_deck_id(col.decks.id("Step1")))
+    preset["new"]["perDay"] = 0
+    col.decks.update_config(preset)
+    col.decks.save(col.decks.by_name("Step1::Cardio") | {"conf": preset["id"]})
+
+
+def with_all_dates_set_by_hand(col):
+    col.sched.set_due_date(col.find_cards(f"{CARDIO} is:review -is:suspended"), "40-90")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("search", "prepare"),
+    [
+        (CARDIO, None),
+        (CARDIO, with_two_new_cards_a_day),
+        (CARDIO, with_no_new_cards_in_the_subdeck),
+        (CARDIO, with_all_dates_set_by_hand),
+        ("tag:HighYield", None),
+    ],
+)
+def test_the_student_gets_what_was_promised_with_missed_days(student, search, prepare):
+    sample = student()
+    if prepare:
+        prepare(sample.col)
+    sample.switch_on()
+    check_promise(sample, days=30, minutes=45, search=search)
+
+
+def test_a_small_deck_gets_what_was_promised_with_missed_days(sample, deck):
+    check_promise(sample, days=16, minutes=10, search="deck:Anatomy")
+
+
+@pytest.mark.slow
+def test_a_month_of_rebuilding_on_a_phone_gets_most_of_the_gain(student):
+    sample = student()
+    sample.switch_on()
+    life = Life(sample)
+    promised = forecast_of(set_exam(sample, 30, 45, CARDIO))
+    sample.start_session()
+    (session,) = session_decks(sample.col)
+    for _ in range(30):
+        life.study([session.id], CARDIO, minutes=45)
+        life.sleep()
+        sample.col.sched.rebuild_filtered_deck(session.id)
+    achieved = life.recall(CARDIO)
+    without = promised.recall_without_plan
+    print(f"Promised {promised.recall:.3f}, by phone {achieved:.3f}, without {without:.3f}")
+    assert achieved - without > 0.75 * (promised.recall - without)
+
+
+def check_promise(sample, *, days, minutes, search):
+    life = Life(sample)
+    promised = forecast_of(set_exam(sample, days, minutes, search))
+    for day in range(days):
+        if day == max(MISSED) + 1:
+            forecast = sample.exam_status().recall_by_model[0]
+        tidy_exams(sample.col)
+        if day not in MISSED and sample.start_session():
+            life.study(search=search)
+        life.sleep()
+    achieved = life.recall(search)
+    print(f"Promised {promised.recall:.3f}, forecast {forecast:.3f}, achieved {achieved:.3f}")
+    assert achieved == pytest.approx(forecast, abs=0.02)
+    assert achieved > promised.recall_without_plan
+
+
+@pytest.mark.parametrize("uses_the_button", [True, False])
+def test_a_student_who_ignores_the_button_is_told_within_three_days(student, uses_the_button):
+    sample = student()
+    sample.switch_on()
+    life = Life(sample)
+    set_exam(sample, 30, 45, CARDIO)
+    for _ in range(3):
+        if uses_the_button:
+            assert not sample.exam_status().is_behind
+            sample.start_session()
+        life.study(None if uses_the_button else [sample.col.decks.id("Step1")], "deck:Step1")
+        life.sleep()
+    assert sample.exam_status().is_behind != uses_the_button

@@ -1,5 +1,6 @@
 """The built add-on in real Anki, oldest and newest. The scenes are in tests/in_anki."""
 
+import shutil
 import time
 import zipfile
 from dataclasses import replace
@@ -13,10 +14,12 @@ from run import ANKI_VERSIONS, program
 from sample_collection import Row, SampleCollection, learned, random_history
 from ssp_mmc.memory.model import State
 from ssp_mmc.memory.revlog import DAY_SECONDS
+from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.phones import update_script, wanted_script
 from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.scheduling.placement import fuzz_window
+from ssp_mmc.storage.folder import folder_of
 
 MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
@@ -81,7 +84,10 @@ def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
         "reviewing.private_name_gone",
         "reviewing.graded_now",
         "rescheduling.each_backlog_tool_applies_and_rolls_back",
-        "rescheduling.an_exam_and_its_dates_come_and_go_together",
+        "rescheduling.an_exam_shows_on_the_deck_screen_and_starts_a_session",
+        "rescheduling.repeated_automatic_entries_are_folded",
+        "windows.statistics_and_deck_options_say_which_pass_rate_to_expect",
+        "windows.a_flag_starts_no_work_on_policies",
         "rescheduling.stopping_is_whole_under_undo_redo_and_rollback",
         "rescheduling.a_cancelled_stop_changes_nothing",
         "windows.the_forecast_follows_the_settings",
@@ -133,6 +139,17 @@ def test_with_markup_in_every_name(installed, sample, tmp_path, scene):
     sample.col.tags.bulk_add([sample.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
     anki = installed.copy(tmp_path / "home", sample.close())
     assert anki.play(scene, deck=deck, markup=MARKUP) is None
+
+
+def test_results_and_the_self_check(installed, sample, tmp_path):
+    deck = sample.add_deck(MARKUP)
+    sample.add_studied(150, did=deck)
+    sample.switch_on(former_steps=StepOptions())
+    sample.add_days_of_poor_first_reviews(did=deck)
+    anki = installed.copy(tmp_path / "home", sample.close())
+    shutil.copytree(folder_of(sample.path), folder_of(anki.collection))
+    scene = "windows.the_window_opens_on_results_and_offers_the_steps_back"
+    assert anki.play(scene, markup=MARKUP) is None
 
 
 def test_states_equal_those_of_this_anki(installed, sample, tmp_path):

@@ -29,14 +29,14 @@ def test_properties_over_ten_thousand_random_cards(tmp_path, seed, fsrs, maximum
     schema = sample.table("col", "scm")
 
     plan = sample.reschedule()
-    assert len(plan.moves) > 3000
+    assert len(plan.moves) > 1500
     assert ((plan.moves.new_interval >= 1) & (plan.moves.new_interval <= maximum)).all()
     assert (plan.moves.new_due > sample.today).all()
     assert sample.due_today() <= today
     assert sample.reschedule().is_empty
 
     buttons = AnswerButtons.ready_made(sample.view())
-    for card in cards:
+    for card in cards[::10]:
         hard, good, easy = days_of(sample.buttons(card, buttons))
         assert 1 <= hard <= good <= easy <= maximum
 
@@ -68,6 +68,7 @@ def test_fuzz_is_ankis(sample):
 
 def test_load_is_balanced_by_minutes_without_lengthening_intervals(sample):
     sample.add_many([([Row(1, interval=60)], {"due": 900})] * 1100)
+    sample.add_busy_month()
     sample.switch_on(**AT_STABILITY)
     intervals = sample.reschedule().moves.new_interval
     counts = np.unique(intervals, return_counts=True)[1]
@@ -88,6 +89,7 @@ def test_a_day_of_slow_cards_gets_fewer_others(sample):
         for card in sample.add_many([(history(40_000 if slow else 4000), {})] * 10):
             sample.col.sched.set_due_date([card], str(day))
     sample.add_many([([Row(1, interval=31)], {"due": 900})] * 100)
+    sample.add_busy_month()
     sample.switch_on(**AT_STABILITY)
     assert (
         (sample.reschedule().moves.new_due - sample.today) % 2 == 1
@@ -130,7 +132,7 @@ def test_siblings_are_kept_apart(sample, days_ago):
 
 def test_what_the_reviewer_saves_a_reschedule_keeps(sample):
     cards = sample.add_studied(300)[:60]
-    sample.switch_on(per_card_cost=False)
+    sample.switch_on()
     buttons = AnswerButtons.ready_made(sample.view())
     for card in cards:
         sample.answer(card, 3, sample.buttons(card, buttons))

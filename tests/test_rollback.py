@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ssp_mmc.errors import CancelledError, UserError
-from ssp_mmc.operations.exam import plan_after_exam
+from ssp_mmc.operations.exam import plan_end_of_exams
 from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_rollback
 from ssp_mmc.operations.stop import plan_stop
@@ -158,7 +158,7 @@ def random_plan(sample, rng):
     if not sample.settings().enabled:
         return None
     if view.presets.exams and rng.random() < 0.5:
-        return plan_after_exam(view, view.presets.exams[0])
+        return plan_end_of_exams(view, view.presets.exams[:1])
     tool = partial(flatten, limit=int(rng.integers(2, 6)))
     planners = [
         lambda: plan_reschedule(view),

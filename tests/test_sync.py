@@ -14,9 +14,10 @@ from sample_collection import SCHEDULING, Row, SampleCollection, learned
 from ssp_mmc.cli.main import main
 from ssp_mmc.errors import UserError
 from ssp_mmc.operations.catch_up import after_sync
-from ssp_mmc.operations.exam import plan_exam_today
-from ssp_mmc.operations.reschedule import plan_reschedule
+from ssp_mmc.operations.exam import tidy_exams
+from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.sync import end_undo, sync_yielding
+from ssp_mmc.scheduling.backlog import advance
 
 USERS_CHANGES = {
     "answer": lambda device, card: device.answer(card, 1 + card % 4),
@@ -54,7 +55,7 @@ class Device(SampleCollection):
 
     def users_facts(self):
         """All that a change of the user's shows and that no write of ours may alter."""
-        return self.table("cards", "id, flags, min(queue, 0), did = 1, type, reps")
+        return self.table("cards", "id, flags, min(queue, 0), iif(odid, odid, did) = 1, type, reps")
 
     def dated_by_hand(self):
         return set(self.col.find_cards("prop:due=77 resched:1"))
@@ -94,7 +95,9 @@ def then_a_crash(desktop):
 
 def then_undo_and_redo(desktop):
     desktop.reschedule()
-    desktop.flatten(2)
+    desktop.apply(
+        plan_backlog(desktop.view(), None, title="Advance", tool=partial(advance, count=30))
+    )
     desktop.col.undo()
     desktop.col.undo()
     desktop.col.redo()
@@ -243,9 +246,12 @@ def random_write(device, rng):
     def plan_exam():
         device.apply(device.plan_exam(days=int(rng.integers(3, 20))))
 
-    def renew_exams():
-        for exam in device.view().presets.exams:
-            device.apply(plan_exam_today(device.view(), exam), automatic=True)
+    def start_session():
+        if device.view().presets.exams:
+            device.start_session()
+
+    def tidy():
+        tidy_exams(device.col)
 
     def reschedule():
         device.switch_on(balance=float(rng.choice([-1, 0, 1])))
@@ -255,7 +261,15 @@ def random_write(device, rng):
         if device.col.undo_status().undo.startswith("SSP-MMC"):
             device.col.undo()
 
-    writes = [reschedule, plan_exam, renew_exams, partial(device.flatten, 1), device.roll_back]
+    writes = [
+        reschedule,
+        plan_exam,
+        start_session,
+        start_session,
+        tidy,
+        partial(device.flatten, 1),
+        device.roll_back,
+    ]
     writes += [reschedule, device.stop, undo, device.reopen]
     with suppress(UserError):  # nothing to roll back, or switched off
         writes[rng.integers(len(writes))]()

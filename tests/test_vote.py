@@ -174,7 +174,8 @@ def test_a_model_that_we_do_not_know_is_noticed_and_ankis_states_still_show(samp
     assert sample.view().presets[0].has_unknown_model
     assert len(sample.reschedule().moves) == 150
     assert {*card_states(sample.view()).stability} == {12.5}
-    sample.answer(card, 3, sample.buttons(card)) if key == "fsrsParams7" else None
+    if key == "fsrsParams7":  # this Anki cannot answer with 34 parameters in its own field
+        sample.answer(card, 3, sample.buttons(card))
     assert len(sample.stop().moves)
 
 

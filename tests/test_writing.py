@@ -1,5 +1,6 @@
 """Undo, cancel, backups and crashes."""
 
+import pickle
 import shutil
 import subprocess
 import sys
@@ -47,6 +48,7 @@ def test_other_fields_survive(sample, cards):
     card = sample.col.get_card(cards[0])
     card.custom_data = '{"x":1}'
     card.due = sample.today + 9000
+    card.ivl = 5
     sample.col.update_card(card)
     others = "id, nid, did, ord, type, queue, factor, reps, lapses, left, flags, data"
     before = sample.table("cards", others)[0]
@@ -128,11 +130,11 @@ def test_records_are_bounded_and_automatic_ones_push_out_no_others(sample, cards
 
 
 APPLY = """
-import sys
+import pickle, sys
 from anki.collection import Collection
-from ssp_mmc.operations import apply, collection, reschedule
+from ssp_mmc.operations import apply
 col = Collection(sys.argv[1])
-plan = reschedule.plan_reschedule(collection.CollectionView(col))
+plan = pickle.load(open(sys.argv[2], "rb"))
 print("applying", flush=True)
 apply.apply_plan(col, plan)
 col.close()
@@ -143,16 +145,18 @@ print("done", flush=True)
 def test_fifty_kills_during_apply(tmp_path):
     (tmp_path / "original").mkdir()
     sample = SampleCollection(tmp_path / "original" / "collection.anki2")
-    sample.add_studied(9000)
+    sample.add_studied(5000, due=3000)
     sample.switch_on()
     assert "problem" not in sample.col.fix_integrity()[0]
     before = sample.cards()
+    plan = tmp_path / "plan"
+    plan.write_bytes(pickle.dumps(plan_reschedule(sample.view(), catch_up=False)))
     sample.close()
 
     def start(name):
         path = shutil.copytree(tmp_path / "original", tmp_path / name) / "collection.anki2"
         process = subprocess.Popen(
-            [sys.executable, "-c", APPLY, path], stdout=subprocess.PIPE, text=True
+            [sys.executable, "-c", APPLY, path, plan], stdout=subprocess.PIPE, text=True
         )
         assert process.stdout.readline() == "applying\n"
         return path, process

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from benchmarks.collections import collection_rows, growth_rows
+from benchmarks.collections import collection_rows, daily_review_rows, growth_rows
 from benchmarks.engine import simulator_rows, solver_rows
 from benchmarks.timing import Row, shown
-from real_anki import SHARED, AnkiHome, build_for_this_machine, real_collection
+from real_anki import SHARED, AnkiHome, build_for_this_machine, real_collection, student_collection
 
 _COLLECTIONS = {
     "short": ("short", 1),
-    "two-buttons": ("two-buttons", 1),
     "long": ("long", 1),
+    "student": ("student", 1),
     "large": ("long", 18),
     "3×large": ("long", 54),
 }
@@ -29,8 +29,8 @@ def _print(title: str, rows: Iterable[Row]) -> None:
 
 def _screen_rows(installed: AnkiHome, collection: Path) -> Iterator[Row]:
     home = installed.copy(collection.with_suffix(".home"), collection)
-    home.play("stopwatch.switch_on")
-    for job, taken in home.play("stopwatch.everything").items():
+    times = home.play("stopwatch.first_run") | home.play("stopwatch.everything")
+    for job, taken in times.items():
         yield job, shown(taken)
 
 
@@ -50,12 +50,14 @@ def main() -> None:
 
         @cache
         def made(log: str, copies: int) -> Path:
+            if log == "student":
+                return student_collection(folder / "student.anki2")
             return real_collection(
                 log, folder / f"{log}-{copies}.anki2", "--fsrs", f"--copies={copies}"
             )
 
         if "engine" in parts:
-            _print("Engine", [*solver_rows(), *simulator_rows(folder)])
+            _print("Engine", [*solver_rows(), *simulator_rows(folder), *daily_review_rows(folder)])
         for name in names if "collections" in parts else ():
             _print(f"Collection: {name}", collection_rows(made(*_COLLECTIONS[name])))
         if "screens" in parts:

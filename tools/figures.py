@@ -25,10 +25,12 @@ from ssp_mmc.memory.history import find_histories
 from ssp_mmc.memory.learner import Learner
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.operations.collection import CollectionView
+from ssp_mmc.operations.solve import measure_preset
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import solve
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.simulation.for_exam import ForExam
 from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
 from ssp_mmc.simulation.ssp_mmc import SspMmc
@@ -91,6 +93,28 @@ def exam_ratios(learner: Learner) -> tuple[float, ...]:
     return ours / fsrs, ours / by_hand, comparison.figures("ssp-mmc")["peak_minutes"]
 
 
+def exam_under_each_model(col: Collection) -> list[list[float]]:
+    """Forgotten on the day, as a multiple of FSRS at 90%: by exam, then by the learner's model."""
+    view = CollectionView(col)
+    preset = view.busiest_preset()
+    measured = measure_preset(view, preset)
+    problem = measured.problem(preset)
+    fsrs = FixedRetention(problem.fsrs, 0.9)
+    own = World(problem.learner, replace(measured.cards, new_cards=0), 30).sampled(SAMPLE)
+    new = World(problem.learner, SimulatedCards.of_new(2000, per_day=25), 120)
+    usual = simulate(own, fsrs).score.minutes
+
+    def ratio(world: World) -> float:
+        ours = simulate(world, ForExam(problem.learner, world.days))
+        return (1 - ours.final_recall) / (1 - simulate(world, fsrs).final_recall)
+
+    exams = [
+        replace(world, limits=Limits(minutes=minutes, new_first=True))
+        for world, minutes in ((new, 25), (own, 45), (own, 2 * usual), (own, usual))
+    ]
+    return [[ratio(exam.under(model)) for model in problem.voters] for exam in exams]
+
+
 def pass_rates(learner: Learner) -> tuple[float, ...]:
     forecast = calibrate(Problem(learner), REFERENCE_CARDS).with_present_steps.forecast
     return forecast.now.pass_rate, forecast.after.pass_rate
@@ -139,15 +163,18 @@ def main() -> None:
             sum(pool.map(is_target_unreachable, typical + read_learners("struggling"))),
         )
     losses = []
+    exams = []
     for log in LOGS:
         with tempfile.TemporaryDirectory() as folder:
             col = Collection(str(real_collection(log, Path(folder, "c.anki2"), "--fsrs")))
             losses.append(held_out_losses(col))
+            exams.append(exam_under_each_model(col))
             print(
                 f"{log}: error in later answer times, per card and by preset",
                 np.round(later_time_errors(col), 3),
             )
             col.close()
+    print("Forgotten at four exams under FSRS-6, FSRS-7 and SBD", np.median(exams, axis=0))
     ratios = np.array(losses)[:, 1:] / np.array(losses)[:, :1]
     print(
         "Median log loss of Anki's FSRS-6, and our FSRS-6, FSRS-7 and SBD",

@@ -2,6 +2,8 @@
 
 import argparse
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from anki.collection import Collection
 from real_anki import AnkiHome, build_for_this_machine
 from run import ROOT
 from ssp_mmc.operations.demo import add_sample_cards
+from ssp_mmc.storage.folder import folder_of
 
 _LOOKS: dict[str, dict[str, object]] = {
     "light": {},
@@ -17,7 +20,14 @@ _LOOKS: dict[str, dict[str, object]] = {
     "zh_CN": {"language": "zh_CN"},
     "zh_TW": {"language": "zh_TW", "night": True},
 }
-_IN_DOCS = ("first-run", "settings", "policy")
+_IN_DOCS = ("first-run", "settings", "policy", "deck-screen", "results")
+_DAYS_LIVED = 21
+
+
+def _live(home: AnkiHome) -> None:
+    """A simulated learner studies every deck, so that there are results to show."""
+    code = f"import sys, living; living.live_in(sys.argv[1], days={_DAYS_LIVED})"
+    subprocess.run([sys.executable, "-c", code, home.collection], cwd=ROOT / "tests", check=True)
 
 
 def main() -> None:
@@ -36,12 +46,21 @@ def main() -> None:
             col.close()
         installed = AnkiHome(scratch / "installed")
         installed.play("installing.install", addon=build_for_this_machine(scratch))
+        lived = None
         for look in args.look or _LOOKS:
             folder = ROOT / "build" / "screenshots" / look
             folder.mkdir(parents=True, exist_ok=True)
             home = installed.copy(scratch / look, collection)
+            if solved := next(scratch.glob("*/User 1/*.ssp-mmc/policies"), None):
+                for kind in ("policies", "fits"):
+                    shutil.copytree(solved.with_name(kind), folder_of(home.collection) / kind)
             home.play(
                 "pictures.everything", folder=folder, profile={**_LOOKS[look], "welcomed": False}
+            )
+            if not lived:
+                _live(lived := home)
+            lived.copy(scratch / f"{look}-later").play(
+                "pictures.weeks_later", folder=folder, profile=_LOOKS[look]
             )
             for screen in _IN_DOCS if look == "light" and not args.collection else ():
                 shutil.copy(folder / f"{screen}.png", ROOT / "docs" / "images")

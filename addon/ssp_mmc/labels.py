@@ -6,7 +6,7 @@ from .translation import _
 def state_labels() -> dict[str, str]:
     """Each figure of a card's state, with its explanation."""
     return {
-        _("Difficulty"): _("From 1, easy, to 10, hard."),
+        _("Difficulty"): _("From 0%, easy, to 100%, hard."),
         _("Stability"): _("Time until recall falls to 90%."),
         _("Retrievability"): _("The chance of recall today."),
         _("Time to mastery"): _("Study time until the target stability."),

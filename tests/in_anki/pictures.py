@@ -1,33 +1,64 @@
 """A screenshot of every screen."""
 
+from functools import partial
 from pathlib import Path
 
 import aqt
 from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
 
+from windows import line_of
+
 TABS = ("Settings", "Policy", "Compare", "Memory", "Reschedule", "Backlog", "Exam", "History")
 
 
+def shoot_into(folder, anki, widget, name):
+    anki.pause(400)
+    widget.grab().save(str(Path(folder, f"{name}.png")))
+
+
+def shoot_window(shoot, anki, window, name, pages=1):
+    anki.page_text(window.page)
+    shoot(window, name)
+    for page in range(2, pages + 1):
+        anki.js(window.page, "scrollBy(0, innerHeight - 30)")
+        shoot(window, f"{name}-{page}")
+    size = window.size()
+    window.resize(800, 480)
+    anki.js(window.page, "scrollTo(0, 0)")
+    shoot(window, f"small-{name}")
+    window.resize(size)
+
+
+def weeks_later(anki, folder):
+    shoot = partial(shoot_into, folder, anki)
+    anki.mw.resize(760, 560)
+    anki.loaded()
+    shoot(anki.mw, "deck-screen-later")
+    shoot_window(shoot, anki, anki.open_window(), "results", pages=3)
+    statistics = aqt.dialogs.open("NewDeckStats", anki.mw)
+    line_of(anki, statistics)
+    anki.pause(1000)
+    shoot(statistics, "statistics")
+
+
 def everything(anki, folder):
-    def shoot(widget, name):
-        anki.pause(500)
-        widget.grab().save(str(Path(folder, f"{name}.png")))
+    shoot = partial(shoot_into, folder, anki)
 
     first = anki.shown("FirstRun")
-    anki.page_text(first.page)
-    shoot(first, "first-run")
+    shoot_window(shoot, anki, first, "first-run")
     first.go.click()
     anki.until(lambda: first.plan)
-    anki.page_text(first.page)
-    shoot(first, "first-run-preview")
-    first.close()
+    shoot_window(shoot, anki, first, "first-run-preview")
+    first.go.click()
+    anki.settle()
 
     window = anki.open_window()
     for name in TABS:
         tab = anki.tab(window, f"{name}Tab")
-        anki.page_text(window.page)
-        shoot(window, name.lower())
+        if name == "Exam":
+            tab.scope.box.setCurrentIndex(min(tab.scope.box.count() - 1, 7))
+        shoot_window(shoot, anki, window, name.lower(), {"Compare": 2, "Memory": 3}.get(name, 1))
         if name == "Settings":
             tab.form.priorities.add("tag:exam", 2)
             tab.form.state_line.setChecked(True)
@@ -35,15 +66,13 @@ def everything(anki, folder):
             anki.page_text(window.page)
             tab.scroller.verticalScrollBar().setValue(9999)
             shoot(window, "settings-2")
-        if name == "Reschedule":
-            tab.apply_button.click()
-        for page in range(2, {"Compare": 3, "Memory": 5}.get(name, 0)):
-            anki.js(window.page, "scrollBy(0, innerHeight - 30)")
-            shoot(window, f"{name.lower()}-{page}")
-    anki.tab(window, "SettingsTab")
-    window.resize(800, 480)
-    shoot(window, "small-screen")
+        if name == "Exam":
+            anki.apply(tab)
     window.close()
+    anki.mw.resize(760, 560)
+    anki.loaded()
+    shoot(anki.mw, "deck-screen")
+    anki.col.decks.select(window.preset.deck_ids[0])
 
     for key in anki.module("gui.browser").KEYS:
         anki.col.set_browser_card_columns([*anki.col.load_browser_card_columns(), key][-6:])
@@ -69,8 +98,9 @@ def everything(anki, folder):
     shoot(dialog, "card-info")
     dialog.close()
 
-    display_options_for_deck_id(1)
+    display_options_for_deck_id(anki.col.decks.selected())
     options = anki.shown("DeckOptionsDialog")
     anki.until(lambda: options._ready)
+    anki.settle()
     shoot(options, "deck-options")
     options.require_close()

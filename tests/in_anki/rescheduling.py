@@ -1,5 +1,7 @@
 """Previews, applying, undo and rollback, through the window."""
 
+from functools import partial
+
 from aqt.qt import QDate
 
 
@@ -50,21 +52,53 @@ def each_backlog_tool_applies_and_rolls_back(anki):
         assert anki.dates() == before
 
 
-def an_exam_and_its_dates_come_and_go_together(anki):
+def deck_screen_text(anki):
+    anki.loaded()
+    return anki.js(anki.mw.web, "document.body.innerText")
+
+
+def click_on_the_exam(anki):
+    anki.until(lambda: "days left" in deck_screen_text(anki))
+    anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-exams button').click()")
+    anki.until(lambda: anki.mw.state == "review")
+    return anki.question()
+
+
+def an_exam_shows_on_the_deck_screen_and_starts_a_session(anki):
     window = anki.switch_on()
     before = anki.dates()
     tab = anki.tab(window, "ExamTab")
     tab.day.setDate(QDate.currentDate().addDays(-3))
-    assert "after today" in anki.page_text(window.page)
+    assert "in the past" in anki.page_text(window.page)
     assert not tab.apply_button.isEnabled()
     tab.day.setDate(QDate.currentDate().addDays(12))
-    anki.settle()
-    for take_back in (anki.undo, lambda: roll_back(anki, window)):
-        anki.apply(tab)
-        assert anki.dates() != before
-        assert anki.settings().exams[0] in anki.session.policies.buttons.exam_cutoffs
-        take_back()
-        assert (anki.dates(), anki.settings().exams) == (before, ())
+    assert "Without the plan" in anki.page_text(window.page)
+    anki.apply(tab)
+    assert anki.dates() == before
+    anki.until(lambda: "On track" in deck_screen_text(anki))
+    card = click_on_the_exam(anki)
+    assert anki.col.decks.name(card.did).startswith("Exam")
+    anki.mw.moveToState("deckBrowser")
+    anki.loaded()
+    roll_back(anki, window)
+    assert (anki.dates(), anki.settings().exams) == (before, ())
+    anki.until(lambda: "days left" not in deck_screen_text(anki))
+
+
+def repeated_automatic_entries_are_folded(anki):
+    anki.switch_on().close()
+    for card in list(anki.col.find_cards(""))[:3]:
+        view = anki.view()
+        tool = partial(anki.module("scheduling.backlog").advance, count=1)
+        plan = anki.module("operations.reschedule").plan_backlog(
+            view, None, title=str(card), tool=tool
+        )
+        anki.module("operations.apply").apply_plan(anki.col, plan, automatic=True)
+    tab = anki.tab(anki.open_window(), "HistoryTab")
+    assert (tab.list.count(), tab.list.item(0).text()[:19]) == (2, "3 automatic updates")
+    tab.list.setCurrentRow(0)
+    assert "1 card to move" in anki.page_text(tab.owner.page)
+    assert tab.list.count() == 4
 
 
 def stopping_is_whole_under_undo_redo_and_rollback(anki):

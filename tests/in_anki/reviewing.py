@@ -203,7 +203,7 @@ def phone_script(anki, deck):
 
 
 def states_equal_ankis(anki):
-    anki.switch_on().close()
+    anki.module("gui.numpy_loader").load_numpy()
     states = anki.module("operations.states").card_states(anki.view())
     assert len(states.card_id) > 100
     for card, difficulty, stability in zip(*states[:3], strict=True):

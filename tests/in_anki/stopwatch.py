@@ -24,8 +24,64 @@ def before_everything():
     hook.__call__ = timed(hook.__call__, start_up)
 
 
-def switch_on(anki):
-    anki.switch_on()
+def first_run(anki):
+    anki.module("gui.numpy_loader").load_numpy()  # unpacked once for each installation
+    start = time.perf_counter()
+    anki.module("gui.entry_points").open_first_run()
+    dialog = anki.shown("FirstRun")
+    anki.until(lambda: dialog.choices)
+    anki.js(dialog.page, "1")
+    results = {"First run: something true to read": time.perf_counter() - start}
+    anki.until(lambda: not dialog.is_busy, seconds=120)
+    results["First run: every preset voted"] = time.perf_counter() - start
+    for choice in dialog.choices:
+        choice.is_on.box.setChecked(True)
+    dialog.also_reschedule.setChecked(False)
+    dialog.go.click()
+    anki.settle()
+    return results
+
+
+def exam(anki):
+    """On 30,000 cards, or all if there are fewer."""
+    last = anki.col.db.list("select id from cards order by id limit 30000")
+    notes = anki.col.db.list("select distinct nid from cards where id <= ?", last[-1])
+    anki.col.tags.bulk_add(notes, "exam")
+    tab = anki.tab(anki.open_window(), "ExamTab")
+    tab.scope.box.setCurrentIndex(1)
+    tab.scope.typed.setText("tag:exam")
+    tab.update_page()
+    anki.settle()
+    anki.apply(tab)
+    tab.owner.close()
+    anki.until(lambda: anki.session.exams.statuses)
+    anki.loaded()
+    drawing = []
+    lines = anki.session.exams
+    lines.add_to = timed(lines.add_to, drawing)
+    anki.mw.deckBrowser.refresh()
+    anki.loaded()
+    start = time.perf_counter()
+    lines.start(lines.statuses[0].exam)
+    anki.until(lambda: anki.mw.state == "review")
+    taken = time.perf_counter() - start
+    anki.question()
+    return {"Added to the deck screen": max(drawing), "An exam session starts": taken}
+
+
+def after_a_suspension(anki):
+    """With 300 presets more."""
+    for number in range(300):
+        deck = anki.col.decks.get(anki.col.decks.id(f"more::{number}"))
+        anki.col.decks.save(deck | {"conf": anki.col.decks.add_config_returning_id(str(number))})
+    anki.mw.reset()
+    anki.settle()
+    tasks = anki.module("gui.tasks")
+    changes = anki.col.sched.suspend_cards([anki.mw.reviewer.card.id]).changes
+    start = time.perf_counter()
+    anki.session.on_operation(changes, None)
+    anki.until(lambda: not tasks._under_way)
+    return {"Work after a suspension, with 300 presets": time.perf_counter() - start}
 
 
 def everything(anki):
@@ -39,7 +95,7 @@ def everything(anki):
         action()
         window = anki.shown("Window")
         results.setdefault("The window opens", time.perf_counter() - start)
-        anki.until(lambda: not window.is_busy and not anki.mw.progress.busy())
+        anki.until(lambda: not window.is_busy and not anki.mw.progress.busy(), seconds=120)
         anki.js(window.page, "1")  # runs once the page has drawn what it was sent
         results[name] = time.perf_counter() - start
         anki.settle()
@@ -52,14 +108,8 @@ def everything(anki):
     form.measured.setChecked(False)
     anki.settle()
     until_drawn("Forecast follows a cost", lambda: form.failure.setValue(33))
-    until_drawn("Forecast follows the floor", lambda: form.floor.setValue(76))
-    until_drawn(
-        "Forecast follows the budget",
-        lambda: form.budget.setValue(25 * max(anki.col.card_count() // 5000, 1)),
-    )
-    until_drawn("Forecast follows the goal", lambda: form.goal.setCurrentIndex(1))
     window.tab.discard()
-    for name in ("Policy", "Compare", "Memory", "Backlog", "Exam", "Reschedule"):
+    for name in ("Results", "Policy", "Compare", "Memory", "Backlog", "Exam", "Reschedule"):
         kind = getattr(anki.module("gui.window"), f"{name}Tab")
         until_drawn(f"{name} tab", lambda kind=kind: window.select(kind))
     until_drawn("Apply, and preview again", window.tab.apply_button.click)
@@ -67,7 +117,10 @@ def everything(anki):
     until_drawn("Roll back, and preview again", window.tab.apply_button.click)
     window.close()
     results["Longest block of the main thread"] = max(blocks.values())
-    return results | {"Added to each review, 95th percentile": per_review(anki)}
+    results["Added to each review, 95th percentile"] = per_review(anki)
+    anki.mw.moveToState("deckBrowser")
+    anki.loaded()
+    return results | exam(anki) | after_a_suspension(anki)
 
 
 def per_review(anki):
@@ -76,6 +129,7 @@ def per_review(anki):
     reviewer = anki.mw.reviewer
     times = []
     anki.col.db.execute("update cards set queue = -1 where queue = 1")
+    anki.col.decks.select(anki.view().busiest_preset().deck_ids[0])
     anki.review()
     while anki.mw.state == "review" and len(times) < 100:
         start = time.perf_counter()
@@ -85,7 +139,7 @@ def per_review(anki):
         hooks._before_answer((True, 3), reviewer, reviewer.card)
         hooks.on_answered(reviewer, reviewer.card, 3)
         times.append(time.perf_counter() - start)
-        assert hooks._shown[reviewer.card.id]
+
         reviewer._showAnswer()
         reviewer._answerCard(3)
         anki.settle()

@@ -76,12 +76,21 @@ def roll_over(anki, phone):
     anki.settle()
 
 
-def plan_exam(anki, window):
+def start_an_exam(anki, window):
     tab = anki.tab(window, "ExamTab")
     tab.minutes.setValue(5)
     anki.settle()
     anki.apply(tab)
-    assert anki.settings().exams
+    start_a_session(anki)
+    assert anki.col.find_cards("deck:filtered")
+
+
+def start_a_session(anki):
+    for exam in anki.settings().exams:
+        anki.session.exams.start(exam)
+        anki.loaded()
+        anki.mw.moveToState("deckBrowser")
+        anki.loaded()
 
 
 def applying_offers_a_sync_until_one_succeeds(anki):
@@ -99,7 +108,8 @@ def applying_offers_a_sync_until_one_succeeds(anki):
 
 
 def automatic_writes_wait_for_a_sync_that_succeeds(anki):
-    plan_exam(anki, anki.switch_on())
+    start_an_exam(anki, anki.switch_on())
+    anki.col.db.execute("update cards set mod = mod - 86400 where odid")  # built yesterday
     with with_a_phone(anki) as (phone, _sync_phone):
         before = anki.dates()
         log_in = fail_to_sync(anki)
@@ -155,7 +165,7 @@ def live_at_random(anki, phone, sync_phone, *, seed, changed, kinds):
         anki.settle()
 
     steps = [change, write] * 4 + [sync_phone, partial(sync, anki)] * 2
-    steps += [anki.undo, lambda: fail_to_sync(anki)()]
+    steps += [partial(start_a_session, anki), anki.undo, lambda: fail_to_sync(anki)()]
     for step in [*rng.sample(steps, len(steps)), change, write]:
         if step != anki.undo or anki.col.undo_status().undo.startswith("SSP-MMC"):
             step()
@@ -166,7 +176,7 @@ def live_at_random(anki, phone, sync_phone, *, seed, changed, kinds):
 def the_day_before_a_crash(anki, seed):
     changed = {}
     anki.col.decks.id("other")
-    plan_exam(anki, anki.switch_on())
+    start_an_exam(anki, anki.switch_on())
     with with_a_phone(anki) as (phone, sync_phone):
         sync(anki)
         not_burying = [kind for kind in CHANGES if kind[1] != "is:buried"]  # the night unburies

@@ -1,13 +1,17 @@
+import re
 from pathlib import Path
 
 import aqt
 from anki.collection import SearchNode
 from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
+from aqt.operations.card import set_card_flag
+from aqt.operations.scheduling import suspend_cards
 from aqt.qt import QLabel, QMenu, QPushButton, Qt
 from PyQt6.QtTest import QTest
 
 from driver import PACKAGE
+from rescheduling import deck_screen_text
 
 
 def first_run(anki, has_cards):
@@ -65,9 +69,10 @@ def every_tab_has_a_page(anki, has_cards):
     anki.click_menu(anki.mw.form.menuTools, "SSP-MMC")
     window = anki.shown("Window")
     for name, words in {
+        "ResultsTab": "Too early to tell" if has_cards else "",
         "PolicyTab": "When each card comes back",
         "CompareTab": "How the schedulers compare",
-        "MemoryTab": "Log loss" if has_cards else "too few reviews",
+        "MemoryTab": "Best for you" if has_cards else "too few reviews",
         "RescheduleTab": "0 cards to move",
         "ExamTab": "Recall on the day" if has_cards else "finds no cards",
         "HistoryTab": "Roll back",
@@ -159,6 +164,12 @@ def markup_stays_text(anki, deck, markup):
     tab = anki.tab(window, "RescheduleTab")
     assert markup in tab.scope.box.currentText()
     assert len(tab.plan.moves) + tab.plan.kept == len(anki.col.decks.cids(deck))
+    anki.apply(anki.tab(window, "ExamTab"))
+    anki.until(lambda: "days left" in deck_screen_text(anki))
+    assert markup in anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-exams').innerText")
+    assert not anki.js(anki.mw.web, "!!window.injected")
+    anki.col.decks.select(deck)
+    assert markup in line_in_statistics(anki)
     anki.tab(window, "MemoryTab")
     assert markup in anki.page_text(window.page)
     assert not anki.js(window.page, "!!window.injected || !!document.querySelector('#report img')")
@@ -183,7 +194,7 @@ def the_browser_shows_states_and_reschedules_its_selection(anki):
 
     anki.until(lambda: str(cells()[2]).endswith("%"))
     card = model.get_card(model.index(0, 0))
-    assert cells()[0] == f"{anki.col.compute_memory_state(card.id).difficulty:.1f}"
+    assert cells()[0] == f"{(anki.col.compute_memory_state(card.id).difficulty - 1) / 9:.0%}"
 
     browser.table.select_single_card(card.id)
     anki.click_menu(browser.form.menu_Cards, "SSP-MMC")
@@ -233,7 +244,7 @@ def by_keyboard(anki):
         window.tab.save_button,
     } <= reached
     QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
-    assert window.tab_bar.currentIndex() == 1
+    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 5)
     QTest.keyClick(window, Qt.Key.Key_Escape)
     anki.told_once("Discard the settings")
     assert not anki.is_open("Window")
@@ -263,3 +274,51 @@ def cancelling_a_report_leaves_the_page_empty(anki):
 
 def look_at_the_forecast(anki):
     assert "less time" in anki.page_text(anki.open_window().page)
+
+
+def line_of(anki, dialog):
+    label = anki.until(lambda: dialog.findChild(QLabel, "sspMmcLine"))
+    assert label.textFormat() == Qt.TextFormat.PlainText
+    return anki.until(label.text)
+
+
+def line_in_statistics(anki):
+    dialog = aqt.dialogs.open("NewDeckStats", anki.mw)
+    line = line_of(anki, dialog)
+    anki.js(dialog.form.web, "1")
+    dialog.close()
+    return line
+
+
+def statistics_and_deck_options_say_which_pass_rate_to_expect(anki):
+    window = anki.switch_on()
+    rate = re.search(r"Pass rate\s+\d+% → (\d+%)", anki.page_text(window.page))[1]
+    assert f"Expect to pass about {rate}" in line_in_statistics(anki)
+    display_options_for_deck_id(1)
+    assert rate in line_of(anki, anki.shown("DeckOptionsDialog"))
+
+
+def a_flag_starts_no_work_on_policies(anki):
+    anki.switch_on().close()
+    buttons = anki.session.policies.buttons
+    cards = list(anki.col.find_cards("is:due"))[:3]
+    due = buttons.cards_due[0]
+    set_card_flag(parent=anki.mw, card_ids=cards, flag=1).run_in_background()
+    suspend_cards(parent=anki.mw, card_ids=cards).run_in_background()
+    anki.settle()
+    assert anki.session.policies.buttons is buttons
+    assert buttons.cards_due[0] == due - 3
+
+
+def the_window_opens_on_results_and_offers_the_steps_back(anki, markup):
+    anki.until(lambda: anki.messages)
+    anki.told_once("put your learning steps back")
+    window = anki.open_window()
+    text = anki.page_text(window.page)
+    assert all(words in text for words in ("Our forecast then", "fell short", markup))
+    assert not anki.js(window.page, "!!window.injected")
+    assert markup in window.preset_box.currentText()  # and not the empty default
+    window.tab.steps_button.click()
+    anki.settle()
+    assert window.preset.steps.learning == (1, 10)
+    assert not window.tab.steps_button.isVisible()

@@ -9,33 +9,36 @@ from functools import partial
 from pathlib import Path
 
 from anki.collection import Collection
+from anki.decks import DEFAULT_DECK_ID
 from anki.scheduler_pb2 import CardAnswer
 
-from learners import shared_module
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.catch_up import after_sync
 from ssp_mmc.operations.collection import CollectionView, load_presets
 from ssp_mmc.operations.configure import save_settings
+from ssp_mmc.operations.demo import add_sample_cards
 from ssp_mmc.operations.reschedule import plan_reschedule
-from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.operations.states import card_states
 from ssp_mmc.operations.sync import mark_caught_up
 from ssp_mmc.scheduling.preset import Preset
+from ssp_mmc.storage.folder import folder_of
 
 from .timing import Row, race, seconds, shown
 
 # Anki reschedules only if something changed.
-_CHANGE = {"fsrs": True, "reschedule": True, "desired_retention": 0.89}
-_ANKIS_COMMAND = f"""
-import sys
-from anki.collection import Collection
+_ANKIS_RESCHEDULE = """
 from anki.deck_config_pb2 import UpdateDeckConfigsRequest
-col = Collection(sys.argv[1])
-config = col.decks.get_deck_configs_for_update(1).all_config[0].config
-config.config.desired_retention = {_CHANGE["desired_retention"]}
+configs = [entry.config for entry in col.decks.get_deck_configs_for_update(1).all_config]
+for config in configs:
+    config.config.desired_retention -= 0.01
 col.decks.update_deck_configs(
-    UpdateDeckConfigsRequest(target_deck_id=1, configs=[config], fsrs=True, fsrs_reschedule=True)
+    UpdateDeckConfigsRequest(target_deck_id=0, configs=configs, fsrs=True, fsrs_reschedule=True)
 )
+"""
+_ANKIS_COMMAND = f"""
+from anki.collection import Collection
+col = Collection(sys.argv[1])
+{_ANKIS_RESCHEDULE}
 col.close()
 """
 
@@ -45,6 +48,8 @@ def _fresh(original: Path) -> Path:
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     copy = shutil.copyfile(original, folder / "collection.anki2")
+    if folder_of(original).exists():
+        shutil.copytree(folder_of(original), folder_of(copy))
     os.sync()
     return copy
 
@@ -61,21 +66,16 @@ def _timed(
     return taken
 
 
-def _solve(col: Collection) -> None:
-    view = CollectionView(col, Preset.switched_on)
-    policy_of(view, view.presets[0])
-    view.store.save()
+def _switch_on(col: Collection) -> None:
+    save_settings(col, load_presets(col).changes(lambda preset: preset.switched_on().settings))
     col.close()
     col.reopen()
 
 
 def _receive_reviews(col: Collection) -> None:
     assert col.db
-    _solve(col)
-    apply_plan(
-        col, plan_reschedule(CollectionView(col, Preset.switched_on))
-    )  # with the one-off backup
-    save_settings(col, load_presets(col).changes(lambda preset: preset.switched_on().settings))
+    _switch_on(col)
+    apply_plan(col, plan_reschedule(CollectionView(col)))  # with the one-off backup
     mark_caught_up(col)
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")
@@ -103,7 +103,6 @@ _ours = partial(_run, "from ssp_mmc.cli.main import main; sys.exit(main())")
 
 
 def collection_rows(original: Path) -> Iterator[Row]:
-    save_options = shared_module("make_collection").save_options
 
     def reschedule(col: Collection) -> None:
         apply_plan(col, plan_reschedule(CollectionView(col, Preset.switched_on)))
@@ -120,25 +119,43 @@ def collection_rows(original: Path) -> Iterator[Row]:
         assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
     timed = partial(_timed, original)
+    solved = _fresh(original)
+    taken, megabytes = _ours("reschedule", solved, "--apply")
+    yield "Fit, vote and reschedule: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
+    for kind in ("fits", "policies"):  # every later copy has them
+        shutil.copytree(folder_of(solved) / kind, folder_of(original) / kind)
+
+    def ankis_command() -> float:
+        return _run(_ANKIS_COMMAND, _fresh(original))[0]
+
+    def rescheduled() -> Path:
+        copy = _fresh(original)
+        _ours("reschedule", copy, "--apply", "--due-now")
+        return copy
+
     yield race(
-        "Reschedule, policy solved",
-        partial(timed, reschedule, _solve),
-        partial(timed, partial(save_options, **_CHANGE)),
+        "Reschedule in the window",
+        partial(timed, reschedule, _switch_on),
+        partial(timed, lambda col: exec(_ANKIS_RESCHEDULE, {"col": col})),
     )
     yield race(
-        "Reschedule as one command",
+        "`reschedule --apply`",
         lambda: _ours("reschedule", _fresh(original), "--apply")[0],
-        lambda: _run(_ANKIS_COMMAND, _fresh(original))[0],
+        ankis_command,
     )
+    yield race(
+        "`reschedule --apply --due-now`",
+        lambda: _ours("reschedule", _fresh(original), "--apply", "--due-now")[0],
+        ankis_command,
+        1,
+    )
+    yield race("`rollback` of that", lambda: _ours("rollback", rescheduled())[0], ankis_command, 1)
     yield race("Memory states", partial(timed, states), partial(timed, ankis_states), 1)
     yield "After a sync with 200 reviews", shown(timed(catch_up, _receive_reviews))
-    taken, megabytes = _ours("reschedule", original)
-    yield "Preview command: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
     copy = _fresh(original)
     output = original.with_name("output")
-    _ours("reschedule", copy, "--apply")
     for words in (
-        ["rollback"],
+        ["results"],
         ["states", "--output", output],
         ["events", "--output", output],
         ["policy", "--output", output],
@@ -153,3 +170,14 @@ def growth_rows(small: Path, large: Path) -> Iterator[Row]:
         _ours("reschedule", _fresh(path), "--apply") for path in (small, large)
     )
     yield "Ten times the cards: time, memory", f"{slow / quick:.1f}×, {fat / lean:.1f}×"
+
+
+def daily_review_rows(folder: Path) -> Iterator[Row]:
+    col = Collection(str(path := folder / "daily.anki2"))
+    add_sample_cards(col, cards=1000)
+    preset = col.decks.config_dict_for_deck_id(DEFAULT_DECK_ID)
+    preset["rev"]["maxIvl"] = 1
+    col.decks.update_config(preset)
+    col.close()
+    taken, megabytes = _ours("compare", path)
+    yield "`compare`, 1,000 cards, maximum interval 1 day", f"{shown(taken)}, {megabytes:.0f} MB"

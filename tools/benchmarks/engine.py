@@ -1,4 +1,4 @@
-"""The solver, the simulator and the exam planner."""
+"""The solver and the simulator."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,13 +14,10 @@ from ssp_mmc.calibration.panel import SAMPLE
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.calibration.trade_off import TradeOff
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.memory.model import State
-from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.steps import NO_STEPS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.solver import Bounds, solve, solve_among
-from ssp_mmc.scheduling.exam import plan_exam
-from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.fixed_retention import FixedRetention
 from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_CARDS, paper_learner
@@ -50,27 +47,6 @@ def solver_rows() -> Iterator[Row]:
             f"{job}: median, 90th percentile and worst of 150 learners",
             f"{shown(np.median(times))}, {shown(np.percentile(times, 90))}, {shown(max(times))}",
         )
-
-    rng = np.random.default_rng(0)
-    ones = np.ones(30_000)
-    stability = rng.lognormal(3, 1.5, len(ones))
-    cards = SimulatedCards(
-        states={Fsrs6(): State(rng.uniform(1, 10, len(ones)), stability)},
-        elapsed=np.ceil(stability * rng.random(len(ones))),
-        interval=ones,
-        ease=ones,
-        slowness=0 * ones,
-        answers=0 * ones,
-        priority=ones,
-        longest_recalled=ones,
-        lapses=0 * ones,
-    )
-    yield (
-        "Exam plan: 30,000 cards, 180 days",
-        shown(
-            typical(partial(plan_exam, World(graded_learner(), cards, 180, Limits(minutes=120))))
-        ),
-    )
 
 
 def simulator_rows(folder: Path) -> Iterator[Row]:

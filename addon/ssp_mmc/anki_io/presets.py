@@ -9,7 +9,7 @@ from math import inf
 
 from anki.collection import Collection
 from anki.deck_config_pb2 import DeckConfig, UpdateDeckConfigsRequest
-from anki.decks import DEFAULT_DECK_ID, DeckConfigDict
+from anki.decks import DEFAULT_DECK_ID, DeckConfigDict, DeckDict
 from anki.utils import int_version
 
 from ..calibration.problem import Baseline
@@ -17,6 +17,7 @@ from ..errors import UserError
 from ..memory.model import MAX_INTERVAL
 from ..memory.models.fsrs6 import Fsrs6, complete_parameters
 from ..memory.step_options import StepOptions
+from ..scheduling.decks import Deck, DeckTree
 from ..scheduling.preset import Preset
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
@@ -104,6 +105,7 @@ def _preset(
         steps=read_steps(config),
         new_per_day=config["new"]["perDay"],
         reviews_per_day=config["rev"]["perDay"],
+        buries_siblings=config["rev"]["bury"] or config["new"]["bury"],
     )
     text = config["ignoreRevlogsBeforeDate"] or "1970-01-01"
     try:
@@ -128,4 +130,17 @@ def _sm2_options(config: DeckConfigDict) -> Sm2Options:
         graduating_interval=new["ints"][0],
         easy_interval=new["ints"][1],
         max_interval=min(max(review["maxIvl"], 1), MAX_INTERVAL),
+    )
+
+
+def read_decks(col: Collection) -> DeckTree:
+    limits = {config["id"]: config["rev"]["perDay"] for config in col.decks.all_config()}
+
+    def review_limit(deck: DeckDict) -> int:
+        own = deck.get("reviewLimit")
+        return limits.get(deck["conf"], limits[_DEFAULT_PRESET]) if own is None else own
+
+    normal = (deck for deck in col.decks.all() if not deck["dyn"])
+    return DeckTree(
+        [Deck(deck["id"], tuple(deck["name"].split("::")), review_limit(deck)) for deck in normal]
     )

@@ -76,6 +76,12 @@ def cards_rescheduled_since(col: Collection, time_ms: int) -> Array:
     return _cards_in_log(col, f"id > {time_ms} and type = {RESCHEDULED}")
 
 
+def deleted_cards(col: Collection) -> Array:
+    """Those that have left rows in the log."""
+    query = "select distinct cid from revlog where cid not in (select id from cards) order by cid"
+    return np.array(database(col).list(query), np.int64)
+
+
 def newest_log_time_ms(col: Collection) -> int:
     return database(col).scalar("select max(id) from revlog") or 0
 

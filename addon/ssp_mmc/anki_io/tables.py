@@ -23,6 +23,7 @@ from anki.utils import ids2str
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.revlog import Revlog
+from ..progress import report_progress
 from ..scheduling.cards import CardRows
 from ..scheduling.clock import Clock
 from ..scheduling.placement import daily_load
@@ -32,6 +33,7 @@ MOST_CARDS = 2_000_000
 MOST_REVIEWS = 20_000_000
 _ROWS_A_QUERY = 30_000
 _IDS_A_QUERY = 1000
+_READING_SHARE = 0.15  # of a task, for its progress bar
 MANY_IDS = 5000  # for more, the whole collection is quicker to read or search
 _FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
 _LATEST_DAY = 1_000_000  # a larger `due` is in seconds
@@ -52,7 +54,9 @@ def find_cards(col: Collection, search: str) -> Array:
 
 def matches(col: Collection, search: str, card_ids: Array) -> Array:
     """Whether the search finds each of these cards."""
-    if 0 < len(card_ids) <= MANY_IDS and search.strip():
+    if not search.strip():
+        return np.ones(len(card_ids), bool)
+    if 0 < len(card_ids) <= MANY_IDS:
         search = f"cid:{','.join(map(str, card_ids.tolist()))} ({search})"
     return np.isin(card_ids, find_cards(col, search))
 
@@ -61,6 +65,7 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
     expressions = {
         "note": "nid",
         "deck": HOME_DECK,
+        "filtered_deck": "iif(odid, did, 0)",
         "type": "type",
         "queue": "queue",
         "due": DUE,
@@ -85,6 +90,7 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
         is_learning=kind <= CARD_TYPE_LRN,
         is_review=(kind == CARD_TYPE_REV) & is_dated,
         is_suspended=queue == QUEUE_TYPE_SUSPENDED,
+        is_buried=queue < QUEUE_TYPE_SUSPENDED,
     )
 
 
@@ -148,7 +154,9 @@ def _queries(
     lists = ", ".join(f"group_concat(({column}) | 0)" for column in columns)
     statements = [f"select {lists} from {table} where {where}" for where in filters]
     with ThreadPoolExecutor(1) if len(statements) > 1 else nullcontext() as database:
-        for texts in (database.map if database else map)(col.db.first, statements):
+        answers = (database.map if database else map)(col.db.first, statements)
+        for done, texts in enumerate(answers):
+            report_progress(_READING_SHARE * done / len(statements))
             yield [np.fromstring(text or "", np.int64, sep=",") for text in texts or ()]
 
 

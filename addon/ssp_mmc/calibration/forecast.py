@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ..json_object import Json
 from ..memory.arrays import Array
 from ..simulation.totals import MONTHS
 from .panel import Results
+from .settings import FirstForecast
 
 _CLEAR_CHANGE = 0.015  # of study time
 
@@ -96,6 +98,17 @@ class Forecast:
     def declined(self) -> "Forecast":
         return replace(self, after=self.now, saved_by_steps=[])
 
+    def as_first(self, today: date) -> FirstForecast:
+        """Rounded, as it travels with every sync."""
+        return FirstForecast(
+            made_on=today.isoformat(),
+            minutes_as_before=tuple(np.round(self.now.monthly_minutes, 2).tolist()),
+            minutes=tuple(np.round(self.after.monthly_minutes, 2).tolist()),
+            reviews=round(self.after.reviews, 1),
+            pass_rate=round(self.after.pass_rate, 3),
+            new_per_day=round(self.new_per_day, 1),
+        )
+
     @staticmethod
     def together(parts: Sequence["Forecast"]) -> "Forecast":
         """For several presets."""
@@ -108,7 +121,9 @@ class Forecast:
             new_per_day=sum(part.new_per_day for part in parts),
             now=now,
             after=Outlook.together([part.after for part in parts]),
-            saved_by_steps=(np.sum(by_steps, axis=0) / now.minutes_by_model).tolist()
+            saved_by_steps=(
+                np.sum(by_steps, axis=0) / np.maximum(now.minutes_by_model, 1e-9)
+            ).tolist()
             if by_steps
             else [],
         )

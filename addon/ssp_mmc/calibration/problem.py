@@ -117,7 +117,9 @@ class Problem:
 
     def scheduler(self, matrix: PolicyMatrix, price: Numbers) -> SspMmc:
         """Without the choices that come on top of the vote."""
-        limits = IntervalLimits(fsrs=self.fsrs, retention=self.baseline.retention)
+        limits = IntervalLimits(
+            fsrs=self.fsrs, retention=self.baseline.retention, doubts=self.settings.doubts
+        )
         return SspMmc(
             model=self.learner.model,
             matrix=matrix,

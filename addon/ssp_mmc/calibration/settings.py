@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ..errors import UserError, require_between
@@ -12,6 +12,7 @@ from ..translation import _
 
 MOST_MINUTES = 1440
 MOST_SECONDS = 3600
+_LONGEST_SEARCH = 4000  # settings are sent whole at every sync
 MOST_NEW_PER_DAY = 9999
 
 
@@ -26,18 +27,66 @@ class Priority:
             raise UserError(_("A priority needs a search, such as tag:important."))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Promise:
+    """What an exam's plan expected when it was made."""
+
+    made_on: str  # ISO
+    recall: float  # on the day of the exam
+    days: tuple[int, ...]  # from then
+    secured: tuple[float, ...]  # on those mornings, the recall at the exam if study stopped
+
+
 @dataclass(frozen=True)
 class Exam:
     search: str
     date: str  # ISO
     minutes_per_day: float
+    decks: tuple[tuple[str, int], ...] = ()  # the search's terms that name a deck, with its id
+    promise: Promise | None = None
 
     def __post_init__(self) -> None:
         require_between(_("Minutes a day"), self.minutes_per_day, 1, MOST_MINUTES)
         datetime.date.fromisoformat(self.date)
 
+    @property
+    def key(self) -> str:
+        return self.search
+
     def days_from(self, today: datetime.date) -> int:
         return (datetime.date.fromisoformat(self.date) - today).days
+
+
+@dataclass(frozen=True)
+class Break:
+    """Days on which none of these cards is to be due."""
+
+    search: str
+    first: str  # ISO dates
+    last: str
+
+    def __post_init__(self) -> None:
+        self.days_from(datetime.date.min)
+
+    @property
+    def key(self) -> str:
+        return repr(self)
+
+    def days_from(self, today: datetime.date) -> tuple[int, int]:
+        first, last = (datetime.date.fromisoformat(day) - today for day in (self.first, self.last))
+        return first.days, last.days
+
+
+@dataclass(frozen=True, kw_only=True)
+class FirstForecast:
+    """What was forecast on the day of switching on. Minutes are a day's, for each month."""
+
+    made_on: str  # ISO
+    minutes_as_before: tuple[float, ...]
+    minutes: tuple[float, ...]
+    reviews: float  # this and the rest are means over the year
+    pass_rate: float
+    new_per_day: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +109,9 @@ class Settings:
     former_steps: StepOptions | None = None  # what the preset had, while it has fewer from us
     on_phones: bool = False
     exams: tuple[Exam, ...] = ()
+    breaks: tuple[Break, ...] = ()
+    doubts: tuple[str, ...] = ()  # where recall has fallen short of the model; see limits.py
+    first_forecast: FirstForecast | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -84,7 +136,9 @@ class Settings:
 
     def policy_inputs(self) -> "Settings":
         """Without the fields that leave the policy as it is."""
-        return replace(self, enabled=False, former_steps=None, on_phones=False, exams=())
+        return replace(
+            self.switched_off(), on_phones=False, first_forecast=None, doubts=self.doubts
+        )
 
     def vote_inputs(self) -> "Settings":
         """Also without those that come on top of the vote."""
@@ -97,7 +151,7 @@ class Settings:
         )
 
     def switched_off(self) -> "Settings":
-        return replace(self, enabled=False, former_steps=None, exams=())
+        return replace(self, enabled=False, former_steps=None, exams=(), breaks=(), doubts=())
 
     @property
     def shapes_intervals(self) -> bool:
@@ -108,6 +162,7 @@ class Settings:
             failure_cost=self.failure_cost,
             per_card_cost=self.per_card_cost,
             new_per_day=self.new_per_day,
+            doubts=self.doubts,
         )
         return self.policy_inputs() != usual
 
@@ -124,8 +179,19 @@ class SettingsChange(NamedTuple):
     def applied_to(self, present: Settings) -> Settings:
         before = vars(self.before)
         changed = {name: new for name, new in vars(self.after).items() if new != before[name]}
-        removed = set(self.before.exams) - set(self.after.exams)
-        added = [exam for exam in self.after.exams if exam not in self.before.exams]
-        kept = [exam for exam in present.exams if exam not in removed and exam not in added]
-        changed["exams"] = (*kept, *added)
+        for name in ("exams", "breaks"):
+            added = [item for item in getattr(self.after, name) if item not in before[name]]
+            # An exam stays the same one while its promise is renewed.
+            gone = {item.key for item in set(before[name]) ^ set(getattr(self.after, name))}
+            changed[name] = (
+                *(item for item in getattr(present, name) if item.key not in gone),
+                *added,
+            )
         return replace(present, **changed)
+
+
+def require_storable(search: str) -> None:
+    if len(search) > _LONGEST_SEARCH:
+        raise UserError(
+            _("That selection is too long to store. Tag the cards, and search for the tag.")
+        )

@@ -49,7 +49,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     reschedule.add_argument(
         "--due-now",
         action="store_true",
-        help="make overdue cards due today instead of spreading them",
+        help="move every card at once, to today if overdue, instead of waiting for room",
     )
     _exam(reschedule)
     _settings(reschedule)
@@ -57,11 +57,18 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     rollback = command("rollback", "restore the dates from before the last reschedule")
     rollback.add_argument("collection", type=Path)
 
+    results = command("results", "measure study since switching on, beside the time before")
+    results.add_argument("collection", type=Path)
+    results.add_argument(
+        "--since", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the first day to count"
+    )
+    _report(results)
+
     compare = command("compare", "simulate SSP-MMC, FSRS, SM-2 and others on the same cards")
     _source(compare).add_argument(
         "--scenario", choices=["paper"], help="the setting of the SSP-MMC paper"
     )
-    compare.add_argument("--html", type=Path, metavar="F", help="write a report with charts")
+    _report(compare)
     compare.add_argument(
         "--card-text", action="store_true", help="quote your costliest cards in the report"
     )
@@ -82,6 +89,10 @@ def _collection(parser: argparse.ArgumentParser) -> None:
 
 def _output(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="F.csv", help="default: standard output")
+
+
+def _report(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--html", type=Path, metavar="F", help="write a report with charts")
 
 
 def _source(parser: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:

@@ -15,7 +15,7 @@ from ..calibration.settings import Exam, Priority, Settings
 from ..errors import UserError, require_between
 from ..memory.answer_times import AnswerTimes
 from ..memory.learner import graded_learner
-from ..scheduling.exam import require_future
+from ..scheduling.exam import require_coming
 from ..scheduling.preset import Preset, Presets
 from ..simulation.cards import SimulatedCards
 from ..simulation.scenarios import REFERENCE_CARDS
@@ -31,7 +31,7 @@ def has_exam(args: Namespace) -> bool:
 
 def exam_from(args: Namespace, today: date) -> Exam:
     days = args.exam_in if args.exam_date is None else (args.exam_date - today).days
-    require_future(days)
+    require_coming(days)
     if args.minutes_per_day is None:
         raise UserError("An exam needs --minutes-per-day.")
     search = getattr(args, "search", None) or ""

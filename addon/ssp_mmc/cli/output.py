@@ -4,9 +4,10 @@ import csv
 import json
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from typing import TextIO
 
 from ..errors import UserError
 from ..json_object import Json
@@ -34,6 +35,13 @@ def tell(args: Namespace, data: Json, text: str) -> None:
 def write_table(
     args: Namespace, columns: Sequence[str], rows: Iterable[Sequence[object]], **facts: object
 ) -> None:
+    with table_file(args, columns, **facts) as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+@contextmanager
+def table_file(args: Namespace, columns: Sequence[str], **facts: object) -> Iterator[TextIO]:
+    """With its header written."""
     if not args.output:
         report_progress(1)
     with (
@@ -41,8 +49,7 @@ def write_table(
         if args.output
         else nullcontext(sys.stdout) as file
     ):
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(columns)
-        writer.writerows(rows)
+        print(*columns, sep=",", file=file)
+        yield file
     if args.output:
         tell(args, {"output": str(args.output), **facts}, f"Wrote {args.output}")

@@ -14,8 +14,7 @@ from aqt.utils import restoreGeom, saveGeom, tooltip
 from ..calibration.settings import SettingsChange
 from ..errors import CancelledError
 from ..operations.apply import apply_plan
-from ..operations.collection import CollectionView
-from ..operations.configure import check_settings, save_settings
+from ..operations.configure import Checked, check_settings, save_settings
 from ..progress import report_progress, watching
 from ..report import wording
 from ..report.page import Section
@@ -137,8 +136,8 @@ class Dialog(QDialog):
     ) -> None:
         """Solves first, as that may refuse the settings."""
 
-        def write(_view: CollectionView) -> None:
-            work = partial(save_settings, changes=changes)
+        def write(checked: Checked) -> None:
+            work = partial(save_settings, changes=checked.changes)
             tasks.change(self, work, finish, self._on_apply_failed)
 
         def finish() -> None:
@@ -150,7 +149,12 @@ class Dialog(QDialog):
 
     def apply(self, plan: Plan, then: Callable[[], None]) -> None:
         is_stale = time.time() - self.session.synced_at > _RECENT_SYNC_SECONDS
-        if self.session.profile_syncs and is_stale and not self._has_declined_sync:
+        if (
+            len(plan.moves)
+            and self.session.profile_syncs
+            and is_stale
+            and not self._has_declined_sync
+        ):
             self._offer_sync(partial(self.apply, plan, then))
             return
         moved = []
@@ -161,10 +165,14 @@ class Dialog(QDialog):
             return applied.changes
 
         def finish() -> None:
-            self.session.note_exams(plan)
             if plan.settings:
                 self.session.settings_changed()
-            tooltip(_("Moved {cards}.").format(cards=wording.cards(moved[0])), parent=mw)
+            done = (
+                _("Moved {cards}.").format(cards=wording.cards(moved[0]))
+                if moved[0]
+                else _("Saved.")
+            )
+            tooltip(done, parent=mw)
             if self.is_open:
                 then()
 

@@ -13,6 +13,7 @@ from ..translation import _
 from .addon import PACKAGE
 from .loading import with_session
 from .messages import describe, warn
+from .scheduling_line import show_line
 
 if TYPE_CHECKING:
     from .session import Session
@@ -30,8 +31,10 @@ def extend_gear_menu(menu: QMenu, deck_id: int) -> None:
 
 
 def extend_deck_options(dialog: DeckOptionsDialog) -> None:
+    deck_id = int(dialog.web.url().path().rpartition("/")[2])
+    show_line(dialog, deck_id)
+
     def close_then_open() -> None:
-        deck_id = int(dialog.web.url().path().rpartition("/")[2])
         qconnect(dialog.finished, lambda _code: open_window(deck_id=deck_id))
         dialog.close()
 

@@ -10,10 +10,9 @@ from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
 from ..calibration.settings import SettingsChange
 from ..errors import UserError
-from ..memory.answer_times import measure_answer_times
-from ..memory.habits import measure_habits
 from ..operations.collection import CollectionView
 from ..operations.configure import plan_switching_on
+from ..operations.inspect_memory import sampled_habits
 from ..operations.solve import policies_of
 from ..report.forecast_view import habits_section, total_section
 from ..report.page import Section
@@ -70,9 +69,9 @@ class FirstRun(Dialog):
 
     def _look(self) -> tuple[list[Preset], Section]:
         presets = self._view.presets_with_cards() or self._view.presets[:1]
-        group = self._view.all_cards.group_of(presets[0])
-        habits = measure_habits(group.histories, measure_answer_times(group.histories))
-        return presets, habits_section(presets[0], habits, studied=int(group.is_studied.sum()))
+        habits = sampled_habits(self._view, presets[0])
+        studied = self._view.extent(presets[0]).cards
+        return presets, habits_section(presets[0], habits, studied=studied)
 
     def _list_presets(self, found: tuple[list[Preset], Section]) -> None:
         presets, section = found

@@ -7,8 +7,6 @@ from typing import TypeVar
 from anki.collection import Collection
 from aqt import mw
 
-from ..calibration.settings import Exam
-from ..memory.arrays import Array
 from ..operations.answer import AnswerButtons
 from ..operations.collection import CollectionView
 from ..operations.phones import update_script, wanted_script
@@ -25,7 +23,6 @@ Result = TypeVar("Result")
 class ReviewerPolicies:
     def __init__(self) -> None:
         self.buttons: AnswerButtons | None = None
-        self.exam_cutoffs: dict[Exam, Array] = {}
         self._latest = 0
         self._is_script_due = False
 
@@ -45,12 +42,12 @@ class ReviewerPolicies:
             )
 
         def begin(buttons: AnswerButtons) -> None:
-            self._adopt(buttons)
+            self.buttons = buttons
             stage(partial(_solve_all, col), finish)
 
         def finish(solved: tuple[AnswerButtons, str]) -> None:
             buttons, script = solved
-            self._adopt(buttons)
+            self.buttons = buttons
             if self._is_script_due:
                 self._is_script_due = False
                 tasks.store(partial(update_script, body=script if is_wanted() else ""))
@@ -58,9 +55,10 @@ class ReviewerPolicies:
 
         stage(lambda: AnswerButtons.ready_made(CollectionView(col, accept_stale=True)), begin)
 
-    def _adopt(self, buttons: AnswerButtons) -> None:
-        buttons.exam_cutoffs = self.exam_cutoffs
-        self.buttons = buttons
+    def count_due_again(self) -> None:
+        """All that a change to cards alone calls for."""
+        if buttons := self.buttons:
+            tasks.compute(buttons.count_due_again, failed=report_unless_syncing)
 
 
 def _solve_all(col: Collection) -> tuple[AnswerButtons, str]:

@@ -10,17 +10,18 @@ from aqt import mw
 from aqt.utils import tr
 
 from ..anki_io.sync_state import last_sync_ms
-from ..calibration.settings import Exam
-from ..operations.apply import apply_plan
 from ..operations.catch_up import after_grading, after_sync
-from ..operations.collection import CollectionView, load_presets
-from ..operations.exam import plan_exam_today
+from ..operations.collection import CollectionView
 from ..operations.look_up import look_up_cards
+from ..operations.results import forecasts_for_deck
 from ..operations.sync import end_undo, migrate_settings
+from ..report.results_view import scheduling_line
 from ..scheduling.card_intervals import CardDetails
-from ..scheduling.plan import Plan
+from ..storage.settings import stored_entries
 from . import tasks
-from .messages import report_failure, reporting
+from .daily_work import DailyWork
+from .deck_screen import ExamLines
+from .messages import report_failure
 from .reviewer_policies import ReviewerPolicies
 from .syncing import report_unless_syncing
 
@@ -28,9 +29,12 @@ from .syncing import report_unless_syncing
 class Session:
     def __init__(self) -> None:
         self.policies = ReviewerPolicies()
+        self.exams = ExamLines()
         self.synced_at = 0.0  # when a sync last succeeded
         self._viewing: CollectionView | None = None
         self._last_operation_ms = int_time(1000)
+        self._stored = stored_entries(mw.col)
+        self._daily_work = DailyWork()
 
     @property
     def profile_syncs(self) -> bool:
@@ -68,20 +72,36 @@ class Session:
     def settings_changed(self) -> None:
         self.policies.buttons = None  # Anki's intervals are better than those of old settings
 
-    def note_exams(self, plan: Plan) -> None:
-        self.policies.exam_cutoffs |= {exam: found.cutoffs for exam, found in plan.exams.items()}
-
     def on_operation(self, changes: OpChanges, initiator: object) -> None:
         since_ms = self._last_operation_ms
         self._last_operation_ms = int_time(1000)
-        if initiator is mw.reviewer or not affects_schedule(changes):
+        if not affects_schedule(changes):
+            return
+        self.exams.mark_stale()
+        if initiator is mw.reviewer:
             return
         if changes.card and mw.col.undo_status().undo == tr.actions_grade_now():
             tasks.change(mw, partial(_follow_grading, since_ms=since_ms))
-        self._viewing = None
-        # Anki announces a change to everything after any sync, a failed one too.
-        is_real = bool(mw.col.undo_status().undo)
-        self.policies.refresh(update_phones=is_real)
+        stored = stored_entries(mw.col)
+        has_new_settings = stored != self._stored or not self.policies.buttons
+        self._stored = stored
+        # A plan of ours may have renewed a policy, which the reviewer must follow.
+        if changes.deck or changes.deck_config or has_new_settings or initiator is tasks.OURS:
+            self._viewing = None
+            # Anki announces a change to everything after any sync, a failed one too.
+            is_real = bool(mw.col.undo_status().undo)
+            self.policies.refresh(update_phones=is_real)
+        elif changes.study_queues:
+            self.policies.count_due_again()
+
+    def describe_deck(self, deck_id: int, then: Callable[[str], None]) -> None:
+        col = mw.col
+
+        def read() -> str:
+            view = CollectionView(col, accept_stale=True)
+            return scheduling_line(forecasts_for_deck(view, deck_id))
+
+        tasks.compute(read, then, report_unless_syncing)
 
     def look_up(self, card_ids: list[int], then: Callable[[dict[int, CardDetails]], None]) -> None:
         col = mw.col
@@ -96,31 +116,10 @@ class Session:
         tasks.compute(read, then, report_unless_syncing)
 
     def _renew(self, *, may_write: bool) -> None:
-        def plan_exams() -> None:
-            self._plan_exams(load_presets(mw.col).exams, may_write=may_write)
-
-        self.policies.refresh(update_phones=may_write, then=plan_exams)
-
-    def _plan_exams(self, exams: list[Exam], *, may_write: bool) -> None:
-        """One after the other, as each plan sees the load of those before it."""
-        if not exams:
-            return
-        col = mw.col
-        rest = partial(self._plan_exams, exams[1:], may_write=may_write)
-
-        def plan() -> Plan | None:
-            view = CollectionView(col, accept_stale=True)
-            return reporting(partial(plan_exam_today, view, exams[0]))
-
-        def write(plan: Plan | None) -> None:
-            if plan:
-                self.note_exams(plan)
-            if plan and may_write:
-                tasks.change(mw, lambda col: apply_plan(col, plan, automatic=True).changes, rest)
-            else:
-                rest()
-
-        tasks.compute(plan, write, report_unless_syncing)
+        self.policies.refresh(
+            update_phones=may_write, then=self._daily_work.run if may_write else lambda: None
+        )
+        self.exams.mark_stale()
 
 
 def affects_schedule(changes: OpChanges) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 import anki.lang
 from anki.collection import Collection, OpChanges
 from aqt import gui_hooks, mw
+from aqt.deckbrowser import DeckBrowser, DeckBrowserContent
 
 from ..storage.folder import has_records
 from ..storage.phone_script import remove_script
@@ -18,6 +19,7 @@ from .addon import PACKAGE, is_wanted
 from .loading import current, with_session
 from .messages import report_failure
 from .numpy_loader import libraries_folder
+from .scheduling_line import extend_statistics
 from .syncing import sync_progress, wrap_sync
 
 _WELCOMED = "sspMmcWelcomed"
@@ -43,15 +45,18 @@ def start() -> None:
         (gui_hooks.reviewer_did_show_answer, reviewer.on_answer_shown),
         (gui_hooks.reviewer_did_answer_card, reviewer.on_answered),
         (gui_hooks.deck_browser_will_show_options_menu, entry_points.extend_gear_menu),
+        (gui_hooks.deck_browser_will_render_content, _on_deck_screen),
         (gui_hooks.deck_options_did_load, entry_points.extend_deck_options),
         (gui_hooks.browser_menus_did_init, entry_points.extend_browser_menu),
         (gui_hooks.browser_did_fetch_columns, browser.add_columns),
         (gui_hooks.browser_will_show, browser.on_open),
         (gui_hooks.browser_did_fetch_row, browser.fill_row),
         (gui_hooks.webview_did_inject_style_into_page, card_info.extend),
+        (gui_hooks.webview_did_inject_style_into_page, extend_statistics),
     ]
     for hook, action in hooks:
         hook.append(_guarded(action))
+    gui_hooks.webview_did_receive_js_message.append(_on_message)
 
 
 def _guarded(action: Callable[..., None]) -> Callable[..., None]:
@@ -124,6 +129,21 @@ def _on_operation(changes: OpChanges, initiator: object) -> None:
         browser.forget_cells()
     if current.session:
         current.session.on_operation(changes, initiator)
+
+
+def _on_deck_screen(_screen: DeckBrowser, content: DeckBrowserContent) -> None:
+    if current.session:
+        current.session.exams.add_to(content)
+
+
+def _on_message(handled: tuple[bool, object], message: str, context: object) -> tuple[bool, object]:
+    if (
+        isinstance(context, DeckBrowser)
+        and current.session
+        and current.session.exams.handle(message)
+    ):
+        return True, None
+    return handled
 
 
 def _on_delete(_dialog: object, addons: list[str]) -> None:

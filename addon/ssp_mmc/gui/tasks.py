@@ -15,7 +15,7 @@ from ..errors import CancelledError
 from .messages import report_failure
 
 Result = TypeVar("Result")
-_OURS = object()  # the initiator of our own operations
+OURS = object()  # the initiator of our own operations
 
 # One computation at a time: they share caches, and a second thread would only slow the window.
 _computing = threading.Lock()
@@ -92,7 +92,7 @@ def change(
     operation = CollectionOp(parent, work)
     operation.success(partial(task.finish, lambda _changes: then()))
     operation.failure(partial(task.finish, failed))
-    operation.run_in_background(initiator=_OURS)
+    operation.run_in_background(initiator=OURS)
 
 
 def soon(action: Callable[[], None]) -> None:

@@ -16,6 +16,7 @@ from aqt.qt import (
     qconnect,
 )
 
+from ..operations.results import has_results
 from ..scheduling.preset import Preset
 from ..translation import _
 from .messages import ask
@@ -26,11 +27,13 @@ from .tabs.history import HistoryTab
 from .tabs.host import TabHost
 from .tabs.reports import CompareTab, MemoryTab, PolicyTab
 from .tabs.reschedule import RescheduleTab
+from .tabs.results import ResultsTab
 from .tabs.settings import SettingsTab
 from .tabs.tab import Tab
-from .widgets import button, choice, scrolling
+from .widgets import button, choice, quietly, scrolling
 
 _PANEL_WIDTH = 350
+_BOX_WIDTH = 240
 
 
 class Window(TabHost):
@@ -38,41 +41,53 @@ class Window(TabHost):
         super().__init__(session, (1040, 650))
         self._built: dict[type[Tab], Tab] = {}
         self._is_stale = False
-        self._kinds: dict[type[Tab], str] = {
-            SettingsTab: _("Settings"),
-            PolicyTab: _("Policy"),
-            CompareTab: _("Compare"),
-            MemoryTab: _("Memory"),
-            RescheduleTab: _("Reschedule"),
-            BacklogTab: _("Backlog"),
-            ExamTab: _("Exam"),
-            HistoryTab: _("Roll back"),
+        # By what people come to do. A tab with several pages has a box to choose between them.
+        self._tabs: dict[str, dict[type[Tab], str]] = {
+            _("Results"): {
+                ResultsTab: _("Since switching on"),
+                CompareTab: _("Other schedulers"),
+                PolicyTab: _("The policy"),
+                MemoryTab: _("Your memory"),
+            },
+            _("Settings"): {SettingsTab: ""},
+            _("Reschedule"): {
+                RescheduleTab: _("To the best dates"),
+                BacklogTab: _("Backlog or break"),
+            },
+            _("Exam"): {ExamTab: ""},
+            _("Roll back"): {HistoryTab: ""},
         }
+        self.page_box = choice({})
+        self.page_box.setAccessibleName(_("Page"))
         self.tab_bar = QTabBar()
         self._panels = QStackedWidget()
         self.tab_bar.setDrawBase(False)
         self.tab_bar.setExpanding(False)
-        for title in self._kinds.values():
+        for title in self._tabs:
             self.tab_bar.addTab(title)
         self.preset_box = choice({})
+        for box in (self.page_box, self.preset_box):
+            box.setMaximumWidth(_BOX_WIDTH)
         self._preset_label = QLabel(_("Preset"))
         self._preset_label.setBuddy(self.preset_box)
         self._list_presets(self.preset)
         self._panels.setFixedWidth(_PANEL_WIDTH)
         self._lay_out()
+        self._list_pages()
         for key, step in (
             (QKeySequence.StandardKey.NextChild, 1),
             (QKeySequence.StandardKey.PreviousChild, -1),
         ):
             qconnect(QShortcut(key, self).activated, partial(self._step_tab, step))
-        qconnect(self.tab_bar.currentChanged, lambda _place: self.show_tab())
+        qconnect(self.tab_bar.currentChanged, lambda _place: self._on_tab())
+        qconnect(self.page_box.activated, lambda _place: self.show_tab())
         qconnect(
             self.preset_box.activated, lambda _place: self._unless_unsaved(self._switch_preset)
         )
 
     @property
     def tab(self) -> Tab:
-        kind = list(self._kinds)[self.tab_bar.currentIndex()]
+        kind = list(self._pages)[self.page_box.currentIndex()]
         if kind not in self._built:
             tab = self._built[kind] = kind(self)
             tab.scroller = scrolling(tab)
@@ -88,13 +103,19 @@ class Window(TabHost):
             self._list_presets(self.presets.of_deck(deck_id))
         for tab in self._built.values():
             tab.reload()
-        self.select(RescheduleTab if card_ids else SettingsTab)
+        if card_ids:
+            self.select(RescheduleTab)
+        elif not deck_id and has_results(mw.col, self.presets):
+            self.select(ResultsTab)
+        else:
+            self.select(SettingsTab)
 
     def select(self, kind: type[Tab]) -> None:
-        place = list(self._kinds).index(kind)
-        if place == self.tab_bar.currentIndex():
-            self.show_tab()
-        self.tab_bar.setCurrentIndex(place)
+        with quietly(self.tab_bar):
+            self.tab_bar.setCurrentIndex([kind in own for own in self._tabs.values()].index(True))
+        self._list_pages()
+        self.page_box.setCurrentIndex(list(self._pages).index(kind))
+        self.show_tab()
 
     def show_tab(self) -> None:
         if self._is_stale:
@@ -134,6 +155,19 @@ class Window(TabHost):
     def reject(self) -> None:
         self._unless_unsaved(super().reject)
 
+    @property
+    def _pages(self) -> dict[type[Tab], str]:
+        return list(self._tabs.values())[self.tab_bar.currentIndex()]
+
+    def _list_pages(self) -> None:
+        self.page_box.clear()
+        self.page_box.addItems(self._pages.values())
+        self.page_box.setHidden(len(self._pages) == 1)
+
+    def _on_tab(self) -> None:
+        self._list_pages()
+        self.show_tab()
+
     def _step_tab(self, step: int) -> None:
         self.tab_bar.setCurrentIndex((self.tab_bar.currentIndex() + step) % self.tab_bar.count())
 
@@ -169,9 +203,11 @@ class Window(TabHost):
         top = QHBoxLayout()
         middle = QHBoxLayout()
         layout = QVBoxLayout(self)
-        top.addWidget(self.tab_bar, 4)
+        top.addWidget(self.tab_bar)
+        top.addWidget(self.page_box, 3)
+        top.addStretch(1)
         top.addWidget(self._preset_label)
-        top.addWidget(self.preset_box, 1)
+        top.addWidget(self.preset_box, 3)
         middle.addWidget(self._panels)
         middle.addLayout(self.page_area, 1)
         self.footer.addWidget(button(_("Close"), self.reject))

@@ -81,6 +81,14 @@ class AnswerTimes:
         count = len(histories.length)
         return Evidence(np.bincount(card, slowness, count), np.bincount(card, minlength=count))
 
+    def evidence_before(self, histories: Histories, rows: Array) -> Evidence:
+        """What was known of the card's speed before each of these answers."""
+        telling, slowness = self.slowness(histories)
+        total = np.append(0, np.cumsum(slowness))
+        first = telling.searchsorted(histories.start[histories.card[rows]])
+        last = telling.searchsorted(rows)
+        return Evidence(total[last] - total[first], last - first)
+
 
 def is_timed(taken_ms: Array) -> Array:
     """Imports, "Grade now" and some clients log no time."""

@@ -66,9 +66,14 @@ class Histories:
         return value_at(column, np.where(self.length > 0, self.start + self.length - 1, -1))
 
 
-def find_histories(log: Revlog, day_cutoff: int, ignore_before_ms: int = 0) -> Histories:
+def find_histories(
+    log: Revlog, day_cutoff: int, ignore_before_ms: int = 0, reps: Array | None = None
+) -> Histories:
+    """`reps` is each card's own count of its answers."""
     row = np.arange(len(log.card), dtype=np.int32)
     usable = log.is_answer & (row > log.last_row(log.is_reset)[log.card])
+    if reps is not None:
+        usable &= row >= _start_of_present_life(log, reps)[log.card]
 
     learning = usable & (log.kind == LEARN)
     before_last_step = row < log.last_row(learning)[log.card]
@@ -100,3 +105,17 @@ def find_histories(log: Revlog, day_cutoff: int, ignore_before_ms: int = 0) -> H
         seed_factor=value_at(log.factor, start),
         ignore_before_ms=ignore_before_ms,
     )
+
+
+def _start_of_present_life(log: Revlog, reps: Array) -> Array:
+    """A card that was deleted and imported as new starts again, but its old rows stay."""
+    answers = np.flatnonzero(log.is_answer)
+    count = np.bincount(log.card[answers], minlength=log.card_count)
+    start = np.zeros(log.card_count, int)
+    cards = np.flatnonzero((reps > 0) & (reps < count))
+    place = np.cumsum(count)[cards] - reps[cards]
+    first = answers[place]
+    gap_ms = log.time_ms[first] - log.time_ms[answers[place - 1]]
+    # Sync can also lose a count, but then the rest does not begin with learning after a pause.
+    start[cards] = first * ((log.kind[first] == LEARN) & (gap_ms > 1000 * DAY_SECONDS))
+    return start

@@ -43,6 +43,11 @@ class Revlog:
         """Rows in which the user decided the card's date: by an answer, a reset or by hand."""
         return self.is_answer | (self.kind == MANUAL)
 
+    @cached_property
+    def is_set_by_hand(self) -> Array:
+        """For each card, whether the user has given it a date since its last answer."""
+        return self.last_row(self.is_touch) > self.last_row(self.is_answer)
+
     def last_row(self, where: Array) -> Array:
         """For each card, the last of these rows, or -1."""
         return self._first_of(np.flatnonzero(where)[::-1])

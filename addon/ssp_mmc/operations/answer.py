@@ -1,24 +1,19 @@
 """Our intervals for the card in the reviewer."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..anki_io.queries import sibling_due_days
-from ..anki_io.tables import matches, read_cards, read_clock, read_revlog
+from ..anki_io.tables import count_due_by_day, read_cards, read_clock, read_revlog
 from ..calibration.bundled import bundled_policy
 from ..calibration.calibrated_policy import CalibratedPolicy
-from ..calibration.settings import Exam
-from ..memory.arrays import Array, Numbers
-from ..memory.model import GRADES, MAX_INTERVAL
+from ..memory.arrays import Array, Numbers, select
+from ..memory.model import GRADES
 from ..memory.revlog import LEARN, REVIEW, Revlog
 from ..scheduling.buttons import button_days
-from ..scheduling.card_intervals import CardIntervals
 from ..scheduling.cards import PresetCards
-from ..scheduling.clock import Clock
-from ..scheduling.exam import days_to_next_review
-from ..scheduling.placement import fuzz_window
 from .collection import CollectionView
 from .solve import intervals_of, stored_policies
 
@@ -30,7 +25,6 @@ class AnswerButtons:
     view: CollectionView
     policies: dict[str, CalibratedPolicy]  # by the preset's key
     cards_due: Array  # on each day from the view's today
-    exam_cutoffs: dict[Exam, Array] = field(default_factory=dict)
 
     @staticmethod
     def ready_made(view: CollectionView, *, or_bundled: bool = True) -> "AnswerButtons":
@@ -54,29 +48,33 @@ class AnswerButtons:
         card = read_cards(col, ids)
         preset = self.view.presets.of_deck(int(card.deck[0]))
         policy = self.policies.get(preset.key)
-        if policy is None or (policy.keeps_present and not self.exam_cutoffs):
-            return {}
         clock = read_clock(col)
-        log = _with_each_grade(read_revlog(col, ids), LEARN if card.is_learning[0] else REVIEW)
-        answered = PresetCards(preset=preset, rows=ids, cards=card, log=log, clock=clock)
+        breaks = [pause for pause in self.view.breaks(ids, clock) if pause.cards[0]]
+        if policy is None or (policy.keeps_present and not breaks):
+            return {}
+        log = read_revlog(col, ids)
+        if card.is_new[0]:  # whatever rows an earlier life has left
+            log = select(log, slice(0))
+        log = _with_each_grade(log, LEARN if card.is_learning[0] else REVIEW)
+        copies = replace(
+            select(card, np.zeros(len(GRADES), int)), reps=card.reps.repeat(len(GRADES)) + 1
+        )
+        answered = PresetCards(preset=preset, rows=ids, cards=copies, log=log, clock=clock)
         if not answered.histories.length.all():
             return {}
         after = intervals_of(self.view, answered, policy)
-        ideal, fixed = self._for_exam(ids, clock, after)
         siblings = sibling_due_days(col, card_id=card_id, note_id=int(card.note[0]))
         return button_days(
-            ideal,
+            after.interval,
             step_days,
-            limit=np.where(
-                ideal > after.interval, preset.baseline.options.max_interval, after.limit
-            ),
+            limit=after.limit,
             last_interval=int(card.interval[0]),
             load=self.cards_due[max(clock.today - self.view.clock.today, 0) :],
             week=preset.week(clock.date.weekday()),
             seconds=after.time_factor[0],
             seed=card_id + int(card.reps[0]),
             sibling_days=siblings - clock.today,
-            fixed=fixed,
+            breaks=breaks,
         )
 
     def count_answer(self, due: int) -> None:
@@ -84,17 +82,8 @@ class AnswerButtons:
         if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
             self.cards_due[day] += 1
 
-    def _for_exam(self, ids: Array, clock: Clock, after: CardIntervals) -> tuple[Array, Array]:
-        """Each grade's interval, and whether fuzz must leave it alone."""
-        for exam in self.view.presets.exams:
-            cutoffs = self.exam_cutoffs.get(exam)
-            left = exam.days_from(clock.date)
-            if cutoffs is not None and left > 0 and matches(self.view.col, exam.search, ids)[0]:
-                worth = after.priority[0] / after.time_factor[0]
-                day = days_to_next_review(after.policy.learner, cutoffs[-left:], after.state, worth)
-                ideal = np.where(day > 0, day, np.maximum(after.interval, left + 1))
-                return ideal, fuzz_window(ideal, 1, MAX_INTERVAL)[0] <= left
-        return after.interval, np.zeros(len(GRADES), bool)
+    def count_due_again(self) -> None:
+        self.cards_due = count_due_by_day(self.view.col, self.view.clock.today)
 
 
 def _with_each_grade(log: Revlog, kind: int) -> Revlog:

@@ -1,8 +1,9 @@
 """Writes a plan: its dates, its settings and its rollback record, all or nothing."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack, nullcontext
+from collections.abc import Container, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,13 @@ from anki.decks import DeckConfigId
 
 from ..anki_io.presets import read_steps, write_steps
 from ..anki_io.queries import cards_in_steps, database
+from ..anki_io.session_decks import build_session_deck, cards_in, session_deck, session_decks
 from ..anki_io.sync_state import RowVersions, read_mods, read_versions
 from ..anki_io.writes import Progress, UndoStep, move_cards, move_cards_without_undo
 from ..calibration.settings import SettingsChange
 from ..errors import UserError
-from ..memory.arrays import joined, select
+from ..memory.arrays import Array, joined, select
+from ..scheduling.exam_session import ExamSession
 from ..scheduling.plan import Moves, Plan
 from ..storage.backups import backing_up, is_backup_due
 from ..storage.folder import cleaning_up_on_failure, folder_of
@@ -32,7 +35,7 @@ from ..storage.records import (
 from ..storage.settings import StoredSettings, load_settings, store_changes
 from ..storage.unsent_writes import Standing, UnsentWrites, load_unsent, save_unsent
 from ..translation import _
-from .sync import end_undo
+from .sync import make_writes_yield
 
 
 class Applied(NamedTuple):
@@ -72,27 +75,64 @@ def apply_plan(
             set_applied(col, applied)
             if plan.settings:
                 change_settings(col, plan.settings)
+            _end_sessions(col, plan.ends_sessions)
             _move(col, plan.moves, rows, step, progress)
+            if plan.session:
+                build_session(col, plan.session)
+            if not step and (plan.settings or plan.session or plan.ends_sessions):
+                make_writes_yield(col)
             if finish_backup:
                 finish_backup()
 
         with step or nullcontext():
             database(col).transact(write)
     prune_records(folder)
-    if not undoable and plan.settings:
-        end_undo(col)
-    elif not undoable:
+    if not undoable:
         copy_applied_to_marks(col, folder)
     return Applied(step.merge() if step else OpChanges(), len(plan.moves))
 
 
 def change_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> None:
-    """The steps follow in the same undo step. So does the phone script, to be made again."""
+    """Steps and exam sessions follow in the same undo step. The phone script is made again."""
     before = load_settings(col)
     store_changes(col, changes)
     remove_script(col, undoable=True)
+    after = load_settings(col)
+    had, has = (
+        {exam.key for own in stored.values() for exam in own.chosen.exams}
+        for stored in (before, after)
+    )
+    _end_sessions(col, had - has)
+    _follow_steps(col, before, after)
+
+
+def build_session(col: Collection, session: ExamSession) -> None:
+    left_over = cards_in(col, filter(None, [session_deck(col, session.exam)]))
+    with noting_writes(col, reduce(np.union1d, (left_over, session.reviews, session.new_cards))):
+        build_session_deck(col, session)
+
+
+@contextmanager
+def noting_writes(col: Collection, card_ids: Array) -> Iterator[None]:
+    """For calls in which Anki writes some of these cards on our behalf."""
+    rows = read_versions(col, card_ids)
+    standing = load_unsent(folder_of(col.path)).standing(rows)
+    yield
+    _note_writes(col, read_versions(col, rows.id), standing)
+
+
+def _end_sessions(col: Collection, exams: Container[str]) -> None:
+    """Removing a filtered deck sends its cards home."""
+    if decks := [deck for deck in session_decks(col) if deck.exam in exams]:
+        with noting_writes(col, cards_in(col, decks)):
+            col.decks.remove([deck.id for deck in decks])
+
+
+def _follow_steps(
+    col: Collection, before: Mapping[int, StoredSettings], after: Mapping[int, StoredSettings]
+) -> None:
     steps = {}
-    for preset_id, stored in load_settings(col).items():
+    for preset_id, stored in after.items():
         had = before.get(preset_id, StoredSettings()).chosen.former_steps
         has = stored.chosen.former_steps
         if had != has and (config := col.decks.get_config(DeckConfigId(preset_id))):
@@ -102,11 +142,8 @@ def change_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> N
             elif had and had.fewer() == present:  # unless the user has edited them since
                 steps[preset_id] = had
     if steps:
-        # Anki adjusts the cards that are in their steps, which are then rows of ours too.
-        rows = read_versions(col, cards_in_steps(col))
-        standing = load_unsent(folder_of(col.path)).standing(rows)
-        write_steps(col, steps)
-        _note_writes(col, read_versions(col, rows.id), standing)
+        with noting_writes(col, cards_in_steps(col)):  # Anki adjusts them
+            write_steps(col, steps)
 
 
 def _without_changed_cards(col: Collection, plan: Plan) -> tuple[Plan, RowVersions]:

@@ -8,6 +8,7 @@ from anki.utils import int_time
 from ..anki_io.queries import cards_answered_since, cards_rescheduled_since, newest_log_time_ms
 from ..anki_io.tables import read_cards
 from ..memory.arrays import Array
+from ..scheduling.follow_policy import follow_policy
 from ..storage.marks import read_marks, update_marks
 from ..translation import _
 from .apply import Applied, apply_plan
@@ -20,7 +21,7 @@ _CLOCK_SLACK_MS = 3_600_000  # a bulk write gives its rows ids a little in the f
 
 def after_sync(view: CollectionView) -> Applied:
     """The mark moves only afterwards, so a sync on closing is caught up after the next one."""
-    applied = _follow_policy(
+    applied = _update(
         view, cards_answered_elsewhere(view.col), _("Update cards answered elsewhere")
     )
     mark_caught_up(view.col)
@@ -29,7 +30,7 @@ def after_sync(view: CollectionView) -> Applied:
 
 def after_grading(view: CollectionView, since_ms: int) -> Applied:
     """For "Grade now", which passes the reviewer by."""
-    return _follow_policy(view, cards_answered_since(view.col, since_ms), _("Update graded cards"))
+    return _update(view, cards_answered_since(view.col, since_ms), _("Update graded cards"))
 
 
 def cards_rescheduled_by_anki(view: CollectionView) -> int:
@@ -42,12 +43,12 @@ def cards_rescheduled_by_anki(view: CollectionView) -> int:
     return int(is_on[view.presets.numbers(read_cards(view.col, card_ids).deck)].sum())
 
 
-def _follow_policy(view: CollectionView, card_ids: Array, title: str) -> Applied:
+def _update(view: CollectionView, card_ids: Array, title: str) -> Applied:
     snapshot = view.cards(card_ids)
     # Answers from a time when the preset was off keep their dates until the user reschedules.
     was_on = np.zeros(len(snapshot.chosen), bool)
     for group in snapshot.groups:
         was_on[group.rows] = group.preset.was_on(snapshot.touched_ms[group.rows])
     cards = cards_to_move(view, snapshot.narrowed(was_on))
-    cards.builder.dates.follow_policy()
+    follow_policy(cards.builder.dates)
     return apply_plan(view.col, cards.plan(title), automatic=True)

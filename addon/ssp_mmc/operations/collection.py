@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from anki.collection import Collection
 
-from ..anki_io.presets import read_presets
+from ..anki_io.presets import read_decks, read_presets
 from ..anki_io.queries import DeckCounts, count_by_deck
 from ..anki_io.tables import (
     MANY_IDS,
@@ -23,8 +23,12 @@ from ..calibration.settings import Settings
 from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
 from ..scheduling.cards import CardSnapshot
+from ..scheduling.clock import Clock
+from ..scheduling.decks import DeckTree
 from ..scheduling.measurement import Measurement
+from ..scheduling.placement import DaysOff
 from ..scheduling.preset import Preset, Presets
+from ..scheduling.room import has_backlog, usual_day
 from ..storage.folder import folder_of
 from ..storage.policies import Extent, PolicyStore
 from ..storage.settings import StoredSettings, load_settings
@@ -69,6 +73,7 @@ class CollectionView:
     def forget_cards(self) -> None:
         """For a view that is to live long."""
         vars(self).pop("all_cards", None)
+        vars(self).pop("may_advance", None)
         self.measurements.clear()
 
     def find(self, search: str | None) -> Array | None:
@@ -80,6 +85,25 @@ class CollectionView:
         for priority in reversed(settings.priorities):
             weights[matches(self.col, priority.search, card_ids)] = priority.weight
         return weights
+
+    def breaks(self, card_ids: Array, clock: Clock | None = None) -> list[DaysOff]:
+        """Those that are not over, each with a mask over these cards."""
+        stored = {pause for preset in self.presets.enabled for pause in preset.settings.breaks}
+        days = sorted(
+            (pause.days_from((clock or self.clock).date), pause.search) for pause in stored
+        )
+        return [
+            DaysOff(first, last, cards=matches(self.col, search, card_ids))
+            for (first, last), search in days
+            if last >= 0
+        ]
+
+    @cached_property
+    def may_advance(self) -> Array:
+        """For each of all cards, whether its decks are free of a backlog."""
+        snapshot = self.all_cards
+        backlog = has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)
+        return ~snapshot.decks.any_above(backlog)[snapshot.deck_places]
 
     @cached_property
     def cards_due(self) -> Array:
@@ -100,8 +124,12 @@ class CollectionView:
         return [self.presets[place] for place in np.argsort(-work, kind="stable") if work[place]]
 
     def busiest_preset(self, card_ids: Array | None = None, *, switched_on: bool = False) -> Preset:
-        presets = self.presets_with_cards(card_ids)
+        presets = self.presets_with_cards(card_ids) if len(self.presets) > 1 else []
         return next((p for p in presets if p.settings.enabled or not switched_on), self.presets[0])
+
+    @cached_property
+    def _decks(self) -> DeckTree:
+        return read_decks(self.col)
 
     @cached_property
     def _counts(self) -> DeckCounts:
@@ -112,6 +140,7 @@ class CollectionView:
         return CardSnapshot(
             clock=self.clock,
             presets=self.presets,
+            decks=self._decks,
             cards=cards,
             log=read_revlog(self.col, cards.id),
             chosen=np.ones(len(cards.id), bool)
@@ -126,9 +155,13 @@ def load_presets(col: Collection) -> Presets:
     stored = load_settings(col, [preset.id for preset in presets])
 
     def completed(preset: Preset) -> Preset:
-        chosen, switched_ms, fault = stored.get(preset.id, StoredSettings())
+        chosen, switched_ms, saved_ms, fault = stored.get(preset.id, StoredSettings())
         return replace(
-            preset, settings=chosen, switched_ms=switched_ms, fault=fault or preset.fault
+            preset,
+            settings=chosen,
+            switched_ms=switched_ms,
+            saved_ms=saved_ms,
+            fault=fault or preset.fault,
         )
 
     return Presets(map(completed, presets))

@@ -3,11 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from anki.collection import Collection, OpChanges
 
 from ..anki_io.queries import database
 from ..anki_io.writes import UndoStep
+from ..calibration.forecast import Forecast
 from ..calibration.settings import SettingsChange
 from ..progress import for_each
 from ..scheduling.plan import Plan
@@ -21,23 +23,23 @@ from .reschedule import plan_reschedule
 from .solve import policy_of
 
 
+class Checked(NamedTuple):
+    view: CollectionView  # the collection as it will be
+    changes: dict[int, SettingsChange]  # with the forecast for each preset that is switched on
+
+
 def check_settings(
     col: Collection, changes: Mapping[int, SettingsChange], store: PolicyStore | None = None
-) -> CollectionView:
-    """Solves and stores each policy, which may refuse the settings. `store` may have some.
-
-    Returns the collection as it will be.
-    """
+) -> Checked:
+    """Solves and stores each policy, which may refuse the settings. `store` may have some."""
 
     def changed(preset: Preset) -> Preset:
         if preset.id not in changes:
             return preset
         settings = changes[preset.id].applied_to(preset.settings)
-        steps = (
-            preset.own_steps.fewer()
-            if settings.former_steps == preset.own_steps
-            else preset.own_steps
-        )
+        steps = preset.own_steps
+        if settings.former_steps == steps:
+            steps = steps.fewer()
         return replace(preset, settings=settings, steps=steps, fault=None)
 
     view = CollectionView(col, changed, store=store)
@@ -46,7 +48,7 @@ def check_settings(
         check_phones_possible(col)
     for_each(presets, partial(policy_of, view))
     view.store.save()
-    return view
+    return Checked(view, {key: _with_forecast(view, key, own) for key, own in changes.items()})
 
 
 def save_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> OpChanges:
@@ -61,5 +63,17 @@ def plan_switching_on(
     col: Collection, changes: dict[int, SettingsChange], store: PolicyStore
 ) -> Plan:
     """The settings and the first reschedule, as one operation."""
-    plan = plan_reschedule(check_settings(col, changes, store))
-    return replace(plan, title=_("Switch on"), settings=changes)
+    view, changes = check_settings(col, changes, store)
+    return replace(plan_reschedule(view), title=_("Switch on"), settings=changes)
+
+
+def _with_forecast(view: CollectionView, preset_id: int, change: SettingsChange) -> SettingsChange:
+    """It is renewed by every change on the first day, and never after."""
+    before, after = change
+    today = view.clock.date
+    is_first_day = before.first_forecast and before.first_forecast.made_on == today.isoformat()
+    presets = [preset for preset in view.presets.enabled if preset.id == preset_id]
+    if not presets or (before.enabled and not is_first_day):
+        return change
+    forecast = Forecast.together([policy_of(view, preset).forecast for preset in presets])
+    return SettingsChange(before, replace(after, first_forecast=forecast.as_first(today)))

@@ -1,129 +1,180 @@
-"""Plans for the cards of an exam, before its date and after it."""
+"""Studying for an exam. It moves no date: each day's cards go into a filtered deck."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
+from anki.collection import Collection, OpChanges
 
+from ..anki_io.queries import database
+from ..anki_io.searches import decks_named_in, exam_title, present_search
+from ..anki_io.session_decks import cards_in, session_deck, session_decks
+from ..anki_io.sync_state import read_mods
 from ..anki_io.tables import find_cards
-from ..calibration.settings import Exam, Settings
+from ..anki_io.writes import UndoStep
+from ..calibration.settings import Exam, Settings, require_storable
 from ..errors import UserError
-from ..memory.arrays import Array, joined
-from ..memory.model import State
-from ..scheduling.cards import CardSnapshot
-from ..scheduling.exam import plan_exam, require_future
-from ..scheduling.measurement import simulated_cards
-from ..scheduling.plan import Plan
+from ..memory.revlog import DAY_SECONDS
+from ..scheduling.exam import (
+    ExamStatus,
+    ExamWorld,
+    exam_status,
+    forecast_exam,
+    new_per_day_needed,
+    require_coming,
+)
+from ..scheduling.exam_session import ExamCards, ExamSession, exam_world, pick_cards
+from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Workload
 from ..scheduling.preset import Preset
-from ..simulation.world import Limits, World
 from ..translation import _
+from .apply import apply_plan, build_session, noting_writes
 from .collection import CollectionView
-from .reschedule import cards_to_move
-from .solve import intervals_of, policy_of
+from .reschedule import plan_reschedule
+from .solve import intervals_of
 
-_LONGEST_SEARCH = 4000  # settings are sent whole at every sync
+_WEAK_RECALL = 0.75  # about that of the cards that a phone's rebuild picks
 
 
-def plan_for_exam(view: CollectionView, exam: Exam, *, override_manual: bool = False) -> Plan:
-    require_future(exam.days_from(view.clock.date))
-    snapshot = view.cards(find_cards(view.col, exam.search))
-    sooner = [e for e in view.presets.exams if e.date < exam.date and e.search != exam.search]
-    cards = cards_to_move(view, snapshot, override_manual=override_manual, left_to=sooner)
-    rows, world = _exam_world(view, snapshot, exam)
-    planned = plan_exam(world)
-    day = np.full(len(snapshot.chosen), -1)
-    day[rows] = planned.first_review
-    day = day[cards.builder.rows]
-    dates = cards.builder.dates
-    movable = dates.reviews.movable
-    is_overdue_already = (day == 0) & (dates.due < 0)
-    before_exam = np.flatnonzero(movable & (day >= 0) & ~is_overdue_already)
-    dates.move(before_exam, day[before_exam])
-    dates.reviews = replace(dates.reviews, movable=movable & (day < 0))
-    dates.follow_policy(first_day=world.days + 1, keep_due=False)
-    return replace(cards.plan(_("Plan for an exam")), exams={exam: planned})
+def plan_exam(view: CollectionView, exam: Exam) -> Plan:
+    """Its forecast, and today's session."""
+    parts = _exam_cards(view, exam)
+    forecast = forecast_exam(_world(view, exam, parts), exam.days_from(view.clock.date))
+    session = _session(view, exam, parts)
+    plan = _plan_without_moves(view, _("Plan for an exam"))
+    return replace(plan, exams={exam: forecast}, session=session if session.size else None)
 
 
 def plan_new_exam(view: CollectionView, exam: Exam) -> Plan:
-    """Also stores it with its busiest preset, in place of any other exam on the same search."""
-    if len(exam.search) > _LONGEST_SEARCH:
-        raise UserError(
-            _("That selection is too long to store. Tag the cards, and search for the tag.")
-        )
-    plan = plan_for_exam(view, exam)
-    home = view.busiest_preset(view.find(exam.search), switched_on=True)
+    """Stores it with its busiest preset, in place of any other exam on the same search."""
+    require_storable(exam.search)
+    view.find(exam.search)  # names the fault in a bad search
+    exam = replace(exam, decks=exam.decks or decks_named_in(view.col, exam.search))
+    plan = plan_exam(view, exam)
+    promised = replace(exam, promise=plan.exams[exam].promise(view.clock.date))
+    home = view.busiest_preset(view.find(present_search(view.col, exam)), switched_on=True)
 
     def with_exam(preset: Preset) -> Settings:
-        others = [old for old in preset.settings.exams if old.search != exam.search]
-        added = [exam] if preset.id == home.id else []
+        others = [old for old in preset.settings.exams if old.key != exam.key]
+        added = [promised] if preset.id == home.id else []
         return replace(preset.settings, exams=(*others, *added))
 
-    return replace(plan, settings=view.presets.changes(with_exam))
+    return replace(plan, session=None, settings=view.presets.changes(with_exam))
 
 
-def plan_after_exam(view: CollectionView, exam: Exam) -> Plan:
-    """Back to the usual goal. Whatever is due by now is spread out as well."""
-    others = [other for other in view.presets.exams if other != exam]
-    cards = cards_to_move(view, view.cards(find_cards(view.col, exam.search)), left_to=others)
-    cards.builder.dates.follow_policy(keep_due=False)
-    changes = view.presets.changes(lambda preset: preset.settings.without_exams([exam]))
-    return replace(cards.plan(_("Return from an exam")), settings=changes)
+def plan_end_of_exams(view: CollectionView, exams: Sequence[Exam]) -> Plan:
+    changes = view.presets.changes(lambda preset: preset.settings.without_exams(exams))
+    return replace(_plan_without_moves(view, _("End an exam")), settings=changes)
 
 
-def plan_exam_today(view: CollectionView, exam: Exam) -> Plan | None:
-    """From today's states while the exam is ahead; its end once it is over; None on the day."""
-    days = exam.days_from(view.clock.date)
-    if days == 0:
+def status_of(view: CollectionView, exam: Exam) -> ExamStatus:
+    world = _world(view, exam, _exam_cards(view, exam))
+    return exam_status(exam, world, title=exam_title(view.col, exam), today=view.clock.date)
+
+
+def start_session(view: CollectionView, exam: Exam) -> OpChanges | None:
+    """One undo step, which also selects the session's deck. None if nothing is left for today."""
+    col = view.col
+    session = _session(view, exam, _exam_cards(view, exam))
+    if not session.size:
         return None
-    return plan_for_exam(view, exam) if days > 0 else plan_after_exam(view, exam)
+    step = UndoStep(col, f"SSP-MMC: {_('Exam session')}")
+    with step:
+        database(col).transact(partial(build_session, col, session))
+    return step.merge()
 
 
-def _exam_world(view: CollectionView, snapshot: CardSnapshot, exam: Exam) -> tuple[Array, World]:
-    """The snapshot's rows that are in study for the exam, and their world.
-
-    Each card has its own preset's state; the preset with the most answers speaks for the future.
-    """
-    groups = [
-        group
-        for group in snapshot.groups
-        if group.preset.settings.enabled and snapshot.chosen[group.rows].any()
+def tidy_exams(col: Collection) -> OpChanges:
+    """The day's automatic work: past exams end, and what is left of past sessions goes home."""
+    view = CollectionView(col, accept_stale=True)
+    changes = _send_left_overs_home(view)
+    stored = {exam.key for exam in view.presets.exams}
+    over = [exam for exam in view.presets.exams if exam.days_from(view.clock.date) < 0]
+    # The command builds sessions without storing their exam.
+    orphans = [
+        d.exam for d in session_decks(col) if d.exam not in stored and d.day < view.clock.today
     ]
-    if not groups:
-        raise UserError(_("That search finds no cards in a preset that uses SSP-MMC."))
-    rows = []
+    plan = replace(plan_end_of_exams(view, over), ends_sessions=tuple(orphans))
+    changes.MergeFrom(apply_plan(col, plan, automatic=True).changes)
+    return changes
+
+
+def plan_taking_over(view: CollectionView, exam: Exam) -> Plan:
+    """For an exam of release 1, which has no promise and had its own dates."""
+    plan = plan_reschedule(view, view.find(exam.search))
+    return replace(plan, settings=plan_new_exam(view, exam).settings)
+
+
+def _send_left_overs_home(view: CollectionView) -> OpChanges:
+    col = view.col
+    changes = OpChanges()
+    for deck in session_decks(col):
+        cards = cards_in(col, [deck])
+        # A phone may have rebuilt it today.
+        is_fresh = (read_mods(col, cards) >= view.clock.cutoff - DAY_SECONDS).any()
+        if cards.size and deck.day < view.clock.today and not is_fresh:
+            with noting_writes(col, cards):
+                changes.MergeFrom(col.sched.empty_filtered_deck(deck.id))
+    return changes
+
+
+def _exam_cards(view: CollectionView, exam: Exam) -> list[ExamCards]:
+    """By preset, the one with most of them first."""
+    require_coming(exam.days_from(view.clock.date))
+    snapshot = view.cards(find_cards(view.col, present_search(view.col, exam)))
+    own_deck = session_deck(view.col, exam.key)
     parts = []
-    new_cards = 0
-    spent = 0.0
-    for group in groups:
-        own = intervals_of(view, group)
-        times = own.policy.times
-        chosen = snapshot.chosen[group.rows]
-        histories = group.histories
-        is_studied = group.is_studied & chosen
-        rows.append(group.rows[is_studied])
-        parts.append(
-            simulated_cards(group, [own.policy.learner.model], times, own.priority).at(is_studied)
-        )
-        new_cards += int((chosen & group.cards.is_new & ~group.cards.is_suspended).sum())
-        # The day's new cards have their time set aside anyway.
-        is_older = chosen & (np.bincount(histories.card, histories.age, len(chosen)) > 0)
-        is_spent = (histories.age == 0) & is_older[histories.card]
-        spent += times.seconds(histories.taken_ms[is_spent]).sum() / 60
-    preset = view.busiest_preset(view.find(exam.search), switched_on=True)
-    learner = policy_of(view, preset).learner
-    state = State.joined(state for part in parts for state in part.states.values())
-    cards = replace(
-        joined(parts),
-        states={learner.model: state},
-        new_cards=new_cards,
-        new_per_day=preset.new_per_day,
-    )
-    if not cards.size:
-        raise UserError(_("That search finds no cards to study."))
-    limits = Limits(
+    for group in snapshot.groups:
+        is_material = snapshot.chosen[group.rows] & ~group.cards.is_suspended
+        if group.preset.settings.enabled and is_material.any():
+            is_free = np.isin(group.cards.filtered_deck, [0, own_deck.id if own_deck else 0])
+            parts.append(
+                ExamCards(
+                    intervals=intervals_of(view, group), is_material=is_material, is_free=is_free
+                )
+            )
+    if not parts:
+        raise UserError(_("That search finds no cards in a preset that uses SSP-MMC."))
+    return sorted(parts, key=lambda part: -part.is_material.sum())
+
+
+def _world(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamWorld:
+    return exam_world(
+        parts,
+        days=exam.days_from(view.clock.date),
         minutes=exam.minutes_per_day,
-        reviews=preset.reviews_per_day,
-        new_first=True,
-        spent_today=spent,
+        preset_size=view.extent(parts[0].group.preset).cards,
     )
+
+
+def _session(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamSession:
     days = exam.days_from(view.clock.date)
-    return np.concatenate(rows), World(learner, cards, days, limits)
+    reviews, new_cards = pick_cards(parts, days_left=days, minutes=exam.minutes_per_day)
+    learner = parts[0].intervals.policy.learner
+    seconds = 60 * exam.minutes_per_day
+    unseen = sum(int(part.is_unseen.sum()) for part in parts) - len(new_cards)
+    usual_new = min(new_per_day_needed(unseen, days), int(seconds / 2 / learner.new_card_cost))
+    seconds_each = float(learner.expected_seconds(_WEAK_RECALL))
+    title = exam_title(view.col, exam).replace("::", " › ")
+    return ExamSession(
+        exam=exam.key,
+        name=_("Exam: {title}").format(title=title),
+        search=present_search(view.col, exam),
+        reviews=reviews,
+        new_cards=new_cards,
+        usual_reviews=int((seconds - usual_new * learner.new_card_cost) / seconds_each),
+        usual_new_cards=usual_new,
+    )
+
+
+def _plan_without_moves(view: CollectionView, title: str) -> Plan:
+    none = np.zeros(0, int)
+    return Plan(
+        title=title,
+        today=view.clock.today,
+        moves=Moves.none(),
+        kept=0,
+        skipped={},
+        due_before=view.cards_due[:FORECAST_DAYS],
+        workload=Workload.of(before=none, after=none, seconds=0),
+    )

@@ -1,16 +1,18 @@
 """Measures a preset's memory: forgetting, growth, and how well each model predicts it."""
 
 from ..anki_io.queries import sort_field
+from ..anki_io.tables import MANY_IDS, find_cards
 from ..memory.accuracy import Accuracy, accuracies, split_time
+from ..memory.answer_times import measure_answer_times
 from ..memory.curves import forgetting_curves, stability_growth
 from ..memory.fitting import TrainingLog, fit
+from ..memory.habits import Habits, measure_habits
 from ..memory.history import Histories
 from ..memory.model import MemoryModel
 from ..memory.models.exponential import Exponential
 from ..memory.models.fsrs6 import Fsrs6
 from ..memory.models.fsrs7 import Fsrs7
 from ..memory.models.sbd import Sbd
-from ..memory.replay import trace
 from ..scheduling.findings import MemoryFindings, costliest_cards
 from ..scheduling.preset import Preset
 from ..translation import _
@@ -27,11 +29,19 @@ def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
     return MemoryFindings(
         model=model,
         curves=forgetting_curves(histories, model),
-        growth=stability_growth(histories, model, trace(histories, model, group.seeds(model))),
+        growth=stability_growth(histories, model, group.trace(model)),
         accuracy=_accuracy(histories),
         costliest=costliest,
         card_texts={card.id: sort_field(view.col, card.id) for card in costliest},
     )
+
+
+def sampled_habits(view: CollectionView, preset: Preset) -> Habits:
+    """From a few thousand cards, so that it is quick in any collection."""
+    card_ids = find_cards(view.col, f"did:{','.join(map(str, preset.deck_ids))} -is:new")
+    sample = card_ids[:: len(card_ids) // MANY_IDS + 1]
+    histories = view.cards(sample).group_of(preset).histories
+    return measure_habits(histories, measure_answer_times(histories))
 
 
 def _accuracy(histories: Histories) -> dict[str, Accuracy]:

@@ -1,21 +1,29 @@
 """Plans that put cards on the policy's dates, or ease a backlog. `apply.py` writes a plan."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from ..anki_io.tables import matches
-from ..calibration.settings import Exam
+import numpy as np
+
+from ..anki_io.queries import sort_field
+from ..calibration.settings import Break, Settings, require_storable
 from ..errors import UserError
 from ..memory.arrays import Array
+from ..memory.revlog import DAY_SECONDS
 from ..progress import for_each
-from ..scheduling.backlog import Cost
-from ..scheduling.card_intervals import CardIntervals, cost_of_reviews
+from ..scheduling.backlog import Cost, take_break
+from ..scheduling.card_intervals import CardIntervals, across_presets
 from ..scheduling.cards import CardSnapshot, PresetCards
 from ..scheduling.due_dates import DueDates
+from ..scheduling.follow_policy import follow_policy, follow_policy_within
 from ..scheduling.plan import Plan, Skip
 from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
+from ..scheduling.preset import Preset
+from ..storage.records import Record, applied_records, dates_before
 from ..translation import _
 from .collection import CollectionView
 from .solve import intervals_of
@@ -37,9 +45,25 @@ def plan_reschedule(
     override_manual: bool = False,
     catch_up: bool = True,
 ) -> Plan:
-    cards = cards_to_move(view, view.cards(card_ids), override_manual=override_manual)
-    cards.builder.dates.follow_policy(catch_up=catch_up)
-    return cards.plan(_("Reschedule"))
+    """With `catch_up`, cards wait for room. Without it they move at once, to today if need be."""
+    # The room on each day depends on the whole collection.
+    snapshot = view.all_cards
+    if card_ids is not None:
+        snapshot = snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
+    cards = cards_to_move(view, snapshot, override_manual=override_manual)
+    dates = cards.builder.dates
+    dates.reviews.movable[_answered_under_this_policy(snapshot)[cards.builder.rows]] = False
+    waiting = 0
+    if catch_up:
+        records = applied_records(view.col, view.folder)
+        todays = [r for r in records if r.id // 1000 >= view.clock.cutoff - DAY_SECONDS]
+        room = cards.builder.room(
+            former_due=_dates_before(view, records), morning_due=_dates_before(view, todays)
+        )
+        waiting = follow_policy_within(dates, room)
+    else:
+        follow_policy(dates, catch_up=False)
+    return with_card_texts(view, replace(cards.plan(_("Reschedule")), waiting=waiting))
 
 
 def plan_backlog(
@@ -50,8 +74,44 @@ def plan_backlog(
     tool: Callable[[DueDates, Cost], None],
 ) -> Plan:
     cards = cards_to_move(view, view.cards(card_ids))
-    tool(cards.builder.dates, partial(cost_of_reviews, cards.intervals, cards.builder.rows))
-    return cards.plan(title)
+    dates = cards.builder.dates
+    rows = cards.builder.rows
+    tool(dates, partial(across_presets, CardIntervals.cost_of_review_on, cards.intervals, rows))
+    moved = np.flatnonzero(dates.due != dates.reviews.due)
+    before, after = (
+        across_presets(
+            CardIntervals.recall_on, cards.intervals, rows, moved, np.maximum(due[moved], 0)
+        )
+        for due in (dates.reviews.due, dates.due)
+    )
+    change = float(np.mean(after - before)) if moved.size else None
+    return with_card_texts(view, replace(cards.plan(title), recall_change=change))
+
+
+def plan_break(view: CollectionView, search: str, *, first: date, last: date) -> Plan:
+    """It is stored, so that later answers and reschedules keep out of it too."""
+    require_storable(search)
+    today = view.clock.date
+    pause = Break(search, first.isoformat(), last.isoformat())
+    card_ids = view.find(search)
+    tool = partial(take_break, first=(first - today).days, last=(last - today).days)
+    plan = plan_backlog(view, card_ids, title=_("Take a break"), tool=tool)
+    concerned = {
+        preset.id for preset in view.presets_with_cards(card_ids) if preset.settings.enabled
+    }
+
+    def with_break(preset: Preset) -> Settings:
+        if preset.id not in concerned:
+            return preset.settings
+        ahead = [old for old in preset.settings.breaks if old.days_from(today)[1] >= 0]
+        return replace(preset.settings, breaks=tuple(dict.fromkeys([*ahead, pause])))
+
+    return replace(plan, settings=view.presets.changes(with_break))
+
+
+def with_card_texts(view: CollectionView, plan: Plan) -> Plan:
+    biggest = plan.moves.biggest().card_id.tolist()
+    return replace(plan, card_texts={card: sort_field(view.col, card) for card in biggest})
 
 
 def cards_to_move(
@@ -59,9 +119,7 @@ def cards_to_move(
     snapshot: CardSnapshot,
     *,
     override_manual: bool = False,
-    left_to: Iterable[Exam] | None = None,
 ) -> CardsToMove:
-    """Cards of the exams in `left_to`, or of any stored exam, stay while that exam is ahead."""
     movable = MovableCards.in_review(snapshot)
     intervals = []
     faults = []
@@ -75,13 +133,32 @@ def cards_to_move(
 
     for_each(movable.groups(snapshot), look_up)
     if not override_manual:
-        movable.skip(Skip.SET_BY_HAND, snapshot.is_set_by_hand)
-    for exam in view.presets.exams if left_to is None else left_to:
-        if exam.days_from(view.clock.date) >= 0:
-            movable.skip(Skip.EXAM, matches(view.col, exam.search, snapshot.cards.id))
+        movable.skip(Skip.SET_BY_HAND, snapshot.log.is_set_by_hand)
     wanted = [
-        WantedIntervals(own.group, own.interval, own.review_seconds, own.recent_seconds_a_day)
+        WantedIntervals(
+            own.group, own.interval, own.review_seconds, own.recent_seconds_a_day, own.limit
+        )
         for own in intervals
     ]
-    builder = PlanBuilder(snapshot, movable, wanted, view.cards_due)
+    builder = PlanBuilder(snapshot, movable, wanted, view.cards_due, view.breaks(snapshot.cards.id))
     return CardsToMove(builder, intervals, tuple(faults))
+
+
+def _answered_under_this_policy(snapshot: CardSnapshot) -> Array:
+    """Today, and since the settings last changed. What the buttons showed then stands."""
+    is_fresh = np.zeros(len(snapshot.chosen), bool)
+    for group in snapshot.groups:
+        answered_ms = group.histories.last(group.histories.time_ms)
+        is_since = (answered_ms > group.preset.saved_ms) & group.preset.was_on(answered_ms)
+        is_as_answered = group.cards.due - snapshot.clock.today == group.cards.interval
+        is_fresh[group.rows] = is_since & is_as_answered & (group.last_day == 0)
+    return is_fresh
+
+
+def _dates_before(view: CollectionView, records: Sequence[Record]) -> Array:
+    """As far as the records can be read."""
+    cards = view.all_cards.cards
+    for record in records:
+        with suppress(UserError):
+            cards = replace(cards, due=dates_before([record], cards, created=view.col.crt))
+    return cards.due

@@ -7,8 +7,9 @@ import numpy as np
 from ..errors import UserError
 from ..memory.arrays import Array, select
 from ..scheduling.cards import CardRows
-from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Skip
-from ..storage.records import Record, applied_records
+from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
+from ..scheduling.plan_builder import USUAL_SECONDS
+from ..storage.records import Record, applied_records, dates_before
 from ..translation import _
 from .collection import CollectionView
 
@@ -65,21 +66,20 @@ def plan_rollback(view: CollectionView, record: Record) -> Plan:
         kept=int((goes_back & ~differs).sum()),
         skipped={reason: int(cards.sum()) for reason, cards in skipped.items() if cards.any()},
         due_before=view.cards_due[:FORECAST_DAYS],
+        workload=Workload.of(
+            before=now.due[now.is_scheduled] - view.clock.today,
+            after=np.where(goes_back, then.old_due, now.due)[now.is_scheduled] - view.clock.today,
+            seconds=USUAL_SECONDS,
+        ),
         settings={preset_id: change.reversed() for preset_id, change in changes.items()},
+        ends_sessions=record.sessions(),
         rolls_back=record.id,
     )
 
 
 def _still_ours(then: Moves, now: CardRows, later: list[Record], *, created: int) -> Array:
-    """Takes each card's date back through the later records, newest first."""
-    due = now.due.copy()
-    for record in later:
-        try:
-            moves = record.moves(created)
-        except UserError:
-            # Any date may be one that it gave.
-            return np.ones(len(due), bool)
-        _ids, own, theirs = np.intersect1d(now.id, moves.card_id, return_indices=True)
-        is_held = due[own] == moves.new_due[theirs]
-        due[own[is_held]] = moves.old_due[theirs[is_held]]
-    return due == then.new_due
+    try:
+        return dates_before(later, now, created=created) == then.new_due
+    except UserError:
+        # Any date may be one that the damaged record gave.
+        return np.ones(len(now.id), bool)

@@ -33,7 +33,8 @@ def measure_preset(
     """With the priorities and the new cards that the preset's settings ask for."""
     models = models or models_of(view, preset)
     if (measured := view.measurements.get((preset.key, models))) is None:
-        measured = measure(view.all_cards.group_of(preset), models)
+        group = view.all_cards.group_of(preset)
+        measured = measure(group, models, may_advance=view.may_advance[group.rows])
         view.measurements[preset.key, models] = measured
     cards = replace(measured.cards, priority=view.priorities(preset.settings, measured.card_ids))
     if preset.settings.new_per_day is not None:

@@ -9,6 +9,7 @@ from ..calibration.settings import SettingsChange
 from ..memory.arrays import Array
 from ..memory.models.fsrs6 import Fsrs6
 from ..scheduling.cards import PresetCards
+from ..scheduling.follow_policy import follow_policy
 from ..scheduling.plan import Plan, Skip
 from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
 from ..storage.settings import load_settings
@@ -30,9 +31,9 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
     wanted = [
         WantedIntervals(group, _anki_intervals(view, group)) for group in movable.groups(snapshot)
     ]
-    movable.skip(Skip.SET_BY_HAND, snapshot.is_set_by_hand)
+    movable.skip(Skip.SET_BY_HAND, snapshot.log.is_set_by_hand)
     builder = PlanBuilder(snapshot, movable, wanted, view.cards_due)
-    builder.dates.follow_policy()
+    follow_policy(builder.dates)
     return replace(builder.build(_("Stop using SSP-MMC")), settings=changes)
 
 

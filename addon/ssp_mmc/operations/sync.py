@@ -27,7 +27,7 @@ from ..storage.settings import (
     is_in_use,
     move_out_of_presets,
     restore_newer_settings,
-    settings_before_sync,
+    stored_entries,
 )
 from ..storage.unsent_writes import UnsentWrites, load_unsent, save_unsent
 
@@ -38,7 +38,7 @@ def sync_yielding(col: Collection, exchange: Callable[[], SyncOutput]) -> SyncOu
     Our rows sit out the first round, in which anything from another device replaces them, even
     a row that another computer's add-on wrote. What is left of them goes in a second round.
     """
-    settings = settings_before_sync(col)
+    settings = stored_entries(col)
     hold_back(col, end_undo(col))
     _note_own_answers(col)
     try:
@@ -57,24 +57,27 @@ def sync_yielding(col: Collection, exchange: Callable[[], SyncOutput]) -> SyncOu
 
 def end_undo(col: Collection) -> Array:
     """Makes our writes final and yielding. Returns the cards whose only unsent change is ours."""
-    folder = folder_of(col.path)
     release_held_back(col)  # after a crash during a sync
-    unsent = load_unsent(folder)
+    unsent = make_writes_yield(col)
+    folder = folder_of(col.path)
+    # The collection is safe by now, and a full disk must not keep it from syncing.
+    with suppress(OSError):
+        save_unsent(folder, unsent)
+        if list_records(folder):
+            copy_applied_to_marks(col, folder)
+    return unsent.card_id
+
+
+def make_writes_yield(col: Collection) -> UnsentWrites:
+    """Returns those that are still the only unsent change of their card."""
+    unsent = load_unsent(folder_of(col.path))
     rows = read_versions(col, np.unique(unsent.card_id))
     rows = select(rows, rows.is_unsent)
     standing = unsent.standing(rows)
     mods = standing.yielding_mod
     is_ahead = rows.mod != mods
     set_mods(col, card_ids=rows.id[is_ahead], mods=mods[is_ahead])
-    is_only_ours = ~standing.has_users_change
-    # The collection is safe by now, and a full disk must not keep it from syncing.
-    with suppress(OSError):
-        save_unsent(
-            folder, select(UnsentWrites.of(replace(rows, mod=mods), standing), is_only_ours)
-        )
-        if list_records(folder):
-            copy_applied_to_marks(col, folder)
-    return rows.id[is_only_ours]
+    return select(UnsentWrites.of(replace(rows, mod=mods), standing), ~standing.has_users_change)
 
 
 def migrate_settings(col: Collection) -> bool:

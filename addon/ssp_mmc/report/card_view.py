@@ -13,6 +13,7 @@ from .charts import BLUE, GREEN, ORANGE, axis, dots, figure, line
 from .page import Section, Tile
 
 _NOTABLE = 1.15
+_NOTABLE_SHIFT = 0.2  # of the interval; more than fuzz
 _DOT_SIZES = (17, 12, 7)  # so that dots on one day all show
 
 
@@ -20,7 +21,8 @@ def card_cells(card: CardDetails) -> list[str]:
     """Difficulty, stability, retrievability and time to mastery."""
     to_go = card.seconds_to_mastery
     mastery = wording.study_time(to_go) if to_go else _("mastered")
-    return [f"{card.difficulty:.1f}", wording.days(card.stability), f"{card.recall:.0%}", mastery]
+    difficulty = wording.difficulty_share(card.difficulty)
+    return [f"{difficulty:.0%}", wording.days(card.stability), f"{card.recall:.0%}", mastery]
 
 
 def card_line(card: CardDetails) -> str:
@@ -43,6 +45,9 @@ def card_section(card: CardDetails) -> Section:
         traces,
         x=axis(_("Days since the last review")),
         y=axis(_("Recall"), percent=True),
+        meaning=_("Without a review, recall would be {recall:.0%} after {days}.").format(
+            recall=_recall(card, days[-1]), days=wording.days(days[-1])
+        ),
     )
     tiles = list(map(Tile, state_labels(), card_cells(card), state_labels().values()))
     return Section("SSP-MMC", [" ".join(_reasons(card))], tiles, charts=[chart])
@@ -71,6 +76,12 @@ def _reasons(card: CardDetails) -> Iterator[str]:
             "A limit holds it there: at most three times what FSRS would give, and five times the "
             "longest gap over which you have recalled the card (or 60 days)."
         )
+    elif card.gives_way_to_good:
+        yield _(
+            "It is set by the interval that Good would have given, to keep the buttons in order."
+        )
+    elif _recall(card, card.interval + 1) < settings.retention_floor:
+        yield _("Any later, and recall would fall below your retention floor.")
     else:
         yield goal.explain(bool(goal.is_finished(stability)))
     is_usual = 1 / _NOTABLE < card.time_factor < _NOTABLE
@@ -83,3 +94,12 @@ def _reasons(card: CardDetails) -> Iterator[str]:
         yield _("Its priority is {weight:g}.").format(weight=card.priority)
     if not card.is_on:
         yield _("SSP-MMC is off for this card's preset, so Anki sets its dates.")
+    elif card.is_set_by_hand:
+        yield _("You set its due date by hand, so that stays.")
+    elif (
+        card.due is not None and abs(card.due - card.interval) > _NOTABLE_SHIFT * card.interval + 2
+    ):
+        yield _(
+            "It is due on another day, because it has not been rescheduled, waits for a day with "
+            "room, or was moved by a break or a backlog tool."
+        )

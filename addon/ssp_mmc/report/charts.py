@@ -15,8 +15,9 @@ Trace = Json
 Figure = Json
 
 
-def figure(title: str, traces: list[Trace], x: Json, y: Json, **layout: object) -> Figure:
-    return {"title": title, "data": traces, "layout": {"xaxis": x, "yaxis": y, **layout}}
+def figure(title: str, traces: list[Trace], *, x: Json, y: Json, meaning: str) -> Figure:
+    """`meaning` is the sentence under the title."""
+    return {"title": title, "meaning": meaning, "data": traces, "layout": {"xaxis": x, "yaxis": y}}
 
 
 def axis(title: str, *, log: bool = False, percent: bool = False, zero: bool = False) -> Json:

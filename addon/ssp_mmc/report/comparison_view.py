@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..calibration.comparison import CHARTED, OURS, Comparison
@@ -160,11 +161,22 @@ def _charts(comparison: Comparison) -> list[Figure]:
     def over_time(
         title: str, unit: str, series: Callable[[Outcome], tuple[ArrayLike, ArrayLike]]
     ) -> Figure:
+        ends = {
+            key: wording.number(np.ravel(series(comparison.outcomes[key])[1])[-1])
+            for key in _COLOURS
+        }
+        meaning = _("At the end: {ours} with SSP-MMC, {fsrs} with FSRS and {sm2} with SM-2.")
         traces = [
             line(scheduler_name(key), *series(comparison.outcomes[key]), colour)
             for key, colour in _COLOURS.items()
         ]
-        return figure(title, traces, x=axis(_("Days from now")), y=axis(unit, zero=True))
+        return figure(
+            title,
+            traces,
+            x=axis(_("Days from now")),
+            y=axis(unit, zero=True),
+            meaning=meaning.format(ours=ends[OURS], fsrs=ends["fsrs"], sm2=ends["sm2"]),
+        )
 
     charts = [
         over_time(_("Study time"), _("Minutes a day"), lambda run: smoothed(run.daily_minutes)),
@@ -197,7 +209,10 @@ def _trade_off(comparison: Comparison) -> Figure:
     return figure(
         _("The trade-off: higher and further left is better"),
         traces,
-        axis(_("Minutes a day")) | {"range": [0.35 * ours.minutes, 2.6 * ours.minutes]},
-        axis(_("Knowledge"))
+        x=axis(_("Minutes a day")) | {"range": [0.35 * ours.minutes, 2.6 * ours.minutes]},
+        y=axis(_("Knowledge"))
         | {"range": [ours.knowledge - 2 * ours.forgotten, ours.knowledge + ours.forgotten]},
+        meaning=_("With SSP-MMC, {minutes} minutes a day keep {cards} in your memory.").format(
+            minutes=wording.number(ours.minutes), cards=wording.cards(round(ours.knowledge))
+        ),
     )

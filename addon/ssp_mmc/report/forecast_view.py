@@ -117,7 +117,10 @@ def steps_offer(policies: Policies, preset: Preset) -> str | None:
         )
         if before != after
     ]
-    return _("Use fewer steps ({changes}): saves {saved}").format(
+    message = _("Use fewer steps ({changes}): saves {saved}")
+    if policies.recommended is not fewer:
+        message = _("Use fewer steps ({changes}): the models advise against it")
+    return message.format(
         changes=", ".join(changes), saved=wording.share_range(fewer.forecast.saved_by_steps)
     )
 
@@ -186,5 +189,14 @@ def _chart(forecast: Forecast) -> Figure:
         line(_("With SSP-MMC"), days, forecast.after.monthly_minutes, BLUE),
     ]
     return figure(
-        _("Study time"), traces, x=axis(_("Days from now")), y=axis(_("Minutes a day"), zero=True)
+        _("Study time"),
+        traces,
+        x=axis(_("Days from now")),
+        y=axis(_("Minutes a day"), zero=True),
+        meaning=_(
+            "In the first month you would study {after} minutes a day, in place of {now}."
+        ).format(
+            after=wording.number(forecast.after.monthly_minutes[0]),
+            now=wording.number(forecast.now.monthly_minutes[0]),
+        ),
     )

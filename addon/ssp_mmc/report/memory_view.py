@@ -11,8 +11,6 @@ from . import wording
 from .charts import BLUE, GREY, ORANGE, PALETTE, axis, dots, figure, line
 from .page import Section
 
-_LONGEST_TEXT = 60
-
 
 def memory_sections(found: MemoryFindings, *, with_card_text: bool) -> list[Section]:
     return [
@@ -60,8 +58,11 @@ def _forgetting(curves: list[ForgettingCurve], model: SolvableModel) -> Section:
     chart = figure(
         _("Forgetting curves"),
         traces,
-        axis(_("Days since the last review"), log=True),
-        axis(_("Recalled"), percent=True),
+        x=axis(_("Days since the last review"), log=True),
+        y=axis(_("Recalled"), percent=True),
+        meaning=_("After “{answers}”, your recall falls to 90% in {days}.").format(
+            answers=table[1][0], days=table[1][2]
+        ),
     )
     return Section(title, [text], table=table, charts=[chart])
 
@@ -93,13 +94,29 @@ def _growth(growth: Growth | None) -> Section:
         line(_("Fit, at the usual S"), recall, fitted, BLUE),
         line(_("Expected: growth × R"), recall, fitted * recall, ORANGE, "dash"),
     ]
+    young, old = growth.at(stability=stability[[0, -1]], recall=growth.usual_recall)
     charts = [
         figure(
-            _("Growth by stability"), by_stability, axis(_("Stability (days)"), log=True), times
+            _("Growth by stability"),
+            by_stability,
+            x=axis(_("Stability (days)"), log=True),
+            y=times,
+            meaning=_(
+                "A pass makes your youngest memories last {young:.1f} times as long, and your "
+                "oldest {old:.1f} times."
+            ).format(young=young, old=old),
         ),
-        figure(_("Growth by recall"), by_recall, axis(_("Chance of recall"), percent=True), times),
+        figure(
+            _("Growth by recall"),
+            by_recall,
+            x=axis(_("Chance of recall"), percent=True),
+            y=times,
+            meaning=_(
+                "Your late passes gain {late:.1f} times, and your early ones {early:.1f}."
+            ).format(late=fitted[0], early=fitted[-1]),
+        ),
     ]
-    return Section(title, [text], charts=charts)
+    return Section(title, charts=charts, details=Section(_("Details"), [text]))
 
 
 def _accuracy(scores: dict[str, Accuracy]) -> Section:
@@ -119,21 +136,23 @@ def _accuracy(scores: dict[str, Accuracy]) -> Section:
     chart = figure(
         _("Calibration"),
         traces,
-        axis(_("Predicted"), percent=True),
-        axis(_("Recalled"), percent=True),
+        x=axis(_("Predicted"), percent=True),
+        y=axis(_("Recalled"), percent=True),
+        meaning=_("The nearer to the dotted line, the better. Best for you: {model}.").format(
+            model=min(scores, key=lambda name: scores[name].log_loss)
+        ),
     )
-    return Section(title, [text], table=table, charts=[chart])
+    return Section(title, charts=[chart], details=Section(_("Details"), [text], table=table))
 
 
 def _costliest(cards: list[CostlyCard], texts: dict[int, str]) -> Section:
-    """A card without a text is named by the search that finds it."""
     title = _("Your costliest cards")
     if not cards:
         return _too_little(title)
     table = [[_("Card"), _("Stability"), _("Cost to come"), _("Splitting might save")]]
     table += [
         [
-            texts.get(card.id, f"cid:{card.id}")[:_LONGEST_TEXT],
+            wording.card_name(card.id, texts),
             wording.days(card.stability),
             wording.study_time(card.seconds_to_come),
             wording.study_time(card.seconds_saved_by_splitting),

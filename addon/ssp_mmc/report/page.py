@@ -26,6 +26,7 @@ class Section:
     table: list[list[str]] = field(default_factory=list)  # the first row is the header
     charts: list[Figure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    details: "Section | None" = None  # folded away under its title
 
 
 def chart_library() -> Path:
@@ -85,7 +86,9 @@ def _table_lines(table: list[list[str]]) -> list[str]:
     ]
 
 
-def _section_html(section: Section) -> str:
+def _section_html(section: Section, tags: tuple[str, str] = ("section", "h2")) -> str:
+    box, heading = tags
+
     def each(tag: str, texts: list[str], attributes: str = "") -> str:
         return "".join(f"<{tag}{attributes}>{escape(text)}</{tag}>" for text in texts)
 
@@ -97,16 +100,17 @@ def _section_html(section: Section) -> str:
         f"<tr>{each('td' if place else 'th', row)}</tr>" for place, row in enumerate(section.table)
     )
     charts = "".join(
-        f"<figure>{each('figcaption', [chart['title']])}"
+        f"<figure>{each('figcaption', [chart['title']])}{each('p', [chart['meaning']])}"
         f'<div data-figure="{escape(json.dumps(chart))}"></div></figure>'
         for chart in section.charts
     )
     parts = [
-        each("h2", [section.title]),
+        each(heading, [section.title]),
         each("p", section.paragraphs),
         tiles and f'<div class="tiles">{tiles}</div>',
         rows and f"<table>{rows}</table>",
         charts and f'<div class="charts">{charts}</div>',
         each("p", section.notes, ' class="note"'),
+        _section_html(section.details, ("details", "summary")) if section.details else "",
     ]
-    return f"<section>{''.join(parts)}</section>"
+    return f"<{box}>{''.join(parts)}</{box}>"

@@ -1,81 +1,24 @@
 """The preview of a plan."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from ..calibration.settings import Exam
-from ..scheduling.exam import ExamPlan
+from ..calibration.settings import Settings
 from ..scheduling.plan import FORECAST_DAYS, Plan
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, axis, bars, figure, line
+from .exam_view import exam_section
 from .page import Section, Tile
 
 
 def plan_sections(plan: Plan) -> list[Section]:
-    return [*(exam_section(*item) for item in plan.exams.items()), _moves_section(plan)]
-
-
-def exam_section(exam: Exam, plan: ExamPlan) -> Section:
-    tiles = [
-        Tile(
-            _("Recall on the day"),
-            f"{plan.recall:.1%}",
-            _("The share of the material that you should remember."),
-        ),
-        Tile(
-            _("Minutes a day"),
-            wording.number(plan.minutes.mean()),
-            _("On average. The longest day takes {minutes}.").format(
-                minutes=wording.number(plan.minutes.max())
-            ),
-        ),
-        Tile(
-            _("New cards a day needed"),
-            str(plan.new_per_day_needed),
-            _("To finish the {cards} not yet seen.").format(cards=wording.cards(plan.new_cards)),
-        ),
-    ]
-    chart = figure(
-        _("Minutes until the exam"),
-        [bars(_("Minutes"), np.arange(plan.days), plan.minutes, BLUE)],
-        axis(_("Days from now")),
-        axis(_("Minutes"), zero=True),
+    if plan.exams:
+        return [exam_section(exam, forecast) for exam, forecast in plan.exams.items()]
+    return (
+        [_moves_section(plan), _biggest_moves(plan)] if len(plan.moves) else [_moves_section(plan)]
     )
-    title = _("Exam on {date}, in {days}").format(date=exam.date, days=wording.days(plan.days))
-    return Section(
-        title, exam_advice(plan), tiles if plan.new_cards else tiles[:-1], charts=[chart]
-    )
-
-
-def exam_advice(plan: ExamPlan) -> list[str]:
-    advice = []
-    if plan.unseen:
-        message = _(
-            "The material does not fit: {cards} would never be seen. It takes {needed} new cards "
-            "a day; the deck options allow {allowed:g}."
-        )
-        advice.append(
-            message.format(
-                cards=wording.cards(plan.unseen),
-                needed=plan.new_per_day_needed,
-                allowed=plan.new_per_day,
-            )
-        )
-    if plan.minutes_needed:
-        advice.append(
-            _(
-                "The time is too short: about {minutes:.0f} minutes a day would bring recall to "
-                "90%."
-            ).format(minutes=plan.minutes_needed)
-        )
-    if plan.is_held_by_review_limit:
-        advice.append(
-            _(
-                "The deck options' maximum reviews a day cuts some days short. Raise it to use "
-                "all your minutes."
-            )
-        )
-    return advice
 
 
 def skip_notes(plan: Plan) -> list[str]:
@@ -87,33 +30,85 @@ def skip_notes(plan: Plan) -> list[str]:
 
 
 def _moves_section(plan: Plan) -> Section:
-    before = plan.due_before
-    after = plan.due_after
+    before, after = plan.workload.cards
     days = np.arange(1, FORECAST_DAYS)
     tiles = [
         Tile(
             _("Due today"),
-            wording.change(f"{before[0]:,}", f"{after[0]:,}"),
+            wording.change(f"{before[0]:,.0f}", f"{after[0]:,.0f}"),
             _("Reviews, overdue ones included."),
         ),
         Tile(_("Earlier"), f"{plan.earlier:,}", _("Cards that come back sooner.")),
         Tile(_("Later"), f"{plan.later:,}", _("Cards that wait longer.")),
-        Tile(_("Unchanged"), f"{plan.kept:,}", _("Cards that need not move.")),
+        Tile(_("Unchanged"), f"{plan.kept:,}", _("Cards that stay where they are.")),
     ]
     traces = [bars(_("After"), days, after[1:], BLUE), line(_("Before"), days, before[1:], GREY)]
+    chart = figure(
+        _("Reviews due from tomorrow"),
+        traces,
+        x=axis(_("Days from now")),
+        y=axis(_("Cards"), zero=True),
+        meaning=_("Only the next review of each chosen card. Your answers will add more."),
+    )
     return Section(
         _("{title}: {cards} to move").format(
             title=plan.title, cards=wording.cards(len(plan.moves))
         ),
-        paragraphs=list(plan.faults),
-        tiles=tiles,
-        charts=[
-            figure(
-                _("Reviews due from tomorrow"),
-                traces,
-                axis(_("Days from now")),
-                axis(_("Cards"), zero=True),
-            )
-        ],
+        paragraphs=[*plan.faults, *_consequences(plan)],
+        tiles=tiles if len(plan.moves) or plan.kept else [],
+        charts=[chart] if before.any() or after.any() else [],
         notes=skip_notes(plan),
     )
+
+
+def _changed_settings(before: Settings, after: Settings) -> Iterator[str]:
+    if before.enabled and not after.enabled:
+        yield _("SSP-MMC is switched off.")
+    if before.former_steps and not after.former_steps:
+        yield _("Your earlier learning steps come back.")
+    for exam in set(before.exams) - set(after.exams):
+        yield _("The exam on {date} ends.").format(date=exam.date)
+    for exam in set(after.exams) - set(before.exams):
+        yield _("The exam on {date} comes back.").format(date=exam.date)
+
+
+def _consequences(plan: Plan) -> Iterator[str]:
+    changes = (_changed_settings(*change) for change in plan.settings.values())
+    yield from dict.fromkeys(line for lines in changes for line in lines)
+    if len(plan.moves):
+        message = _(
+            "What these cards have due will take about {week} minutes a day in the next week (now "
+            "{week_before}), and {month} in the next month (now {month_before})."
+        )
+        before, after = plan.workload.minutes
+        yield message.format(
+            week=wording.number(after[:7].mean()),
+            week_before=wording.number(before[:7].mean()),
+            month=wording.number(after[:30].mean()),
+            month_before=wording.number(before[:30].mean()),
+        )
+    if plan.recall_change is not None:
+        message = _("Recall on the moved cards rises by {points:.1f} points: {cards} fewer lost.")
+        if plan.recall_change < 0:
+            message = _(
+                "Recall on the moved cards falls by {points:.1f} points: {cards} more lost."
+            )
+        change = abs(plan.recall_change)
+        yield message.format(
+            points=100 * change, cards=wording.cards(round(change * len(plan.moves)))
+        )
+    if plan.waiting:
+        message = _(
+            "{cards} would be better reviewed sooner, and wait for room: no day gains over 15% of "
+            "your usual time, and a deck with a backlog gains nothing."
+        )
+        yield message.format(cards=wording.cards(plan.waiting))
+
+
+def _biggest_moves(plan: Plan) -> Section:
+    moves = plan.moves.biggest()
+    table = [[_("Card"), _("Due in"), _("Will be due in")]]
+    for card, old, new in zip(moves.card_id.tolist(), moves.old_due, moves.new_due, strict=True):
+        days = (wording.days(max(due - plan.today, 0)) for due in (old, new))
+        table.append([wording.card_name(card, plan.card_texts), *days])
+    return Section(_("The biggest moves"), table=table)

@@ -7,6 +7,7 @@ from ..memory.arrays import Array
 from ..memory.model import MAX_STABILITY, MIN_STABILITY, State
 from ..simulation.cards import SimulatedCards
 from ..translation import _
+from . import wording
 from .charts import axis, dots, figure, listed
 from .page import Section
 
@@ -28,7 +29,7 @@ def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
     heat_map = {
         "type": "heatmap",
         "x": listed(stability[0]),
-        "y": listed(difficulty[:, 0]),
+        "y": listed(wording.difficulty_share(difficulty[:, 0])),
         "z": listed(policy.learner.model.recall(State(difficulty, stability), days)),
         "customdata": listed(days),
         "zmin": settings.retention_floor,
@@ -46,7 +47,7 @@ def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
     own = dots(
         _("Your cards"),
         own_stability,
-        own_difficulty,
+        wording.difficulty_share(own_difficulty),
         "rgba(20,20,20,.55)",
         4.5,
         hoverinfo="skip",
@@ -66,6 +67,19 @@ def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
         "range": listed(np.log10(stability[0, [0, -1]])),
     }
     chart = figure(
-        _("The policy matrix"), [heat_map, own], x, axis(_("Difficulty")) | {"range": [0.9, 10.1]}
+        _("The policy matrix"),
+        [heat_map, own],
+        x=x,
+        y=axis(_("Difficulty"), percent=True) | {"range": [-0.01, 1.01]},
+        meaning=_meaning(policy, shown.state(policy.learner.model)),
     )
     return Section(_("When each card comes back"), [text], charts=[chart], notes=[note])
+
+
+def _meaning(policy: CalibratedPolicy, cards: State) -> str:
+    if not cards[0].size:
+        return _("Your cards will appear here once you have studied some.")
+    recall = policy.learner.model.recall(cards, policy.interval(cards))
+    return _("Most of your cards come back at a recall of {range}.").format(
+        range=wording.share_range(np.percentile(recall, [10, 90]))
+    )

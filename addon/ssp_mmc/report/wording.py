@@ -1,10 +1,12 @@
 """Numbers as people read them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from ..memory.arrays import Array
+from ..memory.arrays import Array, Numbers
 from ..translation import _, ngettext
+
+_LONGEST_TEXT = 60
 
 
 def number(value: float) -> str:
@@ -32,6 +34,11 @@ def change(before: str, after: str) -> str:
     return f"{before} → {after}"
 
 
+def difficulty_share(difficulty: Numbers) -> Numbers:
+    """Anki shows a difficulty of 1 to 10 as 0% to 100%."""
+    return (difficulty - 1) / 9
+
+
 def grade_name(grade: int) -> str:
     return (_("Again"), _("Hard"), _("Good"), _("Easy"))[grade - 1]
 
@@ -53,3 +60,8 @@ def steps(minutes: Sequence[float]) -> str:
         return f"{step / 60:g}h" if step % 60 == 0 else f"{step:g}m"
 
     return " ".join(map(one, minutes))
+
+
+def card_name(card_id: int, texts: Mapping[int, str]) -> str:
+    """Without its text, the search that finds it."""
+    return (texts.get(card_id) or f"cid:{card_id}")[:_LONGEST_TEXT]

@@ -25,7 +25,7 @@ def postpone(dates: DueDates, cost: Cost, count: int, days: int) -> None:
     today = np.zeros(len(cards), int)
     chosen = _cheapest_first(dates, cost, cards, today, today + days)[:count]
     dates.lift(chosen)
-    dates.spread(chosen[::-1], 1, days)
+    dates.spread(chosen[::-1], first=1, last=days)
 
 
 def advance(dates: DueDates, cost: Cost, count: int) -> None:
@@ -60,8 +60,9 @@ def flatten(dates: DueDates, cost: Cost, limit: int) -> None:
         waiting = np.sort(np.append(waiting, arrivals[taken:until]), kind="stable")
         taken = until
         room = limit - int(fixed_day.searchsorted(day, "right") - fixed_day.searchsorted(day))
-        week = reviews.week[cards[waiting]]
-        is_welcome = (week[:, day % 7] > 0) | ~week.any(axis=1) | (booked[waiting] == day)
+        is_welcome = dates.is_open(cards[waiting], np.full(len(waiting), day)) | (
+            booked[waiting] == day
+        )
         served = np.flatnonzero(is_welcome)[: max(room, 0)]
         booked[waiting[served]] = day
         waiting = np.delete(waiting, served)
@@ -88,8 +89,8 @@ def take_break(dates: DueDates, cost: Cost, first: int, last: int) -> None:
     early, late = np.split(cards[np.argsort(regret, kind="stable")], [early_count])
     dates.lift(cards)
     if early.size:
-        dates.spread(early[np.argsort(day_of[early], kind="stable")], start, first - 1)
-    dates.spread(late, last + 1, last + length)
+        dates.spread(early[np.argsort(day_of[early], kind="stable")], first=start, last=first - 1)
+    dates.spread(late, first=last + 1, last=last + length)
 
 
 def _cheapest_first(dates: DueDates, cost: Cost, cards: Array, old: Array, new: Array) -> Array:

@@ -1,6 +1,6 @@
 """What the policy makes of each card of a preset."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -27,6 +27,8 @@ class CardDetails:
     elapsed: int  # this and the other days count from the last answer
     interval: float
     is_at_limit: bool
+    gives_way_to_good: bool  # so that Hard, Good and Easy stay in order
+    is_set_by_hand: bool
     due: int | None  # None unless it is a review card
     time_factor: float
     priority: float
@@ -73,6 +75,12 @@ class CardIntervals:
         if self.policy.keeps_present:
             return self._of_known(self.policy.scheduler.max_interval)
         return self._of_known(self.policy.scheduler.limit(self._answered))
+
+    @cached_property
+    def _unlimited(self) -> Array:
+        return self._of_known(
+            np.maximum(np.rint(self.policy.scheduler.unlimited_days(self._answered)), 1)
+        )
 
     @cached_property
     def _answered(self) -> Answered:
@@ -123,11 +131,16 @@ class CardIntervals:
             elapsed=elapsed,
             interval=self.interval[row],
             is_at_limit=bool(self.interval[row] >= self.limit[row]),
+            gives_way_to_good=bool(self.interval[row] != self._unlimited[row]),
+            is_set_by_hand=bool(self.group.log.is_set_by_hand[row]),
             due=due if cards.is_review[row] else None,
             time_factor=self.time_factor[row],
             priority=self.priority[row],
             seconds_to_mastery=self.seconds_to_mastery[row],
         )
+
+    def recall_on(self, rows: Array, days: Array) -> Array:
+        return self.policy.learner.model.recall(self.state.at(rows), days + self.elapsed[rows])
 
     def cost_of_review_on(self, rows: Array, days: Array) -> Array:
         """In seconds from today on, if these cards are next reviewed so many days from today."""
@@ -151,15 +164,17 @@ class CardIntervals:
         return full
 
 
-def cost_of_reviews(
-    intervals: Sequence[CardIntervals], rows: Array, cards: Array, days: Array
+def across_presets(
+    measure: Callable[[CardIntervals, Array, Array], Array],
+    intervals: Sequence[CardIntervals],
+    rows: Array,
+    cards: Array,
+    days: Array,
 ) -> Array:
-    """`cost_of_review_on` across presets. `rows[cards]` are places in the snapshot."""
+    """Asks each card's own preset. `rows[cards]` are places in the snapshot."""
     rows = rows[cards]
-    total = np.zeros(len(rows))
+    found = np.zeros(len(rows))
     for own in intervals:
         is_own = np.isin(rows, own.group.rows)
-        total[is_own] = own.cost_of_review_on(
-            own.group.rows.searchsorted(rows[is_own]), days[is_own]
-        )
-    return total
+        found[is_own] = measure(own, own.group.rows.searchsorted(rows[is_own]), days[is_own])
+    return found

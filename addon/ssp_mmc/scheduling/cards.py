@@ -9,9 +9,10 @@ import numpy as np
 from ..memory.arrays import Array, clamp, select
 from ..memory.history import Histories, find_histories
 from ..memory.model import AGAIN, GOOD, MemoryModel, State
-from ..memory.replay import LastStates, replay, seed_states, state_after
+from ..memory.replay import LastStates, replay, seed_states, state_after, trace
 from ..memory.revlog import RESCHEDULED, Revlog, value_at
 from .clock import Clock
+from .decks import DeckTree
 from .preset import Preset, Presets
 
 _LOWEST_FACTOR = 1300  # under FSRS, the column may hold a difficulty or nothing
@@ -28,11 +29,18 @@ class CardRows:
     is_learning: Array  # new, or in its first learning steps
     is_review: Array  # due on a day, and not in learning steps
     is_suspended: Array
+    is_buried: Array
+    filtered_deck: Array  # 0 for a card at home
     due: Array
     interval: Array
     factor: Array
     reps: Array
     lapses: Array
+
+    @property
+    def is_scheduled(self) -> Array:
+        """Whether it counts towards a day's reviews."""
+        return self.is_review & ~self.is_suspended
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +56,9 @@ class PresetCards:
 
     @cached_property
     def histories(self) -> Histories:
-        return find_histories(self.log, self.clock.cutoff, self.preset.ignore_before_ms)
+        return find_histories(
+            self.log, self.clock.cutoff, self.preset.ignore_before_ms, self.cards.reps
+        )
 
     def seeds(self, model: MemoryModel) -> State:
         return seed_states(
@@ -71,6 +81,10 @@ class PresetCards:
         is_seed = histories.truncated[rows] & (histories.length[rows] == 1)
         state.put(is_seed, after.at(is_seed))
         return state
+
+    def trace(self, model: MemoryModel) -> State:
+        """The state after every answer."""
+        return trace(self.histories, model, self.seeds(model))
 
     def _last_states(self, model: MemoryModel) -> LastStates:
         if model not in self._states:
@@ -123,6 +137,7 @@ class PresetCards:
 class CardSnapshot:
     clock: Clock
     presets: Presets
+    decks: DeckTree
     cards: CardRows
     log: Revlog
     chosen: Array  # the rest are siblings, or simply the rest of the collection
@@ -146,13 +161,13 @@ class CardSnapshot:
         return self._group(preset, np.zeros(len(self.chosen), bool))
 
     @cached_property
+    def deck_places(self) -> Array:
+        return self.decks.places(self.cards.deck)
+
+    @cached_property
     def touched_ms(self) -> Array:
         """When the user last answered, reset or dated each card."""
         return value_at(self.log.time_ms, self.log.last_row(self.log.is_touch))
-
-    @cached_property
-    def is_set_by_hand(self) -> Array:
-        return self.log.last_row(self.log.is_touch) > self.log.last_row(self.log.is_answer)
 
     def _group(self, preset: Preset, is_member: Array) -> PresetCards:
         return PresetCards(

@@ -14,6 +14,9 @@ class Clock:
     today: int  # Anki's day number
     cutoff: int  # when tomorrow starts
 
+    def date_of(self, time_ms: int) -> date:
+        return self.date + timedelta(int(self.day_of(np.array([time_ms]))[0]))
+
     @property
     def date(self) -> date:
         return datetime.fromtimestamp(self.cutoff).date() - timedelta(days=1)

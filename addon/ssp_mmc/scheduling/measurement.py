@@ -1,7 +1,7 @@
 """What a preset's history says about its learner and their cards."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,16 +9,17 @@ from ..calibration.calibrate import Policies, calibrate
 from ..calibration.problem import THREE_YEARS, Problem
 from ..calibration.vote import Vote
 from ..memory.answer_times import AnswerTimes, measure_answer_times
-from ..memory.arrays import Array
+from ..memory.arrays import Array, clamp
 from ..memory.fitted_models import FittedModels
 from ..memory.habits import Habits, measure_habits
 from ..memory.learner import Learner
-from ..memory.model import MemoryModel
+from ..memory.model import MAX_INTERVAL, MemoryModel
 from ..memory.step_options import StepOptions
 from ..simulation.cards import SimulatedCards
 from ..simulation.scenarios import FIVE_YEARS, REFERENCE_CARDS
 from .cards import PresetCards
 from .preset import Preset
+from .room import RECENT_DAYS
 
 _FEW_CARDS = 100
 _LEAST_RECENT_DAYS = 14
@@ -66,12 +67,16 @@ class Measurement:
         return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
 
 
-def measure(group: PresetCards, models: FittedModels) -> Measurement:
+def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> Measurement:
     """Every card has the usual priority."""
     histories = group.histories
     times = measure_answer_times(histories)
     tracked = [models.planner, *models.critics, group.preset.baseline.fsrs or models.planner]
     cards = simulated_cards(group, tracked, times, priority=np.ones(len(group.rows)))
+    recent = times.seconds(
+        histories.taken_ms[histories.age < histories.age.min(initial=MAX_INTERVAL) + RECENT_DAYS]
+    )
+    cards = replace(cards, may_advance=may_advance, usual_seconds=float(recent.sum() / RECENT_DAYS))
     span = int(np.clip(histories.age.max(initial=0) + 1, _LEAST_RECENT_DAYS, _MOST_RECENT_DAYS))
     new_per_day = float((histories.age[histories.is_first_sight] < span).sum() / span)
     return Measurement(
@@ -89,8 +94,16 @@ def simulated_cards(
 ) -> SimulatedCards:
     """Every card of the group, whether it is in study or not."""
     evidence = times.evidence(group.histories)
+    states = {model: group.state(model) for model in models}
+    baseline = group.preset.baseline
+    present = group.sm2_interval
+    if baseline.is_fsrs:
+        fsrs = baseline.fsrs or next(iter(states))
+        present = fsrs.days_until(group.state(fsrs), baseline.retention)
     return SimulatedCards(
-        states={model: group.state(model) for model in models},
+        states=states,
+        present_due=group.last_day + clamp(np.rint(present), 1, baseline.options.max_interval),
+        may_advance=np.ones(len(group.rows), bool),
         elapsed=-group.last_day,
         interval=group.sm2_interval,
         ease=group.ease,

@@ -3,8 +3,9 @@
 The reviewer and rescheduling share all of it. Days count from today, which is 0.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,7 +28,22 @@ def fuzz_window(interval: Array, least: Numbers, most: Numbers) -> tuple[Array, 
     return low.astype(int), high.astype(int)
 
 
-@dataclass(frozen=True)
+class DaysOff(NamedTuple):
+    """A break."""
+
+    first: int
+    last: int
+    cards: Array  # a mask of those that it is for
+
+    @property
+    def length(self) -> int:
+        return self.last - self.first + 1
+
+    def covers(self, days: Array) -> Array:
+        return (self.first <= days) & (days <= self.last)
+
+
+@dataclass(frozen=True, kw_only=True)
 class DueWindows:
     """Cards that need a day."""
 
@@ -50,6 +66,23 @@ class DueWindows:
         slack = np.maximum(width - stride * _CANDIDATES[-1], 1)
         first = self.earliest + self.seed % slack
         return np.minimum(first[:, None] + stride[:, None] * _CANDIDATES, self.latest[:, None])
+
+    def outside(self, pause: DaysOff, first_day: int) -> "DueWindows":
+        """Each window keeps the side of the break that its ideal day is nearer to."""
+        meets = pause.cards & (self.earliest <= pause.last) & (self.latest >= pause.first)
+        starts_before = self.earliest < pause.first
+        ends_after = self.latest > pause.last
+        is_early = (2 * self.ideal < pause.first + pause.last) & (pause.first > first_day)
+        is_early = np.where(starts_before != ends_after, starts_before, is_early)
+        # A window that lies wholly inside is spread, so that no wall stands at either end.
+        reach = max(pause.length // 2, 1)
+        before = np.where(starts_before, self.earliest, max(pause.first - reach, first_day))
+        after = np.where(ends_after, self.latest, pause.last + reach)
+        return replace(
+            self,
+            earliest=np.where(meets, np.where(is_early, before, pause.last + 1), self.earliest),
+            latest=np.where(meets, np.where(is_early, pause.first - 1, after), self.latest),
+        )
 
     def is_day_off(self, day: Array) -> Array:
         """Whether this is a day to keep free, and the card has another."""
@@ -79,9 +112,8 @@ def choose_days(windows: DueWindows, load: Array, sibling_days: Array) -> Array:
     return days[np.arange(len(days)), burden.argmin(axis=1)]
 
 
-def fill_days(seconds: Array, week: Array, load: Array, first: int, last: int) -> Array:
+def fill_days(seconds: Array, week: Array, load: Array, days: Array) -> Array:
     """Deals cards out in order over these days, so that the days end up as level as they can."""
-    days = np.arange(first, last + 1)
     capacity = week[days % 7] if week[days % 7].any() else np.ones(len(days))
     days = days[capacity > 0]
     capacity = capacity[capacity > 0]
@@ -97,3 +129,8 @@ def _uniform(keys: Array) -> Array:
     mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
     return (mixed >> np.uint64(40)) / 2**24
+
+
+def shortest_fuzz(ideal: Array, *, last_interval: Numbers) -> Array:
+    """Fuzz never makes an interval shorter than the last one, unless the policy does."""
+    return np.where(ideal >= last_interval, np.maximum(last_interval, 1), 1)

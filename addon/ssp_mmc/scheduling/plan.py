@@ -1,16 +1,20 @@
 """A reschedule as data: the preview shows it, and apply writes exactly it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
 from ..calibration.settings import Exam, SettingsChange
-from ..memory.arrays import Array
+from ..memory.arrays import Array, Numbers, select
 from ..translation import _
-from .exam import ExamPlan
+from .exam import ExamForecast
+from .exam_session import ExamSession
+from .placement import daily_load
 
 FORECAST_DAYS = 60
+_BIGGEST_EACH_WAY = 4
 
 
 class Skip(str, Enum):
@@ -23,7 +27,6 @@ class Skip(str, Enum):
     NO_POLICY = "no_policy"
     NO_HISTORY = "no_history"
     SET_BY_HAND = "set_by_hand"
-    EXAM = "exam"
     ANSWERED_SINCE = "answered_since"
     MOVED_SINCE = "moved_since"
     DELETED = "deleted"
@@ -37,7 +40,6 @@ class Skip(str, Enum):
             Skip.NO_POLICY: _("their preset has no policy"),
             Skip.NO_HISTORY: _("no usable review history"),
             Skip.SET_BY_HAND: _("due date set by hand"),
-            Skip.EXAM: _("planned for an exam"),
             Skip.ANSWERED_SINCE: _("answered, reset or given a date since"),
             Skip.MOVED_SINCE: _("no longer on the date that we gave"),
             Skip.DELETED: _("deleted since"),
@@ -63,6 +65,34 @@ class Moves:
     def __len__(self) -> int:
         return len(self.card_id)
 
+    @staticmethod
+    def none() -> "Moves":
+        return Moves(**{column.name: np.zeros(0, np.int64) for column in fields(Moves)})
+
+    def biggest(self) -> "Moves":
+        """Those that go furthest, sooner or later."""
+        shift = self.new_due - self.old_due
+        order = np.argsort(shift, kind="stable")
+        sooner = order[shift[order] < 0][:_BIGGEST_EACH_WAY]
+        later = order[shift[order] > 0][::-1][:_BIGGEST_EACH_WAY]
+        return select(self, np.append(later, sooner))
+
+
+class Workload(NamedTuple):
+    """What the chosen cards have due on each of the coming days, before and after a plan."""
+
+    cards: tuple[Array, Array]
+    minutes: tuple[Array, Array]
+
+    @staticmethod
+    def of(*, before: Array, after: Array, seconds: Numbers) -> "Workload":
+        def by_day(weight: Numbers) -> tuple[Array, Array]:
+            return daily_load(before, weight)[:FORECAST_DAYS], daily_load(after, weight)[
+                :FORECAST_DAYS
+            ]
+
+        return Workload(cards=by_day(1), minutes=by_day(seconds / 60))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
@@ -72,8 +102,14 @@ class Plan:
     kept: int  # cards that could have moved but need not
     skipped: dict[Skip, int]
     due_before: Array  # cards on each of the coming days, in the whole collection
+    workload: Workload
+    waiting: int = 0  # cards that should come sooner, but for which there is no room yet
+    recall_change: float | None = None  # of the moved cards at their review, on average
+    card_texts: dict[int, str] = field(default_factory=dict)  # for the biggest moves
     faults: tuple[str, ...] = ()  # what was passed over, and why
-    exams: dict[Exam, ExamPlan] = field(default_factory=dict)
+    exams: dict[Exam, ExamForecast] = field(default_factory=dict)
+    session: ExamSession | None = None  # to build
+    ends_sessions: tuple[str, ...] = ()  # by the exam's key
     settings: dict[int, SettingsChange] = field(default_factory=dict)  # by preset id
     rolls_back: int | None = None  # the id of a rollback record
 
@@ -97,4 +133,10 @@ class Plan:
 
     @property
     def is_empty(self) -> bool:
-        return not len(self.moves) and not self.settings and not self.rolls_back
+        return not (
+            len(self.moves)
+            or self.settings
+            or self.session
+            or self.ends_sessions
+            or self.rolls_back
+        )

@@ -9,10 +9,11 @@ import numpy as np
 from ..memory.arrays import Array, clamp, select
 from .cards import CardSnapshot, PresetCards
 from .due_dates import DueDates, ReviewCards
-from .placement import daily_load
-from .plan import FORECAST_DAYS, Moves, Plan, Skip
+from .placement import DaysOff, daily_load, shortest_fuzz
+from .plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
+from .room import Room, has_backlog, usual_day
 
-_USUAL_SECONDS = 10.0  # for cards of which only the date is read
+USUAL_SECONDS = 10.0  # for cards of which only the date is read
 
 
 class WantedIntervals(NamedTuple):
@@ -20,8 +21,9 @@ class WantedIntervals(NamedTuple):
 
     group: PresetCards
     interval: Array
-    seconds: Array | float = _USUAL_SECONDS  # expected for the next review
+    seconds: Array | float = USUAL_SECONDS  # expected for the next review
     recent_seconds_a_day: float = 0.0
+    limit: Array | None = None  # the longest that fuzz may make it, if not the preset's maximum
 
 
 @dataclass
@@ -62,21 +64,43 @@ class PlanBuilder:
         movable: MovableCards,
         wanted: Sequence[WantedIntervals],
         cards_due: Array,
+        breaks: Sequence[DaysOff] = (),
     ) -> None:
         """`cards_due` counts the whole collection's reviews on each day from today."""
         self._snapshot = snapshot
         self._movable = movable
         self._cards_due = cards_due
         # The places in the snapshot of the cards in `dates`.
-        self.rows = np.flatnonzero(snapshot.cards.is_review & ~snapshot.cards.is_suspended)
+        self.rows = np.flatnonzero(snapshot.cards.is_scheduled)
         reviews = select(_review_cards(snapshot, movable.mask, wanted), self.rows)
         other_cards = np.maximum(cards_due - daily_load(reviews.due, 1), 0)
-        seconds_each = np.median(reviews.seconds) if self.rows.size else _USUAL_SECONDS
+        seconds_each = np.median(reviews.seconds) if self.rows.size else USUAL_SECONDS
         self.dates = DueDates(
             reviews,
             other_load=other_cards * seconds_each,
             usual_load=sum(part.recent_seconds_a_day for part in wanted),
+            breaks=[pause._replace(cards=pause.cards[self.rows]) for pause in breaks],
         )
+
+    def room(self, *, former_due: Array, morning_due: Array) -> Room:
+        """For a snapshot of the whole collection.
+
+        The dates are from before all of our operations, and from before today's. A backlog that we
+        have only just eased still counts, so that a second run adds nothing.
+        """
+        snapshot = self._snapshot
+        usual = usual_day(snapshot)
+        room = Room(
+            snapshot.decks,
+            usual,
+            deck=snapshot.deck_places[self.rows],
+            seconds=self.dates.reviews.seconds,
+            due=self.dates.due,
+            former_due=former_due[self.rows] - snapshot.clock.today,
+        )
+        backlog = has_backlog(snapshot, usual, np.minimum(morning_due, snapshot.cards.due))
+        room.hold_back(backlog, morning_due[self.rows] - snapshot.clock.today)
+        return room
 
     def build(self, title: str) -> Plan:
         today = self._snapshot.clock.today
@@ -85,6 +109,7 @@ class PlanBuilder:
         cards = select(self._snapshot.cards, rows)
         reviews = select(self.dates.reviews, is_moved)
         due = self.dates.due[is_moved]
+        is_chosen = self._snapshot.chosen[self.rows]
         moves = Moves(
             card_id=cards.id,
             old_due=cards.due,
@@ -101,6 +126,11 @@ class PlanBuilder:
             kept=int(self._movable.mask.sum()) - len(moves),
             skipped=dict(self._movable.skipped),
             due_before=self._cards_due[:FORECAST_DAYS],
+            workload=Workload.of(
+                before=self.dates.reviews.due[is_chosen],
+                after=self.dates.due[is_chosen],
+                seconds=self.dates.reviews.seconds[is_chosen],
+            ),
         )
 
 
@@ -115,15 +145,21 @@ def _review_cards(
         last=np.zeros(count, int),
         movable=movable,
         ideal=np.ones(count),
+        shortest=np.ones(count, int),
+        longest=np.ones(count, int),
         max_interval=np.zeros(count, int),
-        seconds=np.full(count, _USUAL_SECONDS),
+        seconds=np.full(count, USUAL_SECONDS),
         week=np.ones((count, 7), np.float32),
         seed=cards.id + cards.reps,
     )
-    for group, interval, seconds, _recent in wanted:
+    for group, interval, seconds, _recent, limit in wanted:
+        maximum = group.preset.baseline.options.max_interval
+        reviews.longest[group.rows] = maximum if limit is None else np.nan_to_num(limit, nan=1)
+        waited = group.histories.last(group.histories.elapsed)
+        reviews.shortest[group.rows] = shortest_fuzz(interval, last_interval=waited)
         reviews.last[group.rows] = group.last_day
         reviews.ideal[group.rows] = np.nan_to_num(interval, nan=1)
-        reviews.seconds[group.rows] = np.nan_to_num(seconds, nan=_USUAL_SECONDS)
-        reviews.max_interval[group.rows] = group.preset.baseline.options.max_interval
+        reviews.seconds[group.rows] = np.nan_to_num(seconds, nan=USUAL_SECONDS)
+        reviews.max_interval[group.rows] = maximum
         reviews.week[group.rows] = group.preset.week(snapshot.clock.date.weekday())
     return reviews

@@ -26,8 +26,10 @@ class Preset:
     steps: StepOptions
     new_per_day: int
     reviews_per_day: int
+    buries_siblings: bool
     settings: Settings = Settings()
     switched_ms: tuple[int, ...] = ()  # when the user switched it on, off, on again and so forth
+    saved_ms: int = 0  # when they last changed the settings
     fault: UserError | None = None  # why it cannot be scheduled
 
     @property

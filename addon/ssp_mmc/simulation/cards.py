@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from math import ceil
+from math import ceil, inf
 
 import numpy as np
 
@@ -25,6 +25,9 @@ class SimulatedCards:
     priority: Array
     longest_recalled: Array  # days
     lapses: Array
+    present_due: Array  # days from now, under Anki's scheduler
+    may_advance: Array  # not in a deck with a backlog
+    usual_seconds: float = inf  # a day, lately
     new_cards: int = 0
     new_per_day: float = 0.0
     scale: float = 1.0  # real cards for each simulated one
@@ -42,6 +45,8 @@ class SimulatedCards:
             priority=none,
             longest_recalled=none,
             lapses=none,
+            present_due=none,
+            may_advance=none > 0,
             new_cards=cards,
             new_per_day=per_day,
         )

@@ -1,32 +1,43 @@
-"""The scheduler for an exam: each day, the reviews that add most to that day's recall."""
+"""The scheduler for an exam: each day, the cards that add most to the recall on its day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..memory.arrays import Array, Numbers
+from ..memory.arrays import Array
 from ..memory.learner import Learner
 from ..memory.model import MemoryModel, State
 from .fixed_retention import FixedRetention
-from .scheduler import Answers, Cards, Scheduler, Today
+from .scheduler import Agenda, Answers, Cards, Scheduler, Today
 
 _LEAST_GAIN = 0.001  # of recall, for a review of the usual length; spare time stays spare
 _PATIENCE = 0.7
 _HURRY_DAYS = 20
+_SOONEST = 0.2  # days from the last session to an exam on the same day
+_FOLLOW_UP = 0.5  # of a new card's first day, which its reviews will cost again
 
 
-def exam_gain(learner: Learner, state: State, waited: Numbers, days_left: Numbers) -> Array:
+def review_gain(learner: Learner, state: State, *, waited: Array, days_left: int) -> Array:
     """Exam-day recall that a review adds, for each second that it takes on a usual card."""
     model = learner.model
+    ahead = max(days_left, _SOONEST)
     recall = model.recall(state, waited)
     branches = learner.branches(state, recall)
-    reviewed = sum(b.chance * model.recall(b.state, days_left) for b in branches)
-    gain = reviewed - model.recall(state, waited + days_left)
+    reviewed = sum(branch.chance * model.recall(branch.state, ahead) for branch in branches)
+    gain = reviewed - model.recall(state, waited + ahead)
     # While there is time, a fresh card can wait: the same review will do more for it later.
-    patience = _PATIENCE * np.minimum((days_left - 1) / _HURRY_DAYS, 1)
+    patience = _PATIENCE * np.clip((days_left - 1) / _HURRY_DAYS, 0, 1)
     ripeness = (10 * (1 - recall)) ** patience
     return gain * ripeness / learner.expected_seconds(recall) * (waited > 0)
+
+
+def new_card_gain(learner: Learner, days_left: int) -> float:
+    """The same for a card that was never seen. While there is time, reviews will make it stick."""
+    alone = learner.first_shares @ learner.model.recall(
+        learner.first_states, max(days_left, _SOONEST)
+    )
+    return float(max(alone, (days_left > 1) / (1 + _FOLLOW_UP)) / learner.new_card_cost)
 
 
 def least_gain(learner: Learner) -> float:
@@ -37,9 +48,9 @@ def least_gain(learner: Learner) -> float:
 class ForExam(Scheduler):
     """Needs a limit on minutes, as it works through the day's agenda and not through dates."""
 
-    learner: Learner
+    learner: Learner  # as the scheduler takes them to be
     exam_day: int
-    offered: dict[int, Array] = field(default_factory=dict)  # the gains on each day's agenda
+    secured: list[float] = field(default_factory=list)  # each morning, if study stopped there
 
     @property
     def models(self) -> Sequence[MemoryModel]:
@@ -47,21 +58,25 @@ class ForExam(Scheduler):
 
     def start(self, cards: Cards) -> Array:
         self.cards = cards
+        self.secured = []
         return np.full(len(cards.copy), self.exam_day)
 
     def answer(self, answers: Answers) -> Array:
         return np.full(len(answers.cards), self.exam_day)
 
-    def agenda(self, today: Today) -> Array:
+    def agenda(self, today: Today) -> Agenda:
         seen = slice(len(today.last))
-        evidence = self.cards.evidence.at(seen)
         state = today.states[self.learner.model]
-        gain = exam_gain(self.learner, state, today.day - today.last, self.exam_day - today.day)
-        gain *= self.cards.priority[seen] / self.learner.spread.expected_time_factor(evidence)
+        days_left = self.exam_day - today.day
+        recall = self.learner.model.recall(state, self.exam_day - today.last)
+        self.secured.append(float(recall.sum() / len(self.cards.copy)))
+        gain = review_gain(self.learner, state, waited=today.day - today.last, days_left=days_left)
+        gain *= self.cards.priority[seen] / self.learner.spread.expected_time_factor(
+            self.cards.evidence.at(seen)
+        )
         worthwhile = (gain > least_gain(self.learner)).nonzero()[0]
-        cards = worthwhile[np.argsort(-gain[worthwhile])]
-        self.offered[today.day] = gain[cards].astype(np.float32)
-        return cards
+        ahead_of_new = int((gain > new_card_gain(self.learner, days_left)).sum())
+        return Agenda(worthwhile[np.argsort(-gain[worthwhile])], ahead_of_new)
 
 
 @dataclass
@@ -71,9 +86,9 @@ class FinalPass(FixedRetention):
     exam_day: int
     pass_days: int
 
-    def agenda(self, today: Today) -> Array:
+    def agenda(self, today: Today) -> Agenda:
         if today.day < self.exam_day - self.pass_days:
             return super().agenda(today)
         recall = self.model.recall(today.states[self.model], self.exam_day - today.last)
         weakest_first = np.argsort(recall)
-        return weakest_first[today.last[weakest_first] < today.day]
+        return Agenda(weakest_first[today.last[weakest_first] < today.day])

@@ -15,14 +15,28 @@ _GRADE_GAP = 0.1  # of Good
 ORDERED_FROM = 3  # days; below this, Hard has no room to be shorter than Good
 
 
+# The cards on which we depart most from Anki, and which the self-check may come to doubt.
+HARD_CARDS, SLOW_CARDS, FEWER_STEPS = "hard", "slow", "steps"
+SLOW_FROM = 1.25  # times the usual time
+
+
 @dataclass(frozen=True, kw_only=True)
 class IntervalLimits:
     fsrs: MemoryModel  # as Anki has it
     retention: float
+    doubts: tuple[str, ...] = ()
+
+    def fsrs_days(self, states: States) -> Array:
+        return self.fsrs.days_until(states[self.fsrs], self.retention)
 
     def by_fsrs(self, states: States) -> Array:
-        days = self.fsrs.days_until(states[self.fsrs], self.retention)
-        return _TIMES_FSRS * np.maximum(np.rint(days), 1)
+        return _TIMES_FSRS * np.maximum(np.rint(self.fsrs_days(states)), 1)
+
+    def by_doubts(self, states: States, time_factor: Array) -> Array:
+        """Cards of a kind that is in doubt wait no longer than under FSRS."""
+        is_slow = time_factor >= SLOW_FROM
+        is_doubted = np.where(is_slow, SLOW_CARDS in self.doubts, HARD_CARDS in self.doubts)
+        return np.where(is_doubted, self.fsrs_days(states), np.inf)
 
     @staticmethod
     def by_evidence(longest_recalled: Numbers, grade: Array) -> Array:

@@ -6,9 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..memory.answer_times import Evidence
-from ..memory.arrays import Array, Numbers, clamp
+from ..memory.arrays import Array, Numbers, clamp, rank_in_run, run_starts
 from ..memory.model import AGAIN, State
 from .scheduler import Answers, Cards, Scheduler, Today, states_at
+from .waiting import after_waiting
 from .world import World
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -56,6 +57,9 @@ class _Round(NamedTuple):
 
 
 _ROWS_IN_MEMORY = 40_000
+_STUCK_AFTER = 100  # reviews
+_STUCK_DAYS = 7
+_DOUBLING_ROUNDS = 15
 
 
 class Run:
@@ -114,6 +118,10 @@ class Run:
         self.last = extended(-given.elapsed, 0)
         # A new card's dates count from its first day, once that is known.
         self.due = np.maximum(self.last + self._whole(scheduler.start(start), self.state), 0)
+        if scheduler.waits_for_room and given.usual_seconds < inf:
+            studied = slice(given.studied)
+            each = learner.success_cost * self.time_factor[studied]
+            self.due[studied] = after_waiting(self.due[studied], given, seconds=each, copies=copies)
         self._time_answers(np.arange(given.studied, given.size))
         self.is_leech = np.zeros(given.size, bool)
         self.seen = given.studied
@@ -121,9 +129,10 @@ class Run:
         self._rounds: list[_Round] = []
         self._unreported = 0
 
-    def to_the_end(self) -> None:
+    def to_the_end(self, *, skim: bool = False) -> None:
+        """With `skim`, a review of a card that is stuck at short intervals stands for several."""
         if self.world.limits.minutes == self.world.limits.reviews == inf:
-            self._review_by_review()
+            self._review_by_review(skim=skim)
         else:
             offers = np.ceil(np.arange(self.world.days + 1) * self.given.new_per_day - 1e-9)
             for day, offered in enumerate(np.diff(offers).tolist()):
@@ -143,7 +152,7 @@ class Run:
             ),
         )
 
-    def _review_by_review(self) -> None:
+    def _review_by_review(self, *, skim: bool) -> None:
         """Without limits cards are independent, so each round advances all of them at once."""
         days = self.world.days
         if per_day := self.world.cards.new_per_day:
@@ -151,11 +160,33 @@ class Run:
             first_days = first_days[first_days < days].repeat(self.copies)
             self._introduce(len(first_days), first_days)
         cards = np.arange(self.seen)
+        rounds = 0
         while (cards := cards[self.due[cards] < days]).size:
             day = self.due[cards]
-            self._answer(
+            done = self._answer(
                 cards, day=day, recall=self._recall(cards, day), draws=self._even_draws(cards)
             )
+            rounds += 1
+            if skim and rounds > _STUCK_AFTER:
+                self._repeat(done, int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1)
+
+    def _repeat(self, done: _Round, most: int) -> None:
+        gap = done.end - done.start
+        times = np.minimum((self.world.days - 1 - done.end) // gap, most) * (gap <= _STUCK_DAYS)
+        rows = np.arange(len(gap)).repeat(times.astype(int))
+        shift = (rank_in_run(run_starts(rows)) + 1) * gap[rows]
+        self.last[done.card] += times * gap
+        self.due[done.card] += times * gap
+        self._record(
+            _Round(
+                card=done.card[rows],
+                start=done.start[rows] + shift,
+                end=done.end[rows] + shift,
+                recall=done.recall[rows],
+                grade=done.grade[rows],
+                state=done.state.at(rows),
+            )
+        )
 
     def _study_day(self, day: int, *, new_on_offer: float) -> None:
         given = self.given
@@ -164,15 +195,22 @@ class Run:
         minutes = limits.minutes if day else max(limits.minutes - limits.spent_today, 0)
         seconds = minutes * 60 / given.scale
         room = limits.reviews / given.scale
-        new = int(min(new_on_offer, given.size - self.seen, seconds / first_cost, room))
-        if limits.new_first:
-            seconds -= new * first_cost
-            room -= new
         seen = slice(self.seen)
         today = Today(
             day, due=self.due[seen], last=self.last[seen], states=states_at(self.states, seen)
         )
-        cards = self.scheduler.agenda(today)[: int(min(room, given.size))]
+        cards, ahead_of_new = self.scheduler.agenda(today)
+        reserved = 0.0
+        if ahead_of_new:
+            first = cards[:ahead_of_new]
+            reserved = min(self._expected_seconds(first, self._recall(first, day)).sum(), seconds)
+        new = int(
+            min(new_on_offer, given.size - self.seen, (seconds - reserved) / first_cost, room)
+        )
+        if limits.new_first:
+            seconds -= new * first_cost
+            room -= new
+        cards = cards[: int(min(room, given.size))]
         recall = self._recall(cards, day)
         if seconds < inf and cards.size:
             spent = np.cumsum(self._expected_seconds(cards, recall))
@@ -211,7 +249,7 @@ class Run:
         draws[order] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
         return draws - np.floor(draws)
 
-    def _answer(self, cards: Array, *, day: Array, recall: Array, draws: Array) -> None:
+    def _answer(self, cards: Array, *, day: Array, recall: Array, draws: Array) -> _Round:
         before = states_at(self.states, cards)
         last = self.last[cards]
         waited = day - last
@@ -231,8 +269,13 @@ class Run:
         self.due[cards] = day + self._whole(days, after[self.learner.model])
         if self.world.suspend_at < inf:
             self._suspend_leeches(cards[grade == AGAIN])
-        self._rounds.append(_Round(cards, last, day, recall, grade, before[self.learner.model]))
-        self._unreported += cards.size
+        done = _Round(cards, last, day, recall, grade, before[self.learner.model])
+        self._record(done)
+        return done
+
+    def _record(self, done: _Round) -> None:
+        self._rounds.append(done)
+        self._unreported += done.card.size
         if self._unreported > _ROWS_IN_MEMORY:
             self._report_reviews()
 

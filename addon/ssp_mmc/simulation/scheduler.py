@@ -43,8 +43,15 @@ class Today(NamedTuple):
     states: States
 
 
+class Agenda(NamedTuple):
+    cards: Array  # to review, in order, for as long as the day's limits last
+    ahead_of_new: int = 0  # so many come before the new cards, even where those go first
+
+
 class Scheduler(ABC):
     """`start` begins a run afresh. Both methods return days, which the simulator rounds."""
+
+    waits_for_room = False  # before it brings a card in study sooner than Anki would
 
     @property
     def models(self) -> Sequence[MemoryModel]:
@@ -57,10 +64,9 @@ class Scheduler(ABC):
     @abstractmethod
     def answer(self, answers: Answers) -> Array: ...
 
-    def agenda(self, today: Today) -> Array:
-        """The cards to review, in order, for as long as the day's limits last."""
+    def agenda(self, today: Today) -> Agenda:
         cards = (today.due <= today.day).nonzero()[0]
-        return cards[np.argsort(today.due[cards], kind="stable")]
+        return Agenda(cards[np.argsort(today.due[cards], kind="stable")])
 
 
 def states_at(states: States, rows: Rows) -> States:

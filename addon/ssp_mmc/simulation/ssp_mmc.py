@@ -51,6 +51,8 @@ class SspMmc(Scheduler):
     retire_at: float = np.inf  # stability
     max_interval: int = MAX_INTERVAL
 
+    waits_for_room = True
+
     @property
     def models(self) -> Sequence[MemoryModel]:
         return (self.model, self.limits.fsrs) if self.limits else (self.model,)
@@ -83,7 +85,11 @@ class SspMmc(Scheduler):
         """Not rounded."""
         price = self.card_price(cards.evidence, cards.priority, cards.copy)
         table = np.take(self.table, cards.copy, mode="clip")
-        return self.matrix.interval(cards.states[self.model], price, table)
+        days = self.matrix.interval(cards.states[self.model], price, table)
+        if self.limits and self.limits.doubts:
+            time_factor = self.spread.expected_time_factor(cards.evidence)
+            days = np.minimum(days, self.limits.by_doubts(cards.states, time_factor))
+        return days
 
     def limit(self, cards: Answered) -> Array:
         """The longest interval allowed, fuzz included."""

@@ -138,7 +138,8 @@ class PolicyStore:
 
 
 def _fit_inputs(preset: Preset) -> str:
-    return _digest(preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs)
+    options = preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs
+    return _digest(*options, preset.settings.doubts)  # a new doubt calls for a new fit
 
 
 def _policy_inputs(preset: Preset, settings: Settings) -> str:

@@ -8,7 +8,7 @@ last time that undo ended.
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -18,10 +18,11 @@ from anki.collection import Collection
 from anki.utils import int_time
 
 from ..anki_io.sync_state import last_sync_ms
-from ..calibration.settings import Exam, SettingsChange
+from ..calibration.settings import SettingsChange
 from ..errors import UserError
 from ..json_object import Json
 from ..memory.arrays import Array
+from ..scheduling.cards import CardRows
 from ..scheduling.plan import Moves, Plan
 from ..scheduling.preset import Presets
 from ..translation import _
@@ -70,6 +71,11 @@ class Record:
                 for preset_id, change in json.loads(str(stored["settings"])).items()
             }
 
+    def sessions(self) -> tuple[str, ...]:
+        """The exams for which it built one."""
+        with self._opened() as stored:
+            return tuple(json.loads(str(stored.get("sessions", "[]"))))
+
     @contextmanager
     def _opened(self) -> Iterator[Mapping[str, Array]]:
         try:
@@ -104,6 +110,7 @@ def write_record(folder: Path, plan: Plan, *, created: int, automatic: bool) -> 
         title=plan.title,
         count=len(plan.moves),
         settings=json.dumps(settings),
+        sessions=json.dumps([plan.session.exam] if plan.session else []),
         **vars(plan.moves),
     )
     path = folder / "rollback" / f"{record_id}-{'automatic' if automatic else 'asked'}.npz"
@@ -145,6 +152,18 @@ def copy_applied_to_marks(col: Collection, folder: Path) -> None:
 
 def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChange]:
     """Format 1 names the exams that a plan was for, but not their preset."""
-    exams = {Exam(**exam) for exam in stored}
+    named = {(exam["search"], exam["date"]) for exam in stored}
+    exams = [e for preset in presets for e in preset.settings.exams if (e.search, e.date) in named]
     removals = presets.changes(lambda preset: preset.settings.without_exams(exams))
     return {preset_id: change.reversed() for preset_id, change in removals.items()}
+
+
+def dates_before(records: Sequence[Record], cards: CardRows, *, created: int) -> Array:
+    """Takes each card's date back through these records, newest first, while it holds theirs."""
+    due = cards.due.copy()
+    for record in records if due.size else ():
+        moves = record.moves(created)
+        rows = np.minimum(cards.id.searchsorted(moves.card_id), len(due) - 1)
+        is_held = (cards.id[rows] == moves.card_id) & (due[rows] == moves.new_due)
+        due[rows[is_held]] = moves.old_due[is_held]
+    return due

@@ -14,7 +14,15 @@ from anki.collection import Collection, OpChanges
 from anki.decks import DeckConfigDict
 from anki.utils import int_time
 
-from ..calibration.settings import Exam, Priority, Settings, SettingsChange
+from ..calibration.settings import (
+    Break,
+    Exam,
+    FirstForecast,
+    Priority,
+    Promise,
+    Settings,
+    SettingsChange,
+)
 from ..errors import UserError
 from ..json_object import Json
 from ..memory.step_options import StepOptions
@@ -33,6 +41,7 @@ class NewerFormatError(UserError):
 class StoredSettings(NamedTuple):
     chosen: Settings = Settings()
     switched_ms: tuple[int, ...] = ()
+    saved_ms: int = 0
     fault: UserError | None = None  # why they could not be read
 
 
@@ -58,7 +67,7 @@ def store_changes(col: Collection, changes: Mapping[int, SettingsChange]) -> OpC
     entries = _writable_entries(col)
     present = load_settings(col)
     for preset_id, change in changes.items():
-        chosen, switched_ms, _fault = present.get(preset_id, StoredSettings())
+        chosen, switched_ms, _saved, _fault = present.get(preset_id, StoredSettings())
         changed = change.applied_to(chosen)
         if changed.enabled != chosen.enabled:
             switched_ms = (*switched_ms, now_ms)
@@ -68,7 +77,7 @@ def store_changes(col: Collection, changes: Mapping[int, SettingsChange]) -> OpC
     return _write(col, entries, undoable=True)
 
 
-def settings_before_sync(col: Collection) -> dict[int, Json]:
+def stored_entries(col: Collection) -> dict[int, Json]:
     with suppress(UserError):
         return _entries(col)
     return {}
@@ -98,7 +107,7 @@ def move_out_of_presets(col: Collection) -> list[DeckConfigDict]:
     configs = _made_here_in_format_1(col)
     moved = {}
     for config in configs:
-        chosen, switched_ms, fault = _read(config, _from_format_1)
+        chosen, switched_ms, _saved, fault = _read(config, _from_format_1)
         if not fault and config["id"] not in entries:
             moved[config["id"]] = _entry(chosen, switched_ms, saved_ms=config["mod"] * 1000)
     if moved:
@@ -115,10 +124,26 @@ def settings_to_json(settings: Settings) -> Json:
 def settings_from_json(stored: Json) -> Settings:
     parts = dict(stored)
     parts["priorities"] = tuple(Priority(**row) for row in parts.get("priorities", ()))
-    parts["exams"] = tuple(Exam(**row) for row in parts.get("exams", ()))
+    parts["exams"] = tuple(map(_exam_from_json, parts.get("exams", ())))
+    parts["breaks"] = tuple(Break(**row) for row in parts.get("breaks", ()))
+    parts["doubts"] = tuple(map(str, parts.get("doubts", ())))
+    if forecast := parts.get("first_forecast"):
+        parts["first_forecast"] = FirstForecast(**_with_tuples(forecast))
     if steps := parts.get("former_steps"):
         parts["former_steps"] = StepOptions(*(tuple(map(float, kind)) for kind in steps))
     return Settings(**parts)
+
+
+def _exam_from_json(stored: Json) -> Exam:
+    parts = dict(stored)
+    parts["decks"] = tuple((str(term), int(deck)) for term, deck in parts.get("decks", ()))
+    if promise := parts.get("promise"):
+        parts["promise"] = Promise(**_with_tuples(promise))
+    return Exam(**parts)
+
+
+def _with_tuples(stored: Json) -> Json:
+    return {name: tuple(part) if isinstance(part, list) else part for name, part in stored.items()}
 
 
 def _entry(chosen: Settings, switched_ms: tuple[int, ...], saved_ms: int) -> Json:
@@ -129,7 +154,7 @@ def _entry(chosen: Settings, switched_ms: tuple[int, ...], saved_ms: int) -> Jso
 
 def _from_entry(entry: Json) -> StoredSettings:
     switched_ms = tuple(map(int, entry["switched_ms"]))
-    return StoredSettings(settings_from_json(entry["chosen"]), switched_ms)
+    return StoredSettings(settings_from_json(entry["chosen"]), switched_ms, _saved_ms(entry))
 
 
 def _saved_ms(entry: Json | None) -> int:

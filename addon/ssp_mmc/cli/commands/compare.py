@@ -54,6 +54,8 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
     if has_exam(args):
         today = view.clock.date if view else date.today()
         days = exam_from(args, today).days_from(today)
+        if not days:
+            raise UserError("There is nothing to compare for an exam today.")
         if args.days not in (None, days):
             raise UserError("With an exam, the simulation ends on its date: leave --days out.")
         world = _flagged(args, replace(usual, days=days))

@@ -2,10 +2,11 @@ from argparse import Namespace
 
 from ...operations.events import EVENT_COLUMNS, review_events
 from ..inputs import viewing
-from ..output import write_table
+from ..output import table_file
 
 
 def run(args: Namespace) -> None:
     with viewing(args) as view:
         snapshot = view.cards(view.find(args.search))
-    write_table(args, EVENT_COLUMNS, review_events(snapshot))
+    with table_file(args, EVENT_COLUMNS) as file:
+        file.writelines(map(bytes.decode, review_events(snapshot)))

@@ -3,13 +3,15 @@ from argparse import Namespace
 from ...errors import UserError
 from ...json_object import Json
 from ...operations.collection import CollectionView
-from ...operations.exam import plan_for_exam
+from ...operations.exam import plan_exam
 from ...operations.files import write_plan
 from ...operations.reschedule import plan_reschedule
 from ...operations.solve import policy_of
+from ...report import wording
+from ...report.exam_view import exam_advice
 from ...report.forecast_view import budget_advice
 from ...report.page import as_text
-from ...report.plan_view import exam_advice, plan_sections
+from ...report.plan_view import plan_sections
 from ...scheduling.plan import Plan
 from ..inputs import exam_from, has_exam, viewing
 from ..output import tell
@@ -26,7 +28,12 @@ def run(args: Namespace) -> None:
     if args.apply:
         data["cards_moved"] = write_plan(args.collection, plan)
         view.store.save()
-    if not plan.is_empty:
+    if plan.session:
+        lines.append(
+            f"Today's session, “{plan.session.name}”, has {wording.cards(plan.session.size)}. "
+            + ("It is ready in Anki." if args.apply else "Add --apply to build it.")
+        )
+    elif not plan.is_empty:
         lines.append(
             "Done. `ssp-mmc rollback` restores the old dates."
             if args.apply
@@ -37,8 +44,7 @@ def run(args: Namespace) -> None:
 
 def _plan(args: Namespace, view: CollectionView) -> Plan:
     if has_exam(args):
-        exam = exam_from(args, view.clock.date)
-        return plan_for_exam(view, exam, override_manual=args.override_manual)
+        return plan_exam(view, exam_from(args, view.clock.date))
     plan = plan_reschedule(
         view,
         view.find(args.search),
@@ -56,6 +62,9 @@ def plan_json(plan: Plan) -> Json:
         "earlier": plan.earlier,
         "later": plan.later,
         "unchanged": plan.kept,
+        "waiting": plan.waiting,
+        "minutes_before": plan.workload.minutes[0].round(2).tolist(),
+        "minutes_after": plan.workload.minutes[1].round(2).tolist(),
         "faults": list(plan.faults),
         "skipped": {reason.value: count for reason, count in plan.skipped.items()},
         "due_before": plan.due_before.tolist(),
@@ -67,7 +76,10 @@ def plan_json(plan: Plan) -> Json:
             "recall": planned.recall,
             "minutes": planned.minutes.round(2).tolist(),
             "new_per_day_needed": planned.new_per_day_needed,
-            "fits": not planned.unseen and not planned.minutes_needed,
+            "fits": planned.fits,
+            "recall_by_model": planned.recall_by_model,
+            "recall_without_plan": planned.recall_without_plan,
+            "session_cards": plan.session.size if plan.session else 0,
             "advice": exam_advice(planned),
         }
     return data

@@ -8,7 +8,7 @@ from aqt import mw
 
 from ...anki_io.tables import read_clock
 from ...operations.collection import CollectionView
-from ...operations.reschedule import plan_backlog
+from ...operations.reschedule import plan_backlog, plan_break
 from ...scheduling import backlog
 from ...scheduling.plan import Plan
 from ...translation import _
@@ -58,11 +58,7 @@ class BacklogTab(PlanTab):
         self.scope.offer(self.owner.deck_id, self.owner.selection)
 
     def planner(self) -> Callable[[CollectionView], Plan]:
-        today = read_clock(mw.col).date
         count = int(self.count.value())
-        first, last = (
-            (picker.date().toPyDate() - today).days for picker in (self.first, self.last)
-        )
         tool, inputs, explanation = {
             "postpone": (
                 partial(backlog.postpone, count=count, days=int(self.days.value())),
@@ -83,11 +79,11 @@ class BacklogTab(PlanTab):
                 ),
             ),
             "break": (
-                partial(backlog.take_break, first=first, last=last),
+                None,
                 (self.first, self.last),
                 _(
-                    "Moves each card to before or after the break, whichever loses less. Run it "
-                    "again just before you leave."
+                    "Moves each card to before or after the break, whichever loses less. Later "
+                    "answers keep out of it too."
                 ),
             ),
         }[self.tool.currentData()]
@@ -96,4 +92,7 @@ class BacklogTab(PlanTab):
             self.rows.setRowVisible(widget, widget in inputs)
         search = self.scope.search()
         title = self.tool.currentText()
+        if tool is None:
+            first, last = (picker.date().toPyDate() for picker in (self.first, self.last))
+            return partial(plan_break, search=search, first=first, last=last)
         return lambda view: plan_backlog(view, view.find(search), title=title, tool=tool)

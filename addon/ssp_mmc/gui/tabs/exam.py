@@ -6,10 +6,11 @@ from datetime import date, timedelta
 from aqt import mw
 from aqt.qt import QCheckBox, qconnect
 
+from ...anki_io.searches import exam_title
 from ...anki_io.tables import read_clock
 from ...calibration.settings import MOST_MINUTES, Exam
 from ...operations.collection import CollectionView
-from ...operations.exam import plan_after_exam, plan_new_exam
+from ...operations.exam import plan_end_of_exams, plan_new_exam
 from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, quietly
@@ -21,6 +22,7 @@ from .tab import PlanTab
 class ExamTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
+        self.actions_row.remove(self.browse_button)  # an exam moves no card
         self.which = choice({})
         self.scope = Scope()
         self.which.setAccessibleName(_("Exam"))
@@ -37,9 +39,9 @@ class ExamTab(PlanTab):
         self.rows.addRow(
             hint(
                 _(
-                    "Each day is filled with the reviews that add most to your recall on the "
-                    "date. The plan renews itself daily, also after missed days. Afterwards the "
-                    "cards return to their usual goal."
+                    "The exam appears under your decks, with a button that starts each day's "
+                    "session: the cards that add most to your recall on the date. No due date is "
+                    "moved."
                 )
             )
         )
@@ -52,9 +54,7 @@ class ExamTab(PlanTab):
         self.which.blockSignals(True)
         self.which.clear()
         for exam in self.owner.presets.exams:
-            self.which.addItem(
-                f"{exam.date}  {exam.search or _('The whole collection')}"[:80], exam
-            )
+            self.which.addItem(f"{exam.date}  {exam_title(mw.col, exam)}", exam)
         self.which.addItem(_("A new exam"), None)
         self.which.blockSignals(False)
         self._show_stored()
@@ -62,9 +62,14 @@ class ExamTab(PlanTab):
     def planner(self) -> Callable[[CollectionView], Plan]:
         stored = self.which.currentData()
         if stored and self.end.isChecked():
-            return lambda view: plan_after_exam(view, stored)
+            return lambda view: plan_end_of_exams(view, [stored])
         search = stored.search if stored else self.scope.search()
-        exam = Exam(search, self.day.date().toPyDate().isoformat(), self.minutes.value())
+        exam = Exam(
+            search,
+            self.day.date().toPyDate().isoformat(),
+            self.minutes.value(),
+            stored.decks if stored else (),
+        )
         return lambda view: plan_new_exam(view, exam)
 
     def _show_stored(self) -> None:

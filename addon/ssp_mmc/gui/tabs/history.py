@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
+from itertools import groupby
+from typing import NamedTuple
 
 from aqt import mw
 from aqt.qt import QListWidget, Qt, qconnect
@@ -22,6 +24,12 @@ from .host import TabHost
 from .tab import PlanTab
 
 
+class Entry(NamedTuple):
+    label: str
+    planner: Callable[[CollectionView], Plan]
+    folded: tuple[Record, ...] = ()  # automatic ones that it stands for
+
+
 class HistoryTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
@@ -31,7 +39,8 @@ class HistoryTab(PlanTab):
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setStyleSheet("QListWidget::item { padding: 4px; min-height: 3em }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.entries: list[Callable[[CollectionView], Plan]] = []
+        self.entries: list[Entry] = []
+        self._unfolded: set[Record] = set()
         layout = form(self)
         layout.addRow(heading(_("Choose what to undo")))
         layout.addRow(self.list)
@@ -44,27 +53,39 @@ class HistoryTab(PlanTab):
             )
         )
         self.reload()
-        qconnect(self.list.currentRowChanged, lambda _row: self.update_page())
+        qconnect(self.list.currentRowChanged, self._on_row)
 
     def reload(self) -> None:
         folder = folder_of(mw.col.path)
         applied = applied_records(mw.col, folder)
-        entries: list[tuple[str, Callable[[CollectionView], Plan]]] = [
-            (_label(record, is_applied=record in applied), partial(plan_rollback, record=record))
-            for record in list_records(folder)
-        ]
+        entries = []
+        for is_automatic, run in groupby(list_records(folder), lambda record: record.is_automatic):
+            records = tuple(run)
+            own = [
+                Entry(
+                    _label(record, is_applied=record in applied),
+                    partial(plan_rollback, record=record),
+                )
+                for record in records
+            ]
+            if is_automatic and len(own) > 1 and self._unfolded.isdisjoint(records):
+                label = _("{count} automatic updates").format(count=len(own))
+                own = [Entry(f"{label}\n{_('Click to list them')}", own[0].planner, records)]
+            entries += own
         stoppable: dict[int | None, str] = {p.id: p.name for p in self.owner.presets.enabled}
         if len(stoppable) > 1:
             stoppable = {None: _("All presets"), **stoppable}
         entries += [
-            (f"{_('Stop using SSP-MMC')}\n{name}", partial(plan_stop, preset_id=preset_id))
+            Entry(f"{_('Stop using SSP-MMC')}\n{name}", partial(plan_stop, preset_id=preset_id))
             for preset_id, name in stoppable.items()
         ]
-        self.entries = [planner for _label, planner in entries]
+        self.entries = entries
         with quietly(self.list):
             self.list.clear()
-            self.list.addItems([label for label, _planner in entries])
-            self.list.setCurrentRow(0)
+            self.list.addItems([entry.label for entry in entries])
+            self.list.setCurrentRow(
+                next((row for row, entry in enumerate(entries) if not entry.folded), 0)
+            )
 
     def update_page(self) -> None:
         if self.entries:
@@ -75,7 +96,15 @@ class HistoryTab(PlanTab):
             self.owner.page.show_sections([Section(_("There is no reschedule to roll back."))])
 
     def planner(self) -> Callable[[CollectionView], Plan]:
-        return self.entries[self.list.currentRow()]
+        return self.entries[self.list.currentRow()].planner
+
+    def _on_row(self, row: int) -> None:
+        if folded := self.entries[row].folded:
+            self._unfolded.update(folded)
+            self.reload()
+            with quietly(self.list):
+                self.list.setCurrentRow(row)
+        self.update_page()
 
 
 def _label(record: Record, *, is_applied: bool) -> str:

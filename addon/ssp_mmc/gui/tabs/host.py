@@ -12,8 +12,9 @@ from ..session import Session
 class TabHost(Dialog):
     def __init__(self, session: Session, size: tuple[int, int]) -> None:
         super().__init__(session, size)
-        self.presets = load_presets(mw.col)
-        self.preset = self.presets.of_deck(mw.col.decks.selected())
+        view = CollectionView(mw.col)
+        self.presets = view.presets
+        self.preset = view.busiest_preset()
         self.selection: Sequence[int] = ()  # the browser's
         self.deck_id: int | None = None  # for which the window was opened
         self._view: CollectionView | None = None

@@ -7,6 +7,7 @@ from aqt.qt import (
     QDoubleSpinBox,
     QHBoxLayout,
     QLineEdit,
+    QSizePolicy,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -43,6 +44,7 @@ class Priorities(QWidget):
         weight = number(0.1, 10, value, "×", 1)
         remove = QToolButton()
         search.setPlaceholderText("tag:important")
+        search.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         weight.setSingleStep(0.5)
         weight.setAccessibleName(_("Priority"))
         remove.setText("×")
@@ -54,6 +56,7 @@ class Priorities(QWidget):
             line.addWidget(widget, widget is search)
         on_edit(row, self._changed)
         self._layout.insertWidget(len(self.rows), row)
+        row.show()  # so that the form makes room for it at once
         self.rows[row] = search, weight
         return search
 

@@ -18,7 +18,7 @@ class RescheduleTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.scope = Scope()
-        self.catch_up = QCheckBox(_("Spread overdue cards over the coming days"))
+        self.catch_up = QCheckBox(_("Let cards wait for a day with room"))
         self.catch_up.setChecked(True)
         self.override = QCheckBox(_("Also move dates that I set by hand"))
         layout = form(self)
@@ -26,7 +26,12 @@ class RescheduleTab(PlanTab):
             heading(_("Cards")),
             self.scope,
             self.catch_up,
-            hint(_("Most urgent first, so that today's count does not rise.")),
+            hint(
+                _(
+                    "Most urgent first. No day gains over 15% of your usual time, and today gains "
+                    "nothing."
+                )
+            ),
             self.override,
             hint(
                 _(

@@ -81,6 +81,7 @@ class SettingsForm:
         has_fewer_steps = self.enabled.isChecked() and self.fewer_steps.box.isChecked()
         return replace(
             preset.settings,
+            doubts=preset.settings.doubts if self.enabled.isChecked() else (),
             former_steps=preset.own_steps if has_fewer_steps else None,
             new_per_day=None if self.new_per_day.value() < 0 else self.new_per_day.value(),
             enabled=self.enabled.isChecked(),
@@ -157,7 +158,7 @@ class SettingsForm:
                 hint(
                     _(
                         "Installs a custom scheduling script, which needs Anki's FSRS on. "
-                        "Per-card times, priorities, exams and load balancing wait for the next "
+                        "Per-card times, priorities, breaks and load balancing wait for the next "
                         "sync on this computer."
                     )
                 )

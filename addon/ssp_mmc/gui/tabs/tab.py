@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import aqt
+from aqt import mw
 from aqt.qt import QScrollArea, QWidget
 
 from ...operations.collection import CollectionView
@@ -47,7 +49,8 @@ class PlanTab(Tab):
         super().__init__(owner)
         self.plan: Plan | None = None
         self.apply_button = button(_("Apply"), self._apply)
-        self.actions_row.append(self.apply_button)
+        self.browse_button = button(_("Browse the biggest moves"), self._browse)
+        self.actions_row += [self.browse_button, self.apply_button]
 
     def planner(self) -> Callable[[CollectionView], Plan]:
         """Reads the controls now, and returns the work for the background."""
@@ -56,6 +59,7 @@ class PlanTab(Tab):
     def update_page(self) -> None:
         self.plan = None
         self.apply_button.setEnabled(False)
+        self.browse_button.setEnabled(False)
         make = self.planner()
         self.owner.run(lambda: make(self.owner.view), self._offer)
 
@@ -63,6 +67,12 @@ class PlanTab(Tab):
         self.plan = plan
         self.owner.page.show_sections(plan_sections(plan), 200 if plan.exams else None)
         self.apply_button.setEnabled(not plan.is_empty)
+        self.browse_button.setEnabled(len(plan.moves) > 0)
+
+    def _browse(self) -> None:
+        if self.plan:
+            cards = ",".join(map(str, self.plan.moves.biggest().card_id.tolist()))
+            aqt.dialogs.open("Browser", mw, search=(f"cid:{cards}",))
 
     def _apply(self) -> None:
         if self.plan:

@@ -1,0 +1,58 @@
+from argparse import Namespace
+
+from ...json_object import Json
+from ...operations.files import viewing_file
+from ...operations.results import account_for
+from ...report.page import as_document, as_text
+from ...report.results_view import results_sections
+from ...scheduling.results import Account, StudyResults
+from ...scheduling.study_record import Period
+from ..output import tell
+
+
+def run(args: Namespace) -> None:
+    with viewing_file(args.collection, lambda preset: preset) as view:
+        account = account_for(view, args.since)
+    sections = results_sections(account)
+    if args.html:
+        args.html.write_text(as_document("SSP-MMC", sections), "utf-8")
+    tell(args, _account_json(account), as_text(sections))
+
+
+def _account_json(account: Account) -> Json:
+    knowledge = account.knowledge
+    expected = account.overall.expected
+    return _results_json(account.overall) | {
+        "forecast": expected._asdict() if expected else None,
+        "knowledge": {name: column.tolist() for name, column in knowledge._asdict().items()},
+        "presets": [
+            _results_json(results)
+            | {
+                "name": preset.name,
+                "checks": [
+                    check._asdict() | {"falls_short": check.falls_short} for check in checks
+                ],
+            }
+            for preset, results, checks in account.presets
+        ],
+    }
+
+
+def _results_json(results: StudyResults) -> Json:
+    return {
+        "first_day": results.first_day.isoformat(),
+        "before": _period_json(results.before),
+        "since": _period_json(results.since),
+        "time_change": results.change._asdict() if results.change else None,
+        "verdict": results.verdict,
+    }
+
+
+def _period_json(period: Period) -> Json:
+    return {
+        "days": period.days,
+        "minutes_per_day": period.a_day(period.minutes),
+        "reviews_per_day": period.a_day(period.reviews),
+        "pass_rate": period.pass_rate,
+        "new_per_day": period.a_day(period.new_cards),
+    }

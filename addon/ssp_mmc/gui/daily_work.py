@@ -1,0 +1,60 @@
+"""What we write unasked: after a sync that succeeded, or daily on a profile that does not sync."""
+
+from functools import partial
+
+from aqt import mw
+
+from ..anki_io.session_decks import session_decks
+from ..operations.apply import apply_plan
+from ..operations.collection import CollectionView, load_presets
+from ..operations.configure import save_settings
+from ..operations.exam import plan_taking_over, tidy_exams
+from ..operations.results import falling_back, has_results, new_doubts
+from ..report.results_view import doubt_message
+from ..scheduling.plan import Plan
+from ..scheduling.preset import Preset
+from ..scheduling.self_check import Check
+from . import tasks
+from .messages import tell_once
+from .syncing import report_unless_syncing
+
+
+class DailyWork:
+    def __init__(self) -> None:
+        self._checked_day: int | None = None
+
+    def run(self) -> None:
+        col = mw.col
+        presets = load_presets(col)
+        if presets.exams or session_decks(col):
+            tasks.change(mw, tidy_exams, _take_over_exams)
+        if self._checked_day != col.sched.today and has_results(col, presets):
+            self._checked_day = col.sched.today
+            tasks.compute(
+                lambda: new_doubts(CollectionView(col)), _fall_back, report_unless_syncing
+            )
+
+
+def _take_over_exams() -> None:
+    """One after the other, as each plan sees the load of those before it."""
+    col = mw.col
+    earlier = [exam for exam in load_presets(col).exams if not exam.promise]
+
+    def write(plan: Plan) -> None:
+        tasks.change(
+            mw, lambda col: apply_plan(col, plan, automatic=True).changes, _take_over_exams
+        )
+
+    if earlier:
+        tasks.compute(
+            lambda: plan_taking_over(CollectionView(col), earlier[0]), write, report_unless_syncing
+        )
+
+
+def _fall_back(found: list[tuple[Preset, Check]]) -> None:
+    if found:
+        tasks.change(
+            mw,
+            lambda col: save_settings(col, falling_back(load_presets(col), found)),
+            partial(tell_once, "\n\n".join(doubt_message(*doubt) for doubt in found)),
+        )

@@ -1,0 +1,134 @@
+"""Accounts for the time since switching on, and falls back where recall falls short."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+from anki.collection import Collection
+from anki.decks import DeckId
+
+from ..anki_io.queries import deleted_cards, newest_log_time_ms
+from ..anki_io.tables import read_revlog
+from ..calibration.forecast import Forecast
+from ..calibration.settings import Settings, SettingsChange
+from ..errors import UserError
+from ..memory.model import MemoryModel
+from ..memory.revlog import DAY_SECONDS
+from ..scheduling.cards import PresetCards
+from ..scheduling.preset import Preset, Presets
+from ..scheduling.results import (
+    Account,
+    Expected,
+    PresetResults,
+    StudyResults,
+    estimate_knowledge,
+    study_results,
+)
+from ..scheduling.self_check import Check, check_recall
+from ..simulation.limits import FEWER_STEPS
+from ..storage.records import applied_records
+from ..translation import _
+from .collection import CollectionView
+from .solve import models_of, stored_policies
+
+_DEFAULT_DAYS = 30
+LONGEST_DAYS = 7300
+
+
+def has_results(col: Collection, presets: Presets) -> bool:
+    """Whether something was answered after switching on, on an earlier day than today."""
+    morning_ms = 1000 * (col.sched.day_cutoff - DAY_SECONDS)
+    first_ms = min((preset.switched_ms[-1] for preset in presets.enabled), default=morning_ms)
+    return first_ms < min(morning_ms, newest_log_time_ms(col))
+
+
+def account_for(view: CollectionView, first_day: date | None = None) -> Account:
+    """For the presets that are on; with `first_day`, or if none is, for the whole collection."""
+    snapshot = view.all_cards
+    used = [group for group in snapshot.groups if len(group.log.card)]
+    switched_on = [group for group in used if group.preset.settings.enabled]
+    presets = [_preset_results(view, group) for group in switched_on]
+    groups = used if first_day else switched_on or used
+    logs = [group.log for group in groups]
+    if len(groups) == len(used):
+        logs.append(read_revlog(view.col, deleted_cards(view.col)))
+    own_days = {own.results.first_day for own in presets}
+    first_day = first_day or min(own_days, default=None) or _first_day_by_command(view)
+    if not 0 <= (view.clock.date - first_day).days <= LONGEST_DAYS:
+        raise UserError(_("The first day must lie within the last twenty years."))
+    overall = study_results(logs, view.clock, first_day)
+    if own_days == {first_day} and len(groups) == len(switched_on):
+        overall = _with_forecast(overall, [group.preset for group in groups])
+    models = [(group, _model_of(view, group.preset)) for group in groups]
+    return Account(overall, estimate_knowledge(models, overall), presets)
+
+
+def new_doubts(view: CollectionView) -> list[tuple[Preset, Check]]:
+    groups = [group for group in view.all_cards.groups if group.preset.settings.enabled]
+    return [
+        (group.preset, check)
+        for group in groups
+        for check in _checks(view, group)
+        if check.falls_short and check.kind not in group.preset.settings.doubts
+    ]
+
+
+def falling_back(presets: Presets, found: list[tuple[Preset, Check]]) -> dict[int, SettingsChange]:
+    """With a doubt stored, the models are fitted again and the vote is held again."""
+
+    def doubting(preset: Preset) -> Settings:
+        added = {check.kind for own, check in found if own.id == preset.id}
+        return replace(preset.settings, doubts=tuple(sorted({*preset.settings.doubts, *added})))
+
+    return presets.changes(doubting)
+
+
+def putting_steps_back(presets: Presets) -> dict[int, SettingsChange]:
+    def restored(preset: Preset) -> Settings:
+        is_doubted = FEWER_STEPS in preset.settings.doubts
+        return replace(preset.settings, former_steps=None) if is_doubted else preset.settings
+
+    return presets.changes(restored)
+
+
+def forecasts_for_deck(view: CollectionView, deck_id: int) -> list[tuple[Preset, Forecast | None]]:
+    """For each preset of ours in this deck or below it. Nothing is solved."""
+    decks = set(view.col.decks.deck_and_child_ids(DeckId(deck_id)))
+    found = []
+    for preset in view.presets.enabled:
+        if decks.intersection(preset.deck_ids):
+            stored = stored_policies(view, preset)
+            policy = stored.for_steps(fewer=preset.has_fewer_steps) if stored else None
+            found.append((preset, policy.forecast if policy else None))
+    return found
+
+
+def _preset_results(view: CollectionView, group: PresetCards) -> PresetResults:
+    preset = group.preset
+    results = study_results([group.log], view.clock, view.clock.date_of(preset.switched_ms[-1]))
+    return PresetResults(preset, results, _checks(view, group))
+
+
+def _with_forecast(results: StudyResults, presets: list[Preset]) -> StudyResults:
+    stored = {preset.id: preset.settings.first_forecast for preset in presets}
+    forecasts = [forecast for forecast in stored.values() if forecast]
+    if len(forecasts) < len(stored):
+        return results
+    return replace(results, expected=Expected.of(forecasts, results.since.days))
+
+
+def _checks(view: CollectionView, group: PresetCards) -> list[Check]:
+    """Against the policy that gave the intervals, so it needs no new fit."""
+    stored = view.store.policies(group.preset, None)
+    return check_recall(group, stored.with_present_steps) if stored else []
+
+
+def _model_of(view: CollectionView, preset: Preset) -> MemoryModel:
+    return (view.store.models(preset, None) or models_of(view, preset)).planner
+
+
+def _first_day_by_command(view: CollectionView) -> date:
+    """The command reschedules without switching anything on."""
+    records = applied_records(view.col, view.folder)
+    if records:
+        return view.clock.date_of(records[-1].id)
+    return view.clock.date - timedelta(_DEFAULT_DAYS)
