@@ -22,7 +22,7 @@ class Life:
 
     def __init__(self, sample, seed=0, chance=lambda recall, _difficulty: recall):
         self.sample = sample
-        self.rng = np.random.default_rng(seed)
+        self.seed = seed
         self.chance = chance
         view = CollectionView(sample.col, accept_stale=True)
         self.learners = {
@@ -66,17 +66,19 @@ class Life:
 
     def _answer(self, card, states, memory, buttons):
         recall, learner = memory[card.id]
+        # A card's luck is its own, so that two lives differ only where their scheduling does.
+        rng = np.random.default_rng([self.seed, card.id, card.reps])
         grade = 3
         seconds = 5.0
         if card.ctype == _NEW:
             first = learner.first_sights[
-                self.rng.choice(len(learner.first_sights), p=learner.first_shares)
+                rng.choice(len(learner.first_sights), p=learner.first_shares)
             ]
             grade = first.grade
             seconds = max(first.seconds - 5 * len(first.steps), 1)
         elif card.ctype == _REVIEW:
-            passed = int(self.rng.choice([2, 3, 4], p=learner.pass_shares))
-            grade = passed if self.rng.random() < recall else 1
+            passed = int(rng.choice([2, 3, 4], p=learner.pass_shares))
+            grade = passed if rng.random() < recall else 1
             seconds = max(learner.review_seconds[grade - 1] - 5 * (grade == 1), 1)
         days = buttons.intervals(card.id, step_days(states))
         set_days(states, days)

@@ -11,6 +11,8 @@ from .run import Reviews, Run, Spans
 from .scheduler import Scheduler
 from .world import World
 
+_POINTS_A_BLOCK = 30_000  # which fit in the processor's cache
+
 
 class Score(NamedTuple):
     knowledge: float  # the mean number of cards recalled
@@ -84,14 +86,23 @@ class Outcome:
             self._add_knowledge(spans, self._knowledge_every)
 
     def _add_knowledge(self, spans: Spans, every: int) -> None:
+        """The longest spans come first, so that those still going are always a prefix."""
         first = np.ceil(np.maximum(spans.start, 0) / every).astype(np.intp)
         count = np.ceil(spans.end / every).astype(np.intp) - first
-        point = np.arange(count.sum()) + np.repeat(first - (np.cumsum(count) - count), count)
-        state = State(*(np.repeat(variable, count) for variable in spans.state))
-        recall = self.world.learner.model.recall(
-            state, point * every + 0.5 - np.repeat(spans.start, count)
-        )
-        self.knowledge += np.bincount(point, recall, len(self.knowledge)) * self.world.cards.scale
+        order = np.argsort(-count)
+        count = count[order]
+        first = first[order]
+        waited = (first * every + 0.5 - spans.start[order]).astype(np.float32)
+        state = State(*(variable[order].astype(np.float32) for variable in spans.state))
+        done = 0
+        while going := int(np.searchsorted(-count, -done)):
+            steps = np.arange(done, min(done + _POINTS_A_BLOCK // going + 1, count[0]))[:, None]
+            days = waited[:going] + (every * steps).astype(np.float32)
+            recall = self.world.learner.model.recall(state.at(slice(going)), days)
+            recall *= steps < count[:going]
+            sums = np.bincount((first[:going] + steps).ravel(), recall.ravel(), len(self.knowledge))
+            self.knowledge += sums[: len(self.knowledge)] * self.world.cards.scale
+            done += len(steps)
 
     def _by_day(self, day: Array, values: Array | None = None) -> Array:
         days = self.world.days

@@ -13,4 +13,6 @@ def run(args: Namespace) -> None:
         plan = plan_last_rollback(view)
     restored = write_plan(args.collection, plan)
     lines = [*plan.faults, f"Restored the dates of {wording.cards(restored)}.", *skip_notes(plan)]
+    if plan.ends_sessions:
+        lines.append("The exam session's cards are back in their decks.")
     tell(args, plan_json(plan) | {"cards_moved": restored}, "\n".join(lines))
