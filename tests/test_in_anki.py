@@ -13,6 +13,7 @@ from real_anki import AnkiHome, build_for_this_machine
 from run import ANKI_VERSIONS, program
 from sample_collection import Row, SampleCollection, learned, random_history
 from ssp_mmc.memory.model import State
+from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import DAY_SECONDS
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.answer import AnswerButtons
@@ -214,10 +215,11 @@ def test_the_phone_script_gives_the_policys_intervals(sample, tmp_path, version)
     )
     sample.switch_on(on_phones=True, balance=0.3)
     off = sample.add_deck(f"{MARKUP}::off")
-    for deck, count in ((parent, 100), (child, 100), (off, 10)):
-        sample.add_studied(count, deck, did=deck, due=0)
+    for seed, (deck, count) in enumerate(((parent, 100), (child, 100), (off, 10)), start=8):
+        sample.add_studied(count, seed, did=deck, due=0)
     view = sample.view()
     policy = policy_of(view, view.presets.of_deck(parent))
+    assert policy.learner.model == policy.problem.fsrs
     sample.update_phones()
     anki = without_add_on(sample, tmp_path, version)
     seen = anki.play("reviewing.phone_script", deck=parent)
@@ -231,3 +233,25 @@ def test_the_phone_script_gives_the_policys_intervals(sample, tmp_path, version)
     # Hard and Easy give way to Good, and the card's past may hold any of them back.
     assert ((low <= days) & (days <= high))[1].mean() > 0.9
     assert (days[1] <= high[1]).all()
+
+
+def test_the_phone_script_follows_our_own_fit_from_ankis_states(sample, tmp_path):
+    sample.options(rev={"perDay": 999})
+    sample.add_studied(200, due=0)
+    sample.options(fsrsParams6=[1, 5, 9, 33, *DEFAULT_PARAMETERS[4:]])
+    sample.switch_on(on_phones=True, balance=0.3, per_card_cost=False)
+    buttons = AnswerButtons.ready_made(sample.view())
+    (policy,) = buttons.policies.values()
+    assert policy.learner.model != policy.problem.fsrs
+    ours = {}
+    for card in sample.col.find_cards(""):
+        good = sample.buttons(card, buttons).good.normal.review
+        ankis = sample.col._backend.get_scheduling_states(card).good.normal.review
+        ours[round(good.memory_state.stability, 2)] = good.scheduled_days, ankis.scheduled_days
+    sample.update_phones()
+    anki = without_add_on(sample, tmp_path, ANKI_VERSIONS[-1])
+    goods = [shown[1] for _deck, _same, shown in anki.play("reviewing.phone_script", deck=1)]
+    reviewer, ankis, phone = np.log(
+        [(*ours[round(stability, 2)], days) for _difficulty, stability, days in goods]
+    ).T
+    assert np.median(abs(phone - reviewer)) < 0.5 * np.median(abs(ankis - reviewer))
