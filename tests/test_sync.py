@@ -275,7 +275,9 @@ def random_write(device, rng):
         writes[rng.integers(len(writes))]()
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 8))]
+)
 def test_random_sequences_lose_nothing_that_anki_alone_keeps(pair, tmp_path, seed):
     """A twin pair of devices gets the same changes and syncs, and no write of ours."""
 

@@ -45,7 +45,7 @@ def solver_rows() -> Iterator[Row]:
     }.items():
         yield (
             f"{job}: median, 90th percentile and worst of 150 learners",
-            f"{shown(np.median(times))}, {shown(np.percentile(times, 90))}, {shown(max(times))}",
+            ", ".join(map(shown, np.percentile(times, [50, 90, 100]))),
         )
 
 

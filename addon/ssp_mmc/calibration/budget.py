@@ -19,7 +19,7 @@ def price_for_budget(problem: Problem, panel: Panel, choice: Choice) -> FoundPri
     budget = problem.settings.minutes_per_day or 0
 
     def surplus(prices: Array) -> Array:
-        scheduler = replace(scheduler_at(problem, choice, np.median(prices)), price=prices)
+        scheduler = replace(scheduler_at(problem, choice, float(np.median(prices))), price=prices)
         results = panel.run(problem.learner, scheduler, copies=len(prices))
         return np.log(np.maximum(_busiest_minutes(results, panel.days), 1e-9) / budget)
 

@@ -124,4 +124,4 @@ class DueDates:
 
     @cached_property
     def _has_no_open_day(self) -> Array:
-        return ~self.reviews.week.any(axis=1)
+        return self.reviews.week.max(axis=1) == 0

@@ -37,7 +37,7 @@ def new_card_gain(learner: Learner, days_left: int) -> float:
     alone = learner.first_shares @ learner.model.recall(
         learner.first_states, max(days_left, _SOONEST)
     )
-    return float(max(alone, (days_left > 1) / (1 + _FOLLOW_UP)) / learner.new_card_cost)
+    return max(float(alone), (days_left > 1) / (1 + _FOLLOW_UP)) / learner.new_card_cost
 
 
 def least_gain(learner: Learner) -> float:

@@ -37,7 +37,9 @@ class Outcome:
         self.daily_expected_minutes = np.zeros(world.days)
         self.daily_reviews = np.zeros(world.days)
         self.daily_new = np.zeros(world.days)
-        self.knowledge_days = np.arange(0, world.days if knowledge_every else 0, knowledge_every)
+        self.knowledge_days: Array = np.arange(
+            0, world.days if knowledge_every else 0, knowledge_every
+        )
         # On those days, the sum of recall probabilities half a day after studying.
         self.knowledge = np.zeros(len(self.knowledge_days))
         self.final_recall = 0.0  # on the morning after the last day; a card never seen is forgotten

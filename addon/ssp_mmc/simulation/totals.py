@@ -63,7 +63,9 @@ class Totals:
     def _add_seconds(self, card: Array, day: Array, seconds: Array) -> None:
         month = np.minimum(day * MONTHS // self._ends[0], MONTHS).astype(int)
         cell = card % self._copies * (MONTHS + 1) + month
-        sums = np.bincount(cell, seconds, self._copies * (MONTHS + 1)).reshape(self._copies, -1)
+        sums: Array = np.bincount(cell, seconds, self._copies * (MONTHS + 1)).reshape(
+            self._copies, -1
+        )
         sums = sums * self._world.cards.scale
         self.monthly_seconds += sums[:, :MONTHS]
         self.seconds += np.column_stack([sums[:, :MONTHS].sum(axis=1), sums.sum(axis=1)])
