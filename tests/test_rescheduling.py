@@ -36,7 +36,7 @@ def test_properties_over_ten_thousand_random_cards(tmp_path, seed, fsrs, maximum
     assert sample.reschedule().is_empty
 
     buttons = AnswerButtons.ready_made(sample.view())
-    for card in cards[::10]:
+    for card in cards:
         hard, good, easy = days_of(sample.buttons(card, buttons))
         assert 1 <= hard <= good <= easy <= maximum
 

@@ -15,7 +15,6 @@ from ..anki_io.tables import find_cards
 from ..anki_io.writes import UndoStep
 from ..calibration.settings import Exam, Settings, require_storable
 from ..errors import UserError
-from ..memory.revlog import DAY_SECONDS
 from ..scheduling.exam import (
     ExamStatus,
     ExamWorld,
@@ -111,7 +110,7 @@ def _send_left_overs_home(view: CollectionView) -> OpChanges:
     for deck in session_decks(col):
         cards = cards_in(col, [deck])
         # A phone may have rebuilt it today.
-        is_fresh = (read_mods(col, cards) >= view.clock.cutoff - DAY_SECONDS).any()
+        is_fresh = (read_mods(col, cards) >= view.clock.morning).any()
         if cards.size and deck.day < view.clock.today and not is_fresh:
             with noting_writes(col, cards):
                 changes.MergeFrom(col.sched.empty_filtered_deck(deck.id))

@@ -13,7 +13,6 @@ from ..anki_io.queries import sort_field
 from ..calibration.settings import Break, Settings, require_storable
 from ..errors import UserError
 from ..memory.arrays import Array
-from ..memory.revlog import DAY_SECONDS
 from ..progress import for_each
 from ..scheduling.backlog import Cost, take_break
 from ..scheduling.card_intervals import CardIntervals, across_presets
@@ -56,7 +55,7 @@ def plan_reschedule(
     waiting = 0
     if catch_up:
         records = applied_records(view.col, view.folder)
-        todays = [r for r in records if r.id // 1000 >= view.clock.cutoff - DAY_SECONDS]
+        todays = [r for r in records if r.id // 1000 >= view.clock.morning]
         room = cards.builder.room(
             former_due=_dates_before(view, records), morning_due=_dates_before(view, todays)
         )

@@ -7,12 +7,11 @@ from anki.collection import Collection
 from anki.decks import DeckId
 
 from ..anki_io.queries import deleted_cards, newest_log_time_ms
-from ..anki_io.tables import read_revlog
+from ..anki_io.tables import read_clock, read_revlog
 from ..calibration.forecast import Forecast
 from ..calibration.settings import Settings, SettingsChange
 from ..errors import UserError
 from ..memory.model import MemoryModel
-from ..memory.revlog import DAY_SECONDS
 from ..scheduling.cards import PresetCards
 from ..scheduling.preset import Preset, Presets
 from ..scheduling.results import (
@@ -36,7 +35,7 @@ LONGEST_DAYS = 7300
 
 def has_results(col: Collection, presets: Presets) -> bool:
     """Whether something was answered after switching on, on an earlier day than today."""
-    morning_ms = 1000 * (col.sched.day_cutoff - DAY_SECONDS)
+    morning_ms = 1000 * read_clock(col).morning
     first_ms = min((preset.switched_ms[-1] for preset in presets.enabled), default=morning_ms)
     return first_ms < min(morning_ms, newest_log_time_ms(col))
 

@@ -6,13 +6,18 @@ from datetime import date, datetime, timedelta
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.revlog import age_in_days
+from ..memory.revlog import DAY_SECONDS, age_in_days
 
 
 @dataclass(frozen=True)
 class Clock:
     today: int  # Anki's day number
     cutoff: int  # when tomorrow starts
+
+    @property
+    def morning(self) -> int:
+        """When today began, give or take a change of clocks."""
+        return self.cutoff - DAY_SECONDS
 
     def date_of(self, time_ms: int) -> date:
         return self.date + timedelta(int(self.day_of(np.array([time_ms]))[0]))
