@@ -1,5 +1,6 @@
 import os
 import shutil
+from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -10,9 +11,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from devices import connected
+from in_anki.sync_server import sync_server
 from learners import read_learners
 from real_anki import SHARED, real_collection, student_collection
 from sample_collection import SampleCollection
+from ssp_mmc.anki_io import yielding
 from ssp_mmc.calibration.vote import hold_vote
 from ssp_mmc.operations.solve import policy_of
 
@@ -49,12 +53,28 @@ def sample(tmp_path):
     made.close()
 
 
+def unpacked(release, folder):
+    shutil.unpack_archive(Path(__file__).with_name("data") / f"{release}.zip", folder)
+    made = SampleCollection(folder / "collection.anki2")
+    made.stages = json.loads((folder / "cards.json").read_bytes())
+    return made
+
+
+@pytest.fixture
+def release_2(tmp_path):
+    """What commit 20454bd wrote: fewer steps, an exam with its session, and two reschedules.
+
+    It also stranded ten cards, was killed during a sync, and crashed after its last writes.
+    """
+    made = unpacked("release-2", tmp_path / "old")
+    yield made
+    made.close()
+
+
 @pytest.fixture
 def release_1(tmp_path):
     """What commit 52aff97 wrote: settings, a reschedule, an exam, and the cards at each stage."""
-    shutil.unpack_archive(Path(__file__).with_name("data") / "release-1.zip", tmp_path / "old")
-    made = SampleCollection(tmp_path / "old" / "collection.anki2")
-    made.stages = json.loads((tmp_path / "old" / "cards.json").read_bytes())
+    made = unpacked("release-1", tmp_path / "old")
     yield made
     made.close()
 
@@ -107,3 +127,20 @@ def student(_real_collections, tmp_path):
 @pytest.fixture(scope="session")
 def learners(shared):
     return read_learners("typical") + read_learners("struggling")
+
+
+@pytest.fixture(autouse=True)
+def _seeded_yielding():
+    """Two computers tie in one conflict of a thousand, which must not fail a test now and then."""
+    yielding._luck.seed(0)
+
+
+@pytest.fixture
+def endpoint(tmp_path):
+    with sync_server(tmp_path / "server") as address:
+        yield address
+
+
+@pytest.fixture
+def devices(tmp_path, endpoint):
+    return partial(connected, tmp_path, endpoint)

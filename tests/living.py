@@ -82,7 +82,7 @@ class Life:
             seconds = max(learner.review_seconds[grade - 1] - 5 * (grade == 1), 1)
         days = buttons.intervals(card.id, step_days(states))
         set_days(states, days)
-        if grade in days:
+        if days and grade in days:
             buttons.count_answer(buttons.view.clock.today + days[grade])
         self.sample.answer(card.id, grade, states, taken_ms=int(1000 * seconds))
         self.answers.append((grade, int(1000 * seconds), card.ctype == _REVIEW))

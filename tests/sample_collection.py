@@ -21,16 +21,18 @@ from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.apply import apply_plan
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView, load_presets
-from ssp_mmc.operations.configure import check_settings, save_settings
+from ssp_mmc.operations.configure import check_settings
 from ssp_mmc.operations.exam import plan_new_exam, start_session, status_of
-from ssp_mmc.operations.phones import update_script, wanted_script
+from ssp_mmc.operations.phones import wanted_script
 from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_last_rollback
 from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.operations.stop import plan_stop
 from ssp_mmc.scheduling.backlog import flatten
 from ssp_mmc.storage.folder import folder_of
+from ssp_mmc.storage.phone_script import PhoneScript, update_script
 from ssp_mmc.storage.records import list_records
 
 # With floor and ceiling at 90%, the interval is the stability. A lone row with interval N then
@@ -261,12 +263,16 @@ class SampleCollection:
         policies = {preset.key: policy_of(view, preset) for preset in view.presets.enabled}
         update_script(self.col, wanted_script(view, policies))
 
+    def install_script(self, body):
+        update_script(self.col, PhoneScript(body, inputs=str(len(body)), expires=1))
+
     def script(self):
         return self.col.get_config("cardStateCustomizer", "")
 
     def buttons(self, card_id, buttons=None):
         """Anki's states for the card, changed as the reviewer's hook changes them."""
         states = self.col._backend.get_scheduling_states(card_id)
+        states.current.custom_data = self.col.get_card(card_id).custom_data
         buttons = buttons or AnswerButtons.ready_made(self.view())
         set_days(states, buttons.intervals(card_id, step_days(states)))
         return states
@@ -335,9 +341,19 @@ class SampleCollection:
             if "sspMmc" in deck:
                 deck["sspMmc"]["created"] -= DAY_SECONDS
                 self.col.decks.update_dict(deck)
+        for config in self.col.decks.all_config():
+            if note := config.get("formerSteps"):
+                note["created"] -= DAY_SECONDS
+                note["chosen_ms"] -= DAY_SECONDS * 1000
+                self.col.decks.update_config(config)
         if stored := self.col.get_config("sspMmc", None):
-            times = r'\d{4}-\d\d-\d\d|(?<=_ms": )\d{13}|(?<=_ms": \[)\d{13}'
-            self.col.set_config("sspMmc", json.loads(re.sub(times, earlier, json.dumps(stored))))
+            # Dates and times, but not the ids of presets and decks.
+            text = re.sub(r'\d{4}-\d\d-\d\d|(?<=": )\d{13}\b', earlier, json.dumps(stored))
+            stored = json.loads(text)
+            for entry in stored["presets"].values():
+                times = entry["chosen"].get("switched_ms", [])
+                times[:] = [time_ms - DAY_SECONDS * 1000 for time_ms in times]
+            self.col.set_config("sspMmc", stored)
 
     def _move_records_back(self):
         for record in list_records(folder_of(self.path)):

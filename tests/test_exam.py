@@ -8,6 +8,7 @@ import pytest
 
 from living import Life
 from sample_collection import SampleCollection
+from ssp_mmc.anki_io.searches import deck_search
 from ssp_mmc.anki_io.session_decks import cards_in, session_decks
 from ssp_mmc.calibration.comparison import compare_for_exam
 from ssp_mmc.calibration.problem import Problem
@@ -43,7 +44,7 @@ def forecast_of(plan):
 
 
 def in_session(sample):
-    return set(cards_in(sample.col, session_decks(sample.col)).tolist())
+    return set(cards_in(sample.col, session_decks(sample.col)))
 
 
 def test_forgets_less_than_the_alternatives_within_the_limit():
@@ -163,8 +164,9 @@ def test_two_exams_on_the_same_cards_share_the_day(sample, deck):
     assert status_of(sample.view(), second).minutes_left < 2
 
 
-def test_a_rebuild_on_a_phone_finds_the_weakest_cards(sample, deck):
-    set_exam(sample, minutes=5)
+@pytest.mark.parametrize("search", ["deck:Anatomy", "-tag:absent", ""])
+def test_a_rebuild_on_a_phone_finds_the_weakest_cards(sample, deck, search):
+    set_exam(sample, minutes=5, search=search)
     life = Life(sample)
     sample.start_session()
     life.study()
@@ -286,3 +288,15 @@ def test_a_student_who_ignores_the_button_is_told_within_three_days(student, use
         life.study(None if uses_the_button else [sample.col.decks.id("Step1")], "deck:Step1")
         life.sleep()
     assert sample.exam_status().is_behind != uses_the_button
+
+
+@pytest.mark.parametrize("name", ["current", "filtered"])
+def test_a_deck_with_a_name_that_anki_reserves_gives_its_own_cards(sample, deck, name):
+    own = sample.add_studied(20, did=sample.col.decks.id("Renamed later"))
+    set_exam(sample, search='"deck:Renamed later"')
+    sample.col.decks.rename(sample.col.decks.id("Renamed later"), name)
+    sample.col.decks.select(deck)
+    assert sorted(sample.col.find_cards(deck_search(sample.col, name))) == own
+    sample.start_session()
+    assert set() < in_session(sample) <= set(own)
+    assert sample.exam_status().title == name

@@ -17,10 +17,11 @@ from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import DAY_SECONDS
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.answer import AnswerButtons
-from ssp_mmc.operations.phones import update_script, wanted_script
+from ssp_mmc.operations.phones import wanted_script
 from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.scheduling.placement import fuzz_window
 from ssp_mmc.storage.folder import folder_of
+from ssp_mmc.storage.phone_script import update_script
 
 MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
@@ -106,6 +107,8 @@ def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
         "syncing.applying_offers_a_sync_until_one_succeeds",
         "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
         "syncing.settings_and_script_return_after_a_phone_replaced_the_config",
+        "syncing.cards_that_a_phone_failed_go_home_when_the_exam_ends",
+        "syncing.a_phones_preference_outlasts_our_dates_and_a_failed_sync",
         "syncing.other_reschedulers",
     ],
 )
@@ -117,6 +120,40 @@ def test_no_change_is_lost_at_random_across_a_rollover_and_a_crash(home):
     anki = home()
     changed = anki.play("syncing.the_day_before_a_crash", seed=0)
     assert anki.play("syncing.the_day_after", seed=1, changed=changed) == 120
+
+
+def test_a_phones_suspensions_outlast_a_crash_and_a_sync_without_the_add_on(home):
+    anki = home()
+    moved = anki.play("syncing.dates_then_a_crash")
+    shutil.rmtree(anki.base / "addons21")
+    assert len(moved) > 40
+    assert anki.play("syncing.a_sync_without_the_add_on", moved=moved) == moved[:40]
+
+
+def test_switching_off_needs_no_numpy(home):
+    anki = home()
+    anki.play("installing.switch_on_with_fewer_steps")
+    shutil.rmtree(anki.base / "ssp-mmc-libraries")
+    shutil.rmtree(next(anki.base.glob("addons21/*/vendor")))
+    assert anki.play("installing.switch_off_without_numpy") is None
+
+
+def test_an_unticked_deck_with_its_own_retention_stays_off(installed, sample, tmp_path):
+    if installed.version == ANKI_VERSIONS[0]:
+        pytest.skip("decks have a retention of their own from Anki 25.09")
+    deck = sample.col.decks.id("Own retention")
+    sample.col.decks.save(sample.col.decks.get(deck) | {"desiredRetention": 85})
+    sample.add_studied(150)
+    sample.add_studied(150, did=deck)
+    anki = installed.copy(tmp_path / "home", sample.close())
+    scene = "windows.an_unticked_deck_with_its_own_retention_stays_off"
+    assert anki.play(scene, deck=deck, profile={"welcomed": False}) is None
+
+
+def test_what_release_2_left_is_put_right(installed, release_2, tmp_path):
+    anki = installed.copy(tmp_path / "home", release_2.close())
+    shutil.copytree(folder_of(release_2.path), folder_of(anki.collection))
+    assert anki.play("installing.what_release_2_left_is_put_right") is None
 
 
 def test_settings_of_release_1_are_taken_over(installed, release_1, tmp_path):

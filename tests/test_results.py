@@ -12,7 +12,7 @@ from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.cli.main import main
 from ssp_mmc.memory.model import GOOD
 from ssp_mmc.memory.revlog import DAY_SECONDS
-from ssp_mmc.operations.configure import save_settings
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.results import account_for, falling_back, new_doubts, putting_steps_back
 from ssp_mmc.operations.solve import intervals_of, policy_of
 from ssp_mmc.report.page import as_text

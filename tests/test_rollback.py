@@ -10,7 +10,7 @@ from ssp_mmc.operations.exam import plan_end_of_exams
 from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_rollback
 from ssp_mmc.operations.stop import plan_stop
-from ssp_mmc.operations.sync import end_undo
+from ssp_mmc.operations.sync import before_sync
 from ssp_mmc.scheduling.backlog import flatten
 from ssp_mmc.scheduling.plan import Skip
 from ssp_mmc.storage.folder import folder_of
@@ -81,7 +81,7 @@ def test_a_restored_file_has_nothing_to_roll_back(sample, cards):
     earlier = sample.path.read_bytes()
     sample.reschedule()
     sample.flatten(3)
-    end_undo(sample.col)
+    before_sync(sample.col)
     sample.close().write_bytes(earlier)
     sample.reopen()
     assert_nothing_to_roll_back(sample)
@@ -198,7 +198,7 @@ def test_random_sequences_end_where_the_user_expects(sample, cards, seed):
             assert_nothing_to_roll_back(sample)
         elif action in ("restart", "crash"):
             if action == "restart":
-                end_undo(sample.col)
+                before_sync(sample.col)
             sample.reopen()
             expected.forget_undo()
         assert state(sample) == expected.now

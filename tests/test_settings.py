@@ -1,9 +1,12 @@
 """Stored settings, and the phone script's slot."""
 
 import json
+import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import reduce
+from itertools import permutations
 
 import pytest
 from anki.collection import (
@@ -12,12 +15,14 @@ from anki.collection import (
     ImportAnkiPackageRequest,
 )
 
+from sample_collection import SampleCollection
 from ssp_mmc.anki_io.opening import reading
 from ssp_mmc.calibration.settings import Exam, Priority, Settings
 from ssp_mmc.errors import UserError
-from ssp_mmc.operations.phones import update_script
+from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.solve import policy_of, stored_policies
-from ssp_mmc.operations.sync import migrate_settings
+from ssp_mmc.operations.upgrade import migrate_settings
+from ssp_mmc.storage.choices import merged, with_choices
 from ssp_mmc.storage.marks import Marks, read_marks, update_marks
 from ssp_mmc.storage.settings import SETTINGS_KEY, is_in_use
 
@@ -122,7 +127,7 @@ def test_saving_is_one_undo_step(sample):
 
 
 def test_newer_settings_are_neither_used_nor_overwritten(sample):
-    newer = {"version": 3, "unheard_of": 1}
+    newer = {"version": 4, "unheard_of": 1}
     sample.col.set_config(SETTINGS_KEY, newer)
     assert sample.settings() == Settings()
     with pytest.raises(UserError, match="newer"):
@@ -166,7 +171,7 @@ def test_a_cache_that_is_cut_or_lacks_any_key_is_solved_again(sample):
 
 def test_marks_set_by_two_threads_are_both_kept(tmp_path):
     def set_mark(name, value):
-        update_marks(tmp_path, lambda marks: replace(marks, **{name: value}))
+        update_marks(tmp_path, **{name: value})
 
     with ThreadPoolExecutor(2) as threads:
         for value in range(1, 51):
@@ -184,12 +189,12 @@ def test_the_script_is_small_and_comes_off_cleanly(sample):
 
 
 def test_a_script_that_is_not_ours_or_was_edited_is_never_touched(sample):
-    update_script(sample.col, "let ours;")
+    sample.install_script("let ours;")
     for foreign in (sample.script() + "\nconsole.log('mine');", "// mine"):
         sample.col.set_config("cardStateCustomizer", foreign)
         with pytest.raises(UserError, match="Another custom scheduling script"):
             sample.switch_on(on_phones=True)
-        update_script(sample.col, "")
+        sample.install_script("")
         assert sample.script() == foreign
 
 
@@ -197,3 +202,60 @@ def test_phones_need_fsrs(sample):
     sample.col.set_config("fsrs", False)
     with pytest.raises(UserError, match="FSRS switched on"):
         sample.switch_on(on_phones=True)
+
+
+def test_a_setting_that_we_do_not_know_is_kept_and_the_rest_works(sample):
+    exam = {"search": "", "date": "2099-01-01", "minutes_per_day": 5, "room": 12}
+    sample.col.set_config(SETTINGS_KEY, entry(enabled=True, balance=0.5, mood=[1], exams=[exam]))
+    assert sample.view().presets[0].fault is None
+    assert (sample.settings().balance, len(sample.settings().exams)) == (0.5, 1)
+    sample.switch_on(balance=0)
+    stored = sample.col.get_config(SETTINGS_KEY)["presets"]["1"]["chosen"]
+    assert (stored["mood"], stored["exams"], "balance" in stored) == ([1], [exam], False)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_merging_gives_each_persons_last_choice_in_any_order(seed):
+    rng = random.Random(seed)
+    copies = [{"chosen": {}, "changed_ms": {}}] * 3
+    last_by_a_person = {}
+    for now_ms in range(1000, 30_000, 1000):
+        here, there = rng.sample(range(3), 2)
+        name = rng.choice("abc")
+        if rng.random() < 0.3:
+            copies[here] = merged(copies[here], copies[there])
+        elif rng.random() < 0.5:
+            last_by_a_person[name] = now_ms
+            copies[here] = with_choices(copies[here], {name: now_ms}, [name], now_ms=now_ms)
+        else:
+            # An automatic write keeps the value's thousands, which show what it was made from.
+            value = copies[here]["chosen"].get(name, 0) + 1
+            copies[here] = with_choices(copies[here], {name: value}, [name], now_ms=None)
+    results = [reduce(merged, order) for order in permutations(copies)]
+    assert results == results[:1] * 6
+    assert merged(results[0], copies[0]) == results[0]
+    for name, time_ms in last_by_a_person.items():
+        assert results[0]["chosen"][name] // 1000 == time_ms // 1000
+
+
+@pytest.mark.parametrize("search", ["deck:shared", "deck:shared -tag:secret", "-secret"])
+def test_an_export_during_a_session_holds_no_search(sample, tmp_path, search):
+    sample.add_studied(60, did=sample.col.decks.id("shared"))
+    sample.switch_on()
+    sample.apply(sample.plan_exam(days=9, search=search))
+    sample.start_session()
+    stored = stored_in(export(sample, tmp_path / "shared.apkg"))
+    assert "Exam: " in stored
+    assert not re.search("secret|deck:shared", stored)
+
+
+def test_the_note_of_former_steps_in_a_shared_deck_has_no_effect(sample, tmp_path):
+    author = SampleCollection(tmp_path / "author.anki2")
+    author.add_studied(20, did=author.add_deck("shared"))
+    author.col.db.execute("update col set crt = crt - 86400")
+    author.switch_on(former_steps=StepOptions())
+    import_deck(sample, export(author, tmp_path / "shared.apkg"))
+    sample.switch_on()
+    sample.stop()
+    preset = sample.view().presets.of_deck(sample.col.decks.id("shared"))
+    assert (preset.steps.learning, preset.has_fewer_steps) == ((1,), False)

@@ -14,7 +14,7 @@ from ssp_mmc.memory.revlog import LEARN
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.memory.steps import StepHabits
 from ssp_mmc.operations.solve import policies_of, policy_of
-from ssp_mmc.operations.sync import end_undo
+from ssp_mmc.operations.sync import repair
 from ssp_mmc.report.forecast_view import steps_offer
 
 OWN = StepOptions(learning=(1, 10), relearning=(10,))
@@ -59,7 +59,7 @@ def test_one_step_of_each_kind_always_stays(own, offered):
 def test_only_the_steps_change(sample):
     def options():
         config = sample.col.decks.get_config(1)
-        rest = config | {"mod": 0, "new": config["new"] | {"delays": []}}
+        rest = config | {"mod": 0, "formerSteps": None, "new": config["new"] | {"delays": []}}
         return rest, sample.col.decks.all(), sample.col.get_config("fsrs"), sample.script()
 
     sample.options(fsrsParams6=list(DEFAULT_PARAMETERS), desiredRetention=0.87)
@@ -102,8 +102,7 @@ def test_learning_cards_that_anki_adjusts_yield_in_a_sync(sample):
     sample.add([Row(0, 1, LEARN, -60)], type=1, queue=1, due=int(time.time()), ivl=0)
     sample.col.db.execute("update cards set left = 2, mod = 1000, usn = 5")
     sample.switch_on(former_steps=OWN)
-    end_undo(sample.col)
-    assert sample.table("cards", "left, mod, usn") == [[1, 999, -1]]
+    assert sample.table("cards", "left, mod < 1000, usn") == [[1, True, -1]]
 
 
 def test_the_cost_of_steps_is_that_of_living_through_them(sample):
@@ -120,3 +119,36 @@ def test_the_cost_of_steps_is_that_of_living_through_them(sample):
             sample.answer(card, grade)
             spent += habits.seconds[grade - 1]
     assert habits.on_average(1, OWN.learning).seconds == pytest.approx(spent / 600, rel=0.12)
+
+
+def test_each_list_of_steps_is_restored_by_itself(sample):
+    sample.options(lapse={"delays": [5, 20]})
+    sample.add_studied(150)
+    sample.switch_on(former_steps=steps(sample))
+    assert steps(sample) == ((1,), (5,))
+    sample.options(lapse={"delays": [7]})
+    sample.stop()
+    assert steps(sample) == ((1, 10), (7,))
+    assert "formerSteps" not in sample.col.decks.get_config(1)
+
+
+def test_steps_put_back_by_hand_untick_the_box_and_can_be_ticked_again(fewer):
+    fewer.options(new={"delays": [1, 10]})
+    repair(fewer.col)
+    assert (steps(fewer), fewer.settings().former_steps) == (OWN, None)
+    fewer.switch_on(former_steps=OWN)
+    assert (steps(fewer), fewer.settings().former_steps) == (FEWER, OWN)
+
+
+@pytest.mark.parametrize("clone_is_on", [False, True])
+def test_a_stop_covers_a_clone(fewer, clone_is_on):
+    clone = fewer.col.decks.add_config("Clone", fewer.col.decks.get_config(1))["id"]
+    deck = fewer.col.decks.id("Cloned")
+    fewer.col.decks.save(fewer.col.decks.get(deck) | {"conf": clone})
+    if clone_is_on:
+        fewer.switch_on()
+    repair(fewer.col)
+    assert fewer.view().presets.of_deck(deck).steps == FEWER
+    assert fewer.settings(deck).former_steps == OWN
+    fewer.stop()
+    assert [preset.steps for preset in fewer.view().presets] == [OWN, OWN]

@@ -1,16 +1,21 @@
 """Stopping always works, and hands back what Anki would have given."""
 
 import re
+import shutil
 import time
 from dataclasses import replace
+from datetime import timedelta
 
+import numpy as np
 import pytest
 
 from sample_collection import Row, SampleCollection
 from ssp_mmc.calibration.settings import SettingsChange
-from ssp_mmc.operations.configure import save_settings
-from ssp_mmc.operations.phones import update_script
+from ssp_mmc.operations.change_settings import save_settings
+from ssp_mmc.operations.reschedule import plan_break
 from ssp_mmc.scheduling.plan import Skip
+from ssp_mmc.storage.folder import folder_of
+from ssp_mmc.storage.records import MOST_RECORDS
 
 UNREACHABLE = {
     "goal": "target",
@@ -32,6 +37,7 @@ def broken_deck(sample):
     sample.add_studied(30, due=3000)
     sample.add_studied(20, did=deck, due=3000)
     sample.switch_on()
+    sample.reschedule(np.array(sample.col.decks.cids(deck)))
     preset = sample.view().presets.of_deck(deck)
     change = SettingsChange(preset.settings, replace(preset.settings, **UNREACHABLE))
     save_settings(sample.col, {preset.id: change})
@@ -76,7 +82,48 @@ def test_one_preset_stops_without_a_policy(sample, broken_deck):
 
 
 def test_all_presets_stop_at_once_and_take_the_script_along(sample, broken_deck):
-    update_script(sample.col, "let ours;")
+    sample.reschedule()
+    sample.install_script("let ours;")
     sample.options(ignoreRevlogsBeforeDate="yesterday")
     assert len(sample.stop().moves) == 50
     assert (sample.view().presets.enabled, sample.script()) == ([], "")
+
+
+def test_a_card_not_answered_since_gets_its_own_old_date(either):
+    cards = either.add_studied(300)
+    either.add_studied(20, due=3000)  # Dates that the log does not explain, as FSRS Helper leaves.
+    either.col.sched.set_due_date(cards[:5], "50")
+    before = either.table("cards", "id, due, ivl")
+    either.switch_on(balance=-1)
+    assert len(either.reschedule(catch_up=False, override_manual=True).moves) > 200
+    either.flatten(3)
+    either.col.sched.suspend_cards(cards[5:20])
+    either.stop()
+    assert either.table("cards", "id, due, ivl") == before
+
+
+def test_old_dates_outlast_the_rollback_records_and_a_second_start(sample):
+    sample.add_studied(100, due=3000)
+    before = sample.cards()
+    day = sample.view().clock.date
+    for _ in range(2):
+        sample.switch_on()
+        sample.reschedule()
+        for days in range(MOST_RECORDS):
+            sample.apply(
+                plan_break(
+                    sample.view(), "", first=day + timedelta(days), last=day + timedelta(days)
+                )
+            )
+        sample.stop()
+        assert sample.cards() == before
+
+
+def test_a_computer_without_our_files_finds_the_old_dates_in_the_log(either):
+    either.add_studied(200)
+    before = either.cards()
+    either.switch_on(balance=-1)
+    either.reschedule(catch_up=False)
+    shutil.rmtree(folder_of(either.path))
+    either.stop()
+    assert either.cards() == before

@@ -23,8 +23,8 @@ from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6, complete_para
 from ssp_mmc.memory.models.fsrs7 import Fsrs7
 from ssp_mmc.memory.models.sbd import Sbd
 from ssp_mmc.operations.answer import AnswerButtons
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView
-from ssp_mmc.operations.configure import save_settings
 from ssp_mmc.operations.demo import add_sample_cards
 from ssp_mmc.operations.solve import intervals_of, policies_of, stored_policies
 from ssp_mmc.operations.states import card_states

@@ -15,7 +15,6 @@ from ssp_mmc.anki_io.opening import reading
 from ssp_mmc.errors import CancelledError, UserError
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.reschedule import plan_reschedule
-from ssp_mmc.operations.sync import end_undo
 from ssp_mmc.storage import records
 from ssp_mmc.storage.folder import folder_of
 
@@ -174,7 +173,6 @@ def test_fifty_kills_during_apply(tmp_path):
         survivor = SampleCollection(path)
         if survivor.cards() != before:
             recorded += 1
-            assert not end_undo(survivor.col).size  # these rows were never synced
             assert survivor.table("cards", "max(mod)") == [[0]]
             survivor.roll_back()
         assert survivor.cards() == before
@@ -182,3 +180,63 @@ def test_fifty_kills_during_apply(tmp_path):
         survivor.close()
         shutil.rmtree(path.parent)
     assert recorded
+
+
+def test_a_locked_file_after_the_commit_is_no_error(sample, cards, monkeypatch):
+    def locked(*_arguments, **_options):
+        raise PermissionError(13, "The process cannot access the file")
+
+    monkeypatch.setattr(records, "MOST_RECORDS", 1)
+    sample.reschedule()
+    monkeypatch.setattr("pathlib.Path.unlink", locked)
+    monkeypatch.setattr("ssp_mmc.storage.marks.write_cache", locked)
+    plan = sample.flatten(1)
+    assert [sample.due(card) + sample.today for card in plan.moves.card_id.tolist()] == list(
+        plan.moves.new_due
+    )
+    assert len(stored(sample)) == 2
+
+
+def test_an_imported_collection_gets_a_backup_of_its_own(sample, cards, tmp_path):
+    package = str(tmp_path / "earlier.colpkg")
+    sample.col.export_collection_package(package, include_media=False, legacy=False)
+    sample.reopen()
+    sample.reschedule()
+    sample.flatten(1)
+    assert len(list(tmp_path.glob("backups/*.colpkg"))) == 1
+    sample.close()
+    sample.col._backend.import_collection_package(
+        col_path=str(sample.path),
+        backup_path=package,
+        media_folder=str(tmp_path / "collection.media"),
+        media_db=str(tmp_path / "collection.media.db2"),
+    )
+    sample.reopen()
+    sample.reschedule()
+    assert len(list(tmp_path.glob("backups/*.colpkg"))) == 2
+
+
+def test_what_the_user_does_after_a_write_does_not_yield(sample, cards):
+    sample.col.db.execute("update cards set mod = 5000, usn = 1")
+    sample.reschedule()
+    assert sample.table("cards", "max(mod) < 5000, max(usn)") == [[True, -1]]
+    written = sample.table("cards")
+    sample.col.undo()
+    assert sample.table("cards", "min(mod), min(usn)") == [[5000, 1]]
+    sample.col.redo()
+    assert sample.table("cards") == written
+    now = int(time.time())
+    sample.col.sched.suspend_cards(cards[:1])
+    sample.options(new={"perDay": 3})
+    assert sample.col.get_card(cards[0]).mod >= now
+    assert sample.col.decks.get_config(1)["mod"] >= now
+    assert sample.col.mod >= 1000 * now
+    assert "sspMmcWriting" not in sample.col.all_config()
+
+
+def test_a_collection_can_be_downgraded_after_a_write(sample, cards):
+    sample.reschedule()
+    moved = sample.cards()
+    sample.col.close(downgrade=True)
+    sample.reopen()
+    assert sample.cards() == moved

@@ -170,6 +170,11 @@ class Anki:
     def dates(self):
         return self.col.db.all("select id, due, ivl from cards order by id")
 
+    def crash(self, result):
+        """Ends the scene and the process at once, with the collection still open."""
+        Path(self.mw.pm.base, "result.json").write_text(json.dumps(result))
+        os._exit(0)
+
     def _watch(self):
         now = time.perf_counter()
         self.longest_block = max(self.longest_block, now - self._tick)

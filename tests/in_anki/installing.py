@@ -64,3 +64,30 @@ def uninstall(anki):
     anki.settle()
     assert not anki.script()
     assert not Path(anki.mw.pm.base, "ssp-mmc-libraries").exists()
+
+
+def switch_on_with_fewer_steps(anki):
+    window = anki.switch_on(on_phones=True)
+    window.tab.form.fewer_steps.box.click()
+    anki.switch_on(on_phones=True)
+    assert anki.col.decks.get_config(1)["new"]["delays"] == [1]
+
+
+def switch_off_without_numpy(anki):
+    anki.until(lambda: anki.messages)
+    anki.told_once("no numpy")
+    anki.click_menu(anki.mw.form.menuTools, "SSP-MMC")
+    anki.until(lambda: anki.messages)
+    anki.told_once("Switch SSP-MMC off")
+    anki.settle()
+    assert "numpy" not in sys.modules
+    assert anki.col.decks.get_config(1)["new"]["delays"] == [1, 10]
+    assert "enabled" not in anki.col.get_config("sspMmc")["presets"]["1"]["chosen"]
+    assert anki.script() == ""
+
+
+def what_release_2_left_is_put_right(anki):
+    assert len(anki.session.policies.buttons.policies) == 2
+    assert not anki.col.db.list("select id from cards where did not in (select id from decks)")
+    assert anki.col.db.scalar("select min(usn) from cards") == -1
+    assert not Path(anki.col.path).with_suffix(".ssp-mmc").joinpath("unsent.npz").exists()

@@ -56,6 +56,7 @@ def passes_save_the_interval_that_the_button_shows(anki):
         press(anki, grade)
         card.load()
         assert card.ivl == logged_interval(anki, card) == card.due - anki.col.sched.today
+        assert json.loads(card.custom_data) == {"sspIvl": card.ivl}
         saved = ankis_own(anki, card)
         saved.good.normal.review.scheduled_days = card.ivl
         assert anki.col.sched.describe_next_states(saved)[2] == shown[grade - 1]

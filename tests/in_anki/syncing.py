@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import sys
 import time
 from contextlib import contextmanager
 from functools import partial
@@ -12,6 +13,7 @@ from aqt import gui_hooks
 from aqt.operations.deck import update_deck_configs
 from aqt.qt import QMessageBox
 
+from driver import PACKAGE
 from sync_server import full_sync, sync_server
 
 
@@ -109,7 +111,6 @@ def applying_offers_a_sync_until_one_succeeds(anki):
 
 def automatic_writes_wait_for_a_sync_that_succeeds(anki):
     start_an_exam(anki, anki.switch_on())
-    anki.col.db.execute("update cards set mod = mod - 86400 where odid")  # built yesterday
     with with_a_phone(anki) as (phone, _sync_phone):
         before = anki.dates()
         log_in = fail_to_sync(anki)
@@ -131,6 +132,70 @@ def settings_and_script_return_after_a_phone_replaced_the_config(anki):
         assert anki.col.get_config("anything") == 1
         assert anki.settings().on_phones
         assert anki.script() == script != ""
+
+
+def cards_that_a_phone_failed_go_home_when_the_exam_ends(anki):
+    window = anki.switch_on()
+    start_an_exam(anki, window)
+    with with_a_phone(anki) as (phone, sync_phone):
+        failed = sorted(phone.find_cards("deck:filtered")[:10])
+        phone._backend.grade_now(card_ids=failed, rating=0)
+        assert len(phone.find_cards("deck:filtered is:learn")) == 10
+        tab = anki.tab(window, "ExamTab")
+        tab.end.setChecked(True)
+        anki.settle()
+        anki.apply(tab)
+        assert not anki.settings().exams
+        for _ in range(2):
+            sync_phone()
+            sync(anki)
+        sync_phone()
+        for col in (anki.col, phone):
+            assert not col.find_cards("deck:filtered")
+            assert sorted(col.find_cards("is:learn deck:Default")) == failed
+
+
+def a_phones_preference_outlasts_our_dates_and_a_failed_sync(anki):
+    window = anki.switch_on()
+    anki.reply = QMessageBox.StandardButton.No
+    with with_a_phone(anki) as (phone, sync_phone):
+        before = anki.dates()
+        anki.apply(anki.tab(window, "RescheduleTab"))
+        anki.told_once("Sync first")
+        anki.settle()
+        dates = anki.dates()
+        phone.set_config("collapseTime", 77)
+        sync_phone()
+        fail_to_sync(anki)()
+        sync(anki)
+        sync_phone()
+        assert anki.col.get_config("collapseTime") == phone.get_config("collapseTime") == 77
+        assert phone.db.all("select id, due, ivl from cards order by id") == dates != before
+
+
+def dates_then_a_crash(anki):
+    window = anki.switch_on()
+    with with_a_phone(anki) as (phone, _sync_phone):
+        anki.reply = QMessageBox.StandardButton.No
+        tab = anki.tab(window, "RescheduleTab")
+        moved = tab.plan.moves.card_id.tolist()
+        phone.sched.suspend_cards(moved[:40])
+        anki.apply(tab)
+        anki.told_once("Sync first")
+        anki.settle()
+    anki.mw.pm.save()
+    anki.crash(moved)
+
+
+def a_sync_without_the_add_on(anki, moved):
+    assert PACKAGE not in sys.modules
+    assert anki.col.db.list("select id from cards where usn = -1 order by id") == moved
+    with with_a_phone(anki) as (phone, sync_phone):
+        sync(anki)
+        sync_phone()
+        sync(anki)
+        assert anki.dates() == phone.db.all("select id, due, ivl from cards order by id")
+        return sorted(anki.col.find_cards("is:suspended"))
 
 
 # Each change, and the search that finds a card which still shows it.

@@ -322,3 +322,24 @@ def the_window_opens_on_results_and_offers_the_steps_back(anki, markup):
     anki.settle()
     assert window.preset.steps.learning == (1, 10)
     assert not window.tab.steps_button.isVisible()
+
+
+def an_unticked_deck_with_its_own_retention_stays_off(anki, deck):
+    def dates(where):
+        return anki.col.db.all(f"select due from cards where did {where} {deck} order by id")
+
+    unticked, others = dates("="), dates("!=")
+    dialog = anki.shown("FirstRun")
+    anki.settle()
+    for choice in dialog.choices:
+        choice.is_on.box.setChecked(deck not in choice.preset.deck_ids)
+    for _ in range(2):
+        dialog.go.click()
+        anki.settle()
+    assert (dates("=") == unticked, dates("!=") == others) == (True, False)
+    assert len(anki.session.policies.buttons.policies) == 1
+
+    anki.module("gui.entry_points").open_window(deck_id=deck)
+    assert not anki.open_window().tab.form.enabled.isChecked()
+    anki.switch_on()
+    assert len(anki.session.policies.buttons.policies) == 2

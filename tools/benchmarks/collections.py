@@ -14,12 +14,11 @@ from anki.scheduler_pb2 import CardAnswer
 
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.catch_up import after_sync
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView, load_presets
-from ssp_mmc.operations.configure import save_settings
 from ssp_mmc.operations.demo import add_sample_cards
 from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.states import card_states
-from ssp_mmc.operations.sync import mark_caught_up
 from ssp_mmc.scheduling.preset import Preset
 from ssp_mmc.storage.folder import folder_of
 
@@ -76,7 +75,6 @@ def _receive_reviews(col: Collection) -> None:
     assert col.db
     _switch_on(col)
     apply_plan(col, plan_reschedule(CollectionView(col)))  # with the one-off backup
-    mark_caught_up(col)
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")
 

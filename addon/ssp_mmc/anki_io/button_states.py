@@ -1,9 +1,12 @@
 """Reads and changes Anki's `SchedulingStates`: where each answer button leads."""
 
+import json
 from math import ceil
 
 from anki.scheduler_pb2 import SchedulingState, SchedulingStates
 
+INTERVAL_KEY = "sspIvl"
+_MOST_CUSTOM_BYTES = 100  # Anki refuses an answer with more, and other add-ons share this space.
 _DAY_SECONDS = 86_400
 
 
@@ -17,10 +20,23 @@ def step_days(states: SchedulingStates) -> dict[int, int]:
     return steps
 
 
-def set_days(states: SchedulingStates, days: dict[int, int]) -> None:
-    buttons = _by_grade(states)
-    for grade, interval in days.items():
-        buttons[grade].review.scheduled_days = interval
+def set_days(states: SchedulingStates, days: dict[int, int] | None) -> None:
+    """Grades that are not in `days` keep Anki's interval. With None, nothing at all changes."""
+    if days is None:
+        return
+    answers = (states.again, states.hard, states.good, states.easy)
+    for answer, (grade, state) in zip(answers, _by_grade(states).items(), strict=True):
+        if state.HasField("review"):
+            state.review.scheduled_days = days.get(grade, state.review.scheduled_days)
+            _mark(answer, states.current.custom_data, state.review.scheduled_days)
+
+
+def _mark(answer: SchedulingState, present_data: str, days: int) -> None:
+    """Saves the interval in the card's custom data too, so that other computers leave it alone."""
+    data = json.loads(answer.custom_data or present_data or "{}")
+    marked = json.dumps(data | {INTERVAL_KEY: days}, separators=(",", ":"))
+    if len(marked) <= _MOST_CUSTOM_BYTES:
+        answer.custom_data = marked
 
 
 def _by_grade(states: SchedulingStates) -> dict[int, SchedulingState.Normal]:

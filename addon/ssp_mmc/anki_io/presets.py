@@ -1,26 +1,25 @@
 """Reads the options of Anki's deck presets."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from math import inf
 
 from anki.collection import Collection
-from anki.deck_config_pb2 import DeckConfig, UpdateDeckConfigsRequest
-from anki.decks import DEFAULT_DECK_ID, DeckConfigDict, DeckDict
+from anki.deck_config_pb2 import DeckConfig
+from anki.decks import DeckConfigDict, DeckDict
 from anki.utils import int_version
 
 from ..calibration.problem import Baseline
 from ..errors import UserError
 from ..memory.model import MAX_INTERVAL
 from ..memory.models.fsrs6 import Fsrs6, complete_parameters
-from ..memory.step_options import StepOptions
 from ..scheduling.decks import Deck, DeckTree
 from ..scheduling.preset import Preset
 from ..simulation.anki_sm2 import Sm2Options
 from ..translation import _
+from .preset_steps import read_steps
 
 _DEFAULT_PRESET = 1
 _SUSPEND = 0  # the leech action
@@ -40,31 +39,6 @@ def _anki_fsrs(config: DeckConfigDict) -> Fsrs6 | None:
     return None
 
 
-def read_steps(config: DeckConfigDict) -> StepOptions:
-    return StepOptions(
-        learning=tuple(config["new"]["delays"]), relearning=tuple(config["lapse"]["delays"])
-    )
-
-
-def write_steps(col: Collection, steps: Mapping[int, StepOptions]) -> None:
-    """By preset id. It saves as the deck options do, which is the one way that Anki can undo."""
-    screen = col.decks.get_deck_configs_for_update(DEFAULT_DECK_ID)
-    configs = [entry.config for entry in screen.all_config if entry.config.id in steps]
-    for config in configs:
-        config.config.learn_steps[:] = steps[config.id].learning
-        config.config.relearn_steps[:] = steps[config.id].relearning
-    request = UpdateDeckConfigsRequest(
-        target_deck_id=0,  # no deck is to change its preset or its limits
-        configs=configs,
-        card_state_customizer=screen.card_state_customizer,
-        new_cards_ignore_review_limit=screen.new_cards_ignore_review_limit,
-        apply_all_parent_limits=screen.apply_all_parent_limits,
-        fsrs=screen.fsrs,
-        fsrs_health_check=screen.fsrs_health_check,
-    )
-    col.decks.update_deck_configs(request)
-
-
 def read_presets(col: Collection) -> list[Preset]:
     """Those that a deck uses, without our settings."""
     configs = {config["id"]: config for config in col.decks.all_config()}
@@ -76,14 +50,20 @@ def read_presets(col: Collection) -> list[Preset]:
             own = is_fsrs and (deck.get("desiredRetention") or 0) / 100
             retention = round(own or config["desiredRetention"], 4)
             decks.setdefault((config["id"], retention), []).append(deck["id"])
+    created = col.crt
     return [
-        _preset(configs[config_id], is_fsrs=is_fsrs, retention=retention, deck_ids=tuple(deck_ids))
-        for (config_id, retention), deck_ids in sorted(decks.items())
+        _preset(configs[key], tuple(ids), is_fsrs=is_fsrs, retention=retention, created=created)
+        for (key, retention), ids in sorted(decks.items())
     ]
 
 
 def _preset(
-    config: DeckConfigDict, *, is_fsrs: bool, retention: float, deck_ids: tuple[int, ...]
+    config: DeckConfigDict,
+    deck_ids: tuple[int, ...],
+    *,
+    is_fsrs: bool,
+    retention: float,
+    created: int,
 ) -> Preset:
     is_own_retention = retention != round(config["desiredRetention"], 4)
     lapse = config["lapse"]
@@ -94,6 +74,7 @@ def _preset(
         fsrs=_anki_fsrs(config) if is_fsrs else None,
         suspends_at=(lapse["leechAction"] == _SUSPEND and lapse["leechFails"]) or inf,
     )
+    steps, note = read_steps(config, created=created)
     preset = Preset(
         id=config["id"],
         name=f"{config['name']} ({retention:.0%})" if is_own_retention else config["name"],
@@ -102,7 +83,9 @@ def _preset(
         historical_retention=config["sm2Retention"],
         ignore_before_ms=0,
         easy_days=tuple(config["easyDaysPercentages"]) or (1.0,) * 7,
-        steps=read_steps(config),
+        steps=steps,
+        own_steps=steps.restored(note.former) if note else steps,
+        has_own_retention=is_own_retention,
         new_per_day=config["new"]["perDay"],
         reviews_per_day=config["rev"]["perDay"],
         buries_siblings=config["rev"]["bury"] or config["new"]["bury"],

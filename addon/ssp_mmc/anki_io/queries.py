@@ -5,24 +5,18 @@ from typing import NamedTuple
 import numpy as np
 from anki.collection import Collection
 from anki.consts import (
-    CARD_TYPE_LRN,
     CARD_TYPE_NEW,
-    CARD_TYPE_RELEARNING,
     CARD_TYPE_REV,
     QUEUE_TYPE_SUSPENDED,
 )
-from anki.dbproxy import DBProxy
 from anki.utils import ids2str
 
 from ..memory.arrays import Array
 from ..memory.model import State
-from ..memory.revlog import RESCHEDULED
+from ..memory.revlog import FILTERED, RESCHEDULED
+from .button_states import INTERVAL_KEY
+from .database import database
 from .tables import DUE, HOME_DECK, among, read_card_columns
-
-
-def database(col: Collection) -> DBProxy:
-    assert col.db, "the collection is closed"
-    return col.db
 
 
 class DeckCounts(NamedTuple):
@@ -41,19 +35,27 @@ def count_by_deck(col: Collection, card_ids: Array | None = None) -> DeckCounts:
     return DeckCounts(*np.array(rows, np.int64).reshape(-1, 4).T)
 
 
-def cards_in_steps(col: Collection) -> Array:
-    query = (
-        f"select id from cards where type in ({CARD_TYPE_LRN}, {CARD_TYPE_RELEARNING}) order by id"
-    )
-    return np.array(database(col).list(query), np.int64)
-
-
 def read_stored_states(col: Collection, card_ids: Array) -> State:
     """The difficulty and stability that Anki keeps on each of these sorted cards; NaN without."""
     millionths = "iif(json_valid(data), round(ifnull(data ->> '{}', 0) * 1e6), 0)"
     expressions = {key: millionths.format(key) for key in ("d", "s")}
     columns = read_card_columns(col, expressions, among("id in {}", card_ids))
     return State(*(np.where(columns["s"] > 0, columns[key] / 1e6, np.nan) for key in expressions))
+
+
+def has_our_interval(col: Collection, card_ids: Array) -> Array:
+    """For these sorted cards, whether the add-on's reviewer gave the interval, on any computer."""
+    custom_data = "iif(json_valid(data), data ->> 'cd', null)"
+    marked = f"iif(json_valid({custom_data}), {custom_data} ->> '{INTERVAL_KEY}', null)"
+    columns = read_card_columns(col, {"is_ours": f"ivl is {marked}"}, among("id in {}", card_ids))
+    return columns["is_ours"] > 0
+
+
+def last_logged_ms(col: Collection, card_ids: Array) -> Array:
+    """For these sorted cards, the time of the last row in the log that is not a preview, or 0."""
+    rows = f"revlog where cid = cards.id and not (revlog.type = {FILTERED} and revlog.factor = 0)"
+    expressions = {"last": f"select ifnull(max(revlog.id), 0) from {rows}"}
+    return read_card_columns(col, expressions, among("id in {}", card_ids))["last"]
 
 
 def sibling_due_days(col: Collection, *, card_id: int, note_id: int) -> Array:

@@ -10,8 +10,8 @@ from anki.decks import DEFAULT_DECK_ID
 from ..memory.arrays import Array
 from ..memory.model import AGAIN
 from ..memory.revlog import REVIEW, Revlog
-from .queries import database
-from .sync_state import update_cards_by_sql
+from .database import database
+from .writes import update_cards_by_sql
 
 
 def add_numbered_cards(col: Collection, count: int) -> Array:

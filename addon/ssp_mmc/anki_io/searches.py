@@ -9,14 +9,16 @@ from ..calibration.settings import Exam
 from ..translation import _
 
 _LONGEST_TITLE = 60
+_RESERVED_NAMES = ("current", "filtered")
 _TERM = r'"(?:\\.|[^"\\])*"|(?:\\.|[^\s()"\\-])(?:\\.|[^\s()"\\])*'
 
 
 def decks_named_in(col: Collection, search: str) -> tuple[tuple[str, int], ...]:
     """Each term that names one deck, with that deck's id."""
-    decks = {_deck_term(col, deck.name).lower(): deck.id for deck in col.decks.all_names_and_ids()}
+    decks = {deck_search(col, deck.name).lower(): deck.id for deck in col.decks.all_names_and_ids()}
     terms = re.findall(_TERM, col.build_search_string(search))
-    return tuple((term, decks[term.lower()]) for term in terms if term.lower() in decks)
+    named = (term for term in terms if term.removeprefix("deck:") not in _RESERVED_NAMES)
+    return tuple((term, decks[term.lower()]) for term in named if term.lower() in decks)
 
 
 def present_search(col: Collection, exam: Exam) -> str:
@@ -26,18 +28,26 @@ def present_search(col: Collection, exam: Exam) -> str:
 
     def renamed(term: re.Match[str]) -> str:
         name = names.get(term[0])
-        return _deck_term(col, name) if name else term[0]
+        return deck_search(col, name) if name else term[0]
 
     return re.sub(_TERM, renamed, col.build_search_string(exam.search))
 
 
-def exam_title(col: Collection, exam: Exam) -> str:
-    """Its deck's name, or else its search."""
+def exam_deck_name(col: Collection, exam: Exam) -> str | None:
+    """The name of the exam's deck, if its search is that deck and nothing else."""
     search = present_search(col, exam)
     names = (col.decks.name_if_exists(DeckId(deck)) for _term, deck in exam.decks)
-    title = next((name for name in names if name and _deck_term(col, name) == search), search)
+    return next((name for name in names if name and deck_search(col, name) == search), None)
+
+
+def exam_title(col: Collection, exam: Exam) -> str:
+    """Its deck's name, or else its search."""
+    title = exam_deck_name(col, exam) or present_search(col, exam)
     return title[:_LONGEST_TITLE] or _("The whole collection")
 
 
-def _deck_term(col: Collection, name: str) -> str:
+def deck_search(col: Collection, name: str) -> str:
+    """Finds the cards of this deck and its subdecks."""
+    # Anki gives these names a meaning of its own, but only in lower case.
+    name = name.capitalize() if name in _RESERVED_NAMES else name
     return col.build_search_string(SearchNode(deck=name))

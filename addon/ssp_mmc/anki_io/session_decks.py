@@ -1,67 +1,117 @@
-"""The filtered decks that hold exam sessions."""
+"""The filtered decks that hold exam sessions. Needs no numpy.
 
+A filtered deck leaves with any of its cards that are exported. So it holds nothing that the user
+typed: its searches list ids, and it names its exam by a digest.
+"""
+
+import hashlib
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
 from anki.collection import Collection
-from anki.decks import DeckId, FilteredDeckConfig
+from anki.decks import DeckDict, DeckId, FilteredDeckConfig
 
-from ..memory.arrays import Array
-from ..scheduling.exam_session import ExamSession
+from .database import database
+from .sync_state import last_sync_ms
+
+if TYPE_CHECKING:
+    from ..scheduling.exam_session import ExamSession
 
 _KEY = "sspMmc"
+_VERSION = 2
 _Term = FilteredDeckConfig.SearchTerm
 
 
 class SessionDeck(NamedTuple):
     id: DeckId
-    exam: str  # the exam's key
-    day: int  # on which we built it
+    exam: str  # The `digest` of the exam's key.
+    day: int  # The day on which we built it, or closed it.
+    has_stored_exam: bool  # The command builds sessions without storing their exam.
+    is_closed: bool
+
+
+def digest(exam_key: str) -> str:
+    return hashlib.sha256(exam_key.encode()).hexdigest()[:16]
 
 
 def session_decks(col: Collection) -> list[SessionDeck]:
+    """A deck that came from somebody else's collection counts as the user's own."""
+    created = col.crt
     marks = ((deck["id"], deck.get(_KEY, {})) for deck in col.decks.all() if deck["dyn"])
-    # One that came in a shared deck is not ours.
-    return [
-        SessionDeck(deck, mark["exam"], mark["day"])
-        for deck, mark in marks
-        if mark.get("created") == col.crt
-    ]
+    return sorted(
+        SessionDeck(
+            id=deck_id,
+            exam=mark["exam"] if "version" in mark else digest(mark["exam"]),
+            day=mark["day"],
+            has_stored_exam=mark.get("has_stored_exam", False),
+            is_closed=mark.get("is_closed", False),
+        )
+        for deck_id, mark in marks
+        if mark.get("created") == created
+    )
 
 
-def session_deck(col: Collection, exam: str) -> SessionDeck | None:
-    return next((deck for deck in session_decks(col) if deck.exam == exam), None)
+def session_deck(col: Collection, exam_key: str) -> SessionDeck | None:
+    return next((deck for deck in session_decks(col) if deck.exam == digest(exam_key)), None)
 
 
-def cards_in(col: Collection, decks: Iterable[SessionDeck]) -> Array:
-    return np.array(sorted(card for deck in decks for card in col.decks.cids(deck.id)), np.int64)
+def cards_in(col: Collection, decks: Iterable[SessionDeck]) -> list[int]:
+    return sorted(card for deck in decks for card in col.decks.cids(deck.id))
 
 
-def build_session_deck(col: Collection, session: ExamSession) -> None:
-    """What was left in it goes home first."""
+def has_changed_since(col: Collection, deck: SessionDeck, seconds: int) -> bool:
+    """Whether the user has answered or moved one of its cards. Our own moves do not count."""
+    query = "select 1 from cards where did = ? and mod >= ? limit 1"
+    return bool(database(col).scalar(query, deck.id, seconds))
+
+
+def build_session_deck(col: Collection, session: "ExamSession", *, has_stored_exam: bool) -> None:
+    """Anki first sends home what was left in the deck."""
     existing = session_deck(col, session.exam)
     deck = col.sched.get_or_create_filtered_deck(existing.id if existing else DeckId(0))
-    deck.name = deck.name if existing else session.name
+    if not existing or existing.is_closed:
+        deck.name = session.name
     deck.config.reschedule = True
     weakest_first = _weakest_first(col)
     del deck.config.search_terms[:]
     for cards, order in ((session.reviews, weakest_first), (session.new_cards, _Term.DUE)):
         search = "cid:" + ",".join(map(str, cards.tolist() or [0]))
         deck.config.search_terms.append(_Term(search=search, limit=len(cards), order=order))
-    built = col.decks.get(DeckId(col.sched.add_or_update_filtered_deck(deck).id))
-    assert built
+    built = _as_dict(col, DeckId(col.sched.add_or_update_filtered_deck(deck).id))
     # These searches are not run now. They are what Rebuild finds on a later day, as on a phone.
-    material = f"({session.search})" if session.search.strip() else ""
     built["terms"] = [
-        [f"{material} is:new".strip(), session.usual_new_cards, _Term.DUE],
-        [f"{material} -is:new -rated:1".strip(), session.usual_reviews, weakest_first],
+        [f"{session.search} is:new", session.usual_new_cards, _Term.DUE],
+        [f"{session.search} -is:new -rated:1", session.usual_reviews, weakest_first],
     ]
-    built[_KEY] = {"exam": session.exam, "day": col.sched.today, "created": col.crt}
-    col.decks.update_dict(built)
+    _save(col, built, exam=digest(session.exam), has_stored_exam=has_stored_exam)
+
+
+def close_session_deck(col: Collection, deck: SessionDeck) -> None:
+    """Sends its cards home. The deck itself stays for now, unless the collection never syncs.
+
+    Deleting a deck cannot yield in a sync: cards that a phone still had in it would be stranded.
+    """
+    if not last_sync_ms(col):
+        col.decks.remove([deck.id])
+        return
+    col.sched.empty_filtered_deck(deck.id)
+    closed = _as_dict(col, deck.id)
+    closed["terms"] = [["cid:0", 0, _Term.DUE]]  # Rebuild finds nothing.
+    _save(col, closed, exam=deck.exam, is_closed=True)
+
+
+def _as_dict(col: Collection, deck_id: DeckId) -> DeckDict:
+    deck = col.decks.get(deck_id)
+    assert deck
+    return deck
+
+
+def _save(col: Collection, deck: DeckDict, **mark: object) -> None:
+    deck[_KEY] = {"version": _VERSION, "created": col.crt, "day": col.sched.today, **mark}
+    col.decks.update_dict(deck)
 
 
 def _weakest_first(col: Collection) -> "FilteredDeckConfig.SearchTerm.Order.ValueType":
     if col.get_config("fsrs", False):
         return _Term.RETRIEVABILITY_ASCENDING
-    return getattr(_Term, "RELATIVE_OVERDUENESS", _Term.DUE)  # not in Anki 25.07
+    return getattr(_Term, "RELATIVE_OVERDUENESS", _Term.DUE)  # Anki 25.07 lacks this order.

@@ -28,6 +28,7 @@ from ..scheduling.cards import CardRows
 from ..scheduling.clock import Clock
 from ..scheduling.placement import daily_load
 from ..translation import _
+from .database import LATEST_DAY
 
 MOST_CARDS = 2_000_000
 MOST_REVIEWS = 20_000_000
@@ -36,7 +37,6 @@ _IDS_A_QUERY = 1000
 _READING_SHARE = 0.15  # of a task, for its progress bar
 MANY_IDS = 5000  # for more, the whole collection is quicker to read or search
 _FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
-_LATEST_DAY = 1_000_000  # a larger `due` is in seconds
 DUE = "iif(odid, odue, due)"
 HOME_DECK = "iif(odid, odid, did)"
 
@@ -83,7 +83,7 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
     columns = read_card_columns(col, expressions, filters)
     kind = columns.pop("type")
     queue = columns.pop("queue")
-    is_dated = (queue != QUEUE_TYPE_LRN) & (columns["due"] < _LATEST_DAY)
+    is_dated = (queue != QUEUE_TYPE_LRN) & (columns["due"] < LATEST_DAY)
     return CardRows(
         **columns,
         is_new=kind == CARD_TYPE_NEW,
@@ -129,7 +129,7 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
 
 def count_due_by_day(col: Collection, today: int) -> Array:
     """The review cards due on each day from today; overdue ones count as today's."""
-    where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {_LATEST_DAY}"
+    where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {LATEST_DAY}"
     ((due,),) = _queries(col, "cards", [DUE], [where])
     return daily_load(due - today, 1).astype(int)
 

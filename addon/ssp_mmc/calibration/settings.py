@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..errors import UserError, require_between
 from ..memory.step_options import StepOptions
-from ..policy.goals import GOALS, goal_class
+from ..policy.goals import GOALS
 from ..translation import _
 
 MOST_MINUTES = 1440
@@ -94,6 +94,7 @@ class Settings:
     """The defaults are part of the stored format, which holds only what differs from them."""
 
     enabled: bool = False
+    left_out: tuple[int, ...] = ()  # Parts of the preset that stay off. See `Preset.parts`.
     goal: str = "knowledge"
     target_stability: float = 365.0  # days
     retire_mastered: bool = False
@@ -128,8 +129,10 @@ class Settings:
         ):
             if value is not None:
                 require_between(name, value, low, high)
-        if self.minutes_per_day and not goal_class(self.goal).is_priced:
-            raise UserError(_("A daily budget needs the goal “Same knowledge, less time”."))
+
+    @property
+    def needs_phone_script(self) -> bool:
+        return self.enabled and self.on_phones
 
     def without_exams(self, exams: Container[Exam]) -> "Settings":
         return replace(self, exams=tuple(exam for exam in self.exams if exam not in exams))
@@ -151,7 +154,9 @@ class Settings:
         )
 
     def switched_off(self) -> "Settings":
-        return replace(self, enabled=False, former_steps=None, exams=(), breaks=(), doubts=())
+        return replace(
+            self, enabled=False, left_out=(), former_steps=None, exams=(), breaks=(), doubts=()
+        )
 
     @property
     def shapes_intervals(self) -> bool:

@@ -15,6 +15,7 @@ from ..calibration.settings import Exam, Priority, Settings
 from ..errors import UserError, require_between
 from ..memory.answer_times import AnswerTimes
 from ..memory.learner import graded_learner
+from ..policy.goals import goal_class
 from ..scheduling.exam import require_coming
 from ..scheduling.preset import Preset, Presets
 from ..simulation.cards import SimulatedCards
@@ -50,7 +51,10 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     changes = {name: value for name, value in given.items() if value is not None}
     if "balance" in changes or "goal" in changes:
         changes.setdefault("minutes_per_day", None)
-    return replace(stored, **changes)
+    settings = replace(stored, **changes)
+    if changes.get("minutes_per_day") and not goal_class(settings.goal).is_priced:
+        raise UserError("A daily budget needs the goal “Same knowledge, less time”.")
+    return settings
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from aqt import mw
 
 from ..anki_io.session_decks import session_decks
 from ..operations.apply import apply_plan
+from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
-from ..operations.configure import save_settings
 from ..operations.exam import plan_taking_over, tidy_exams
 from ..operations.results import falling_back, has_results, new_doubts
 from ..report.results_view import doubt_message
@@ -55,6 +55,6 @@ def _fall_back(found: list[tuple[Preset, Check]]) -> None:
     if found:
         tasks.change(
             mw,
-            lambda col: save_settings(col, falling_back(load_presets(col), found)),
+            lambda col: save_settings(col, falling_back(load_presets(col), found), automatic=True),
             partial(tell_once, "\n\n".join(doubt_message(*doubt) for doubt in found)),
         )

@@ -14,7 +14,8 @@ from aqt.utils import restoreGeom, saveGeom, tooltip
 from ..calibration.settings import SettingsChange
 from ..errors import CancelledError
 from ..operations.apply import apply_plan
-from ..operations.configure import Checked, check_settings, save_settings
+from ..operations.change_settings import save_settings
+from ..operations.configure import Checked, check_settings
 from ..progress import report_progress, watching
 from ..report import wording
 from ..report.page import Section

@@ -1,18 +1,22 @@
 """The ways into our window."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from aqt import mw
 from aqt.browser import Browser
 from aqt.deckoptions import DeckOptionsDialog
 from aqt.qt import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, qconnect
+from aqt.utils import tooltip
 
+from ..operations.change_settings import save_settings, switching_off
 from ..storage.settings import is_in_use
 from ..translation import _
+from . import tasks
 from .addon import PACKAGE
 from .loading import with_session
-from .messages import describe, warn
+from .messages import ask, describe, warn
 from .scheduling_line import show_line
 
 if TYPE_CHECKING:
@@ -78,4 +82,19 @@ def _open_from_menu() -> None:
 
 
 def _explain(error: Exception) -> None:
-    warn(describe(error))
+    """The window cannot open, as when numpy is missing. Switching off must still be possible."""
+    changes = switching_off(mw.col)
+    if not changes:
+        warn(describe(error))
+        return
+
+    def on_reply(wants_to_stop: bool) -> None:
+        if wants_to_stop:
+            stop = partial(save_settings, changes=changes)
+            tasks.change(mw, stop, lambda: tooltip(_("SSP-MMC is switched off."), parent=mw))
+
+    question = _(
+        "Switch SSP-MMC off, and put your learning steps back? Your cards will keep their due "
+        "dates."
+    )
+    ask(mw, f"{describe(error)}\n\n{question}", on_reply)

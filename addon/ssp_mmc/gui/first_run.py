@@ -1,5 +1,6 @@
 """From install to a rescheduled collection. Nothing is written before the last click."""
 
+from dataclasses import replace
 from functools import partial
 
 from aqt import mw
@@ -8,7 +9,7 @@ from aqt.utils import tooltip
 
 from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
-from ..calibration.settings import SettingsChange
+from ..calibration.settings import Settings, SettingsChange
 from ..errors import UserError
 from ..operations.collection import CollectionView
 from ..operations.configure import plan_switching_on
@@ -111,10 +112,24 @@ class FirstRun(Dialog):
 
     def _changes(self) -> dict[int, SettingsChange]:
         """Decks with their own retention are listed apart, but share their preset's settings."""
-        changes = (
-            (c.preset.id, SettingsChange(c.preset.settings, c.settings())) for c in self.choices
-        )
-        return {key: change for key, change in changes if change.before != change.after}
+        presets = self._view.presets
+        ticked = [choice for choice in self.choices if choice.is_on.box.isChecked()]
+        is_on = {preset.key: preset.is_on for preset in presets}
+        is_on |= {choice.preset.key: True for choice in ticked}
+        # Decks that have no cards yet are not listed, and follow their preset.
+        listed = {choice.preset.key for choice in self.choices}
+        ticked_ids = {choice.preset.id for choice in ticked}
+        is_on |= {p.key: True for p in presets if p.key not in listed and p.id in ticked_ids}
+        with_fewer_steps = {c.preset.id for c in ticked if c.fewer_steps.box.isChecked()}
+
+        def chosen(preset: Preset) -> Settings:
+            if preset.id not in ticked_ids:
+                return preset.settings
+            former_steps = preset.own_steps if preset.id in with_fewer_steps else None
+            settings = replace(preset.settings, former_steps=former_steps)
+            return presets.switched(settings, preset.id, is_on)
+
+        return presets.changes(chosen)
 
     def _go(self) -> None:
         if self.plan:

@@ -1,13 +1,11 @@
 """A tick box for each preset, and under it one for its learning steps."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from aqt.qt import QVBoxLayout, qconnect
 
 from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
-from ..calibration.settings import Settings
 from ..errors import UserError
 from ..report.forecast_view import headline, steps_offer
 from ..scheduling.preset import Preset
@@ -43,12 +41,6 @@ class PresetChoice:
             self.fewer_steps.show()
         if not (self._was_clicked or found.recommended.forecast.saves):
             self.is_on.box.setChecked(False)
-
-    def settings(self) -> Settings:
-        if not self.is_on.box.isChecked():
-            return self.preset.settings
-        former = self.preset.own_steps if self.fewer_steps.box.isChecked() else None
-        return replace(self.preset.settings, enabled=True, former_steps=former)
 
     def forecast(self) -> Forecast | None:
         if not self.policies:

@@ -27,7 +27,7 @@ _LINE = """{
 }"""
 
 _Choice = tuple[bool, Literal[1, 2, 3, 4]]  # whether to go on, and the grade
-_shown: dict[int, dict[int, int]] = {}  # the days on the buttons of the card that is showing
+_shown: dict[int, dict[int, int] | None] = {}  # the days on the buttons of the card that is showing
 _missing: list[UserError] = []
 _has_line = False
 
@@ -82,12 +82,12 @@ def _set_intervals(reviewer: Reviewer) -> None:
     buttons = current.session.policies.buttons if current.session else None
     try:
         if card_id not in _shown:
-            _shown[card_id] = {}
+            _shown[card_id] = None
             if buttons and buttons.policies and (states := scheduling_states(reviewer)):
                 if _missing:
                     raise _missing[0]
                 _shown[card_id] = buttons.intervals(card_id, step_days(states))
-        if _shown[card_id] and (states := scheduling_states(reviewer)):
+        if _shown[card_id] is not None and (states := scheduling_states(reviewer)):
             set_days(states, _shown[card_id])
     except Exception as error:
         message = _("Anki's own intervals are in use, because ours failed. {reason}")

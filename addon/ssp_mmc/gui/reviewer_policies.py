@@ -9,8 +9,9 @@ from aqt import mw
 
 from ..operations.answer import AnswerButtons
 from ..operations.collection import CollectionView
-from ..operations.phones import update_script, wanted_script
+from ..operations.phones import wanted_script
 from ..operations.solve import policy_of
+from ..storage.phone_script import PhoneScript, remove_script, update_script
 from . import tasks
 from .addon import is_wanted
 from .interference import warn_of_interference
@@ -45,12 +46,16 @@ class ReviewerPolicies:
             self.buttons = buttons
             stage(partial(_solve_all, col), finish)
 
-        def finish(solved: tuple[AnswerButtons, str]) -> None:
+        def finish(solved: tuple[AnswerButtons, PhoneScript | None]) -> None:
             buttons, script = solved
             self.buttons = buttons
             if self._is_script_due:
                 self._is_script_due = False
-                tasks.store(partial(update_script, body=script if is_wanted() else ""))
+                tasks.store(
+                    partial(update_script, script=script)
+                    if script and is_wanted()
+                    else remove_script
+                )
             then()
 
         stage(lambda: AnswerButtons.ready_made(CollectionView(col, accept_stale=True)), begin)
@@ -61,14 +66,14 @@ class ReviewerPolicies:
             tasks.compute(buttons.count_due_again, failed=report_unless_syncing)
 
 
-def _solve_all(col: Collection) -> tuple[AnswerButtons, str]:
+def _solve_all(col: Collection) -> tuple[AnswerButtons, PhoneScript | None]:
     """With the phone script for these policies."""
     view = CollectionView(col)
     for preset in view.presets:
-        if preset.settings.enabled or preset.fault:
+        if preset.is_on or preset.fault:
             reporting(partial(policy_of, view, preset))
     view.store.save()
     warn_of_interference(view)
     view.forget_cards()
     buttons = AnswerButtons.ready_made(view, or_bundled=False)
-    return buttons, reporting(partial(wanted_script, view, buttons.policies)) or ""
+    return buttons, reporting(partial(wanted_script, view, buttons.policies))

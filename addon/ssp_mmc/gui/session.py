@@ -14,14 +14,15 @@ from ..operations.catch_up import after_grading, after_sync
 from ..operations.collection import CollectionView
 from ..operations.look_up import look_up_cards
 from ..operations.results import forecasts_for_deck
-from ..operations.sync import end_undo, migrate_settings
+from ..operations.solve import policy_of
+from ..operations.upgrade import migrate_settings
 from ..report.results_view import scheduling_line
 from ..scheduling.card_intervals import CardDetails
 from ..storage.settings import stored_entries
 from . import tasks
 from .daily_work import DailyWork
 from .deck_screen import ExamLines
-from .messages import report_failure
+from .messages import reporting
 from .reviewer_policies import ReviewerPolicies
 from .syncing import report_unless_syncing
 
@@ -44,30 +45,34 @@ class Session:
     def begin_day(self) -> None:
         """Another device may have changes that we have not seen, so writes wait for a sync."""
         self._viewing = None
-        may_write = not self.profile_syncs
-        if may_write:
-            tasks.store(migrate_settings)
-        self._renew(may_write=may_write)
+        self._renew(may_write=not self.profile_syncs)
 
     def after_sync(self) -> None:
         """Only for one that succeeded."""
         self.synced_at = time.time()
 
-        def catch_up(col: Collection) -> OpChanges:
+        col = mw.col
+
+        def solve() -> CollectionView:
+            """A preset that has no policy yet takes seconds, which must not block Anki."""
             view = CollectionView(col, accept_stale=True)
-            changes = after_sync(view).changes
+            for preset in view.presets.enabled:
+                reporting(partial(policy_of, view, preset))
             view.store.save()
-            return changes
+            return view
+
+        def catch_up(solved: CollectionView) -> None:
+            def work(col: Collection) -> OpChanges:
+                view = CollectionView(col, store=solved.store, accept_stale=True)
+                return after_sync(view).changes
+
+            tasks.change(mw, work, partial(self._renew, may_write=True), failed)
 
         def failed(error: Exception) -> None:
-            report_failure(error)
+            report_unless_syncing(error)
             self._renew(may_write=True)
 
-        tasks.change(mw, catch_up, partial(self._renew, may_write=True), failed)
-
-    def before_closing(self) -> None:
-        """Anki may sync next without us."""
-        end_undo(mw.col)
+        tasks.compute(solve, catch_up, failed)
 
     def settings_changed(self) -> None:
         self.policies.buttons = None  # Anki's intervals are better than those of old settings
@@ -116,6 +121,8 @@ class Session:
         tasks.compute(read, then, report_unless_syncing)
 
     def _renew(self, *, may_write: bool) -> None:
+        if may_write:
+            tasks.store(migrate_settings)
         self.policies.refresh(
             update_phones=may_write, then=self._daily_work.run if may_write else lambda: None
         )

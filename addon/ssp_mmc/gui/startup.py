@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -10,17 +11,21 @@ from anki.collection import Collection, OpChanges
 from aqt import gui_hooks, mw
 from aqt.deckbrowser import DeckBrowser, DeckBrowserContent
 
-from ..storage.folder import has_records
+from ..anki_io.yielding import install_triggers
+from ..errors import UserError
+from ..operations.sync import before_sync
+from ..operations.upgrade import finish_writes_of_release_2, unsent_writes_file
 from ..storage.phone_script import remove_script
 from ..storage.settings import is_in_use
 from ..translation import set_language
 from . import browser, card_info, entry_points, reviewer, tasks
 from .addon import PACKAGE, is_wanted
-from .loading import current, with_session
+from .loading import current
 from .messages import report_failure
-from .numpy_loader import libraries_folder
+from .numpy_loader import libraries_folder, load_numpy
+from .repairs import repair_then
 from .scheduling_line import extend_statistics
-from .syncing import sync_progress, wrap_sync
+from .syncing import is_ours_to_keep, sync_progress, wrap_sync
 
 _WELCOMED = "sspMmcWelcomed"
 _WELCOME_DELAY_MS = 1000
@@ -34,6 +39,7 @@ def start() -> None:
     wrap_sync()
     hooks: list[tuple[Any, Callable[..., None]]] = [
         (gui_hooks.collection_did_load, _on_collection_load),
+        (gui_hooks.collection_did_temporarily_close, _on_reopen),
         (gui_hooks.profile_did_open, _on_profile_open),
         (gui_hooks.profile_will_close, _on_profile_close),
         (gui_hooks.sync_will_start, _on_sync_start),
@@ -76,8 +82,23 @@ def _on_collection_load(col: Collection) -> None:
     """Also after importing a collection or restoring a backup, which no profile hook reports."""
     _forget_session()
     current.is_open = True
-    if is_in_use(col) or has_records(col.path):
-        with_session(lambda session: session.begin_day())
+    if is_ours_to_keep(col):
+        tasks.store(_prepare)
+        _on_new_day()
+
+
+def _prepare(col: Collection) -> None:
+    """Runs ahead of Anki's first sync, and while there is no undo history to lose."""
+    install_triggers(col)
+    if unsent_writes_file(col).exists():
+        with suppress(UserError):
+            load_numpy()
+    finish_writes_of_release_2(col)
+
+
+def _on_reopen(col: Collection) -> None:
+    if is_ours_to_keep(col):
+        install_triggers(col)
 
 
 def _on_profile_open() -> None:
@@ -92,10 +113,9 @@ def _welcome() -> None:
 
 
 def _on_profile_close() -> None:
-    session = current.session
     _forget_session()
-    if session:
-        session.before_closing()
+    if is_ours_to_keep(mw.col):
+        before_sync(mw.col)  # The next sync may run without the add-on.
     if not is_wanted():
         remove_script(mw.col)
 
@@ -115,13 +135,13 @@ def _on_sync_start() -> None:
 def _on_sync_finish() -> None:
     sync_progress.is_running = False
     is_closing = not (current.is_open and mw.isEnabled())
-    if sync_progress.has_succeeded and not is_closing and is_in_use(mw.col):
-        with_session(lambda session: session.after_sync())
+    if sync_progress.has_succeeded and not is_closing and is_ours_to_keep(mw.col):
+        repair_then(lambda session: session.after_sync())
 
 
 def _on_new_day() -> None:
-    if current.session:
-        current.session.begin_day()
+    if is_ours_to_keep(mw.col):
+        repair_then(lambda session: session.begin_day())
 
 
 def _on_operation(changes: OpChanges, initiator: object) -> None:

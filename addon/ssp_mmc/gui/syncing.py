@@ -1,28 +1,32 @@
-"""Follows Anki's sync. Its hooks run on the main thread and do not say how the sync went."""
+"""Follows Anki's sync. Its own hooks do not say how a sync went, so we wrap its calls."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 from anki.collection import Collection
-from anki.errors import BackendError
 from anki.hooks import wrap
 from anki.sync import SyncOutput
 from aqt import mw
 
-from ..storage.folder import has_records
+from ..operations.sync import before_sync, resend_dropped_choices
+from ..storage.folder import has_our_files
 from ..storage.settings import is_in_use
 from .messages import report_failure, report_from_background
-from .numpy_loader import load_numpy
 
 
 @dataclass
 class SyncProgress:
     is_running: bool = False
-    has_succeeded: bool = False  # the latest one
+    has_succeeded: bool = False  # This is about the latest sync.
 
 
 sync_progress = SyncProgress()
+
+
+def is_ours_to_keep(col: Collection) -> bool:
+    """Whether the add-on has ever been used on this collection."""
+    return is_in_use(col) or has_our_files(col.path)
 
 
 def wrap_sync() -> None:
@@ -34,7 +38,7 @@ def wrap_sync() -> None:
 
 
 def report_unless_syncing(error: Exception) -> None:
-    # A full sync closes the collection under a running task; the work is redone after it.
+    # A full sync closes the collection under a running task. The work is redone afterwards.
     if not sync_progress.is_running:
         report_failure(error)
 
@@ -42,28 +46,25 @@ def report_unless_syncing(error: Exception) -> None:
 def _around_sync(
     col: Collection, *arguments: object, _old: Callable[..., SyncOutput], **options: object
 ) -> SyncOutput:
-    exchange = partial(_old, col, *arguments, **options)
+    sync = partial(_old, col, *arguments, **options)
     if col is not mw.col:
-        return exchange()
-    output = _yielding(col, exchange)
+        return sync()
+    _if_in_use(col, before_sync)
+    output = sync()
     sync_progress.has_succeeded = output.required == output.NO_CHANGES
+    if sync_progress.has_succeeded:
+        _if_in_use(col, partial(resend_dropped_choices, sync=sync))
     return output
+
+
+def _if_in_use(col: Collection, action: Callable[[Collection], None]) -> None:
+    try:
+        if is_ours_to_keep(col):
+            action(col)
+    except Exception as error:  # A fault of ours must not keep the user from syncing.
+        report_from_background(error)
 
 
 def _around_full_sync(col: Collection, _old: Callable[..., None], **options: object) -> None:
     _old(col, **options)
     sync_progress.has_succeeded |= col is mw.col
-
-
-def _yielding(col: Collection, exchange: Callable[[], SyncOutput]) -> SyncOutput:
-    try:
-        if is_in_use(col) or has_records(col.path):
-            load_numpy()
-            from ..operations.sync import sync_yielding
-
-            return sync_yielding(col, exchange)
-    except BackendError:
-        raise
-    except Exception as error:  # a fault of ours must not keep the user from syncing
-        report_from_background(error)
-    return exchange()

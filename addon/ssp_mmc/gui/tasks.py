@@ -70,14 +70,18 @@ def compute(
     mw.taskman.run_in_background(in_turn, done, uses_collection=False)
 
 
-def store(work: Callable[[Collection], object]) -> None:
+def store(
+    work: Callable[[Collection], Result], then: Callable[[Result], None] = lambda _result: None
+) -> None:
     """For small writes that no screen needs to hear of."""
     task = _Task()
-    operation = QueryOp(
-        parent=mw,
-        op=lambda col: task.is_wanted and work(col),
-        success=partial(task.finish, lambda _result: None),
-    )
+
+    def if_wanted(col: Collection) -> Result:
+        if not task.is_wanted:
+            raise CancelledError
+        return work(col)
+
+    operation = QueryOp(parent=mw, op=if_wanted, success=partial(task.finish, then))
     operation.failure(partial(task.finish, report_failure)).run_in_background()
 
 

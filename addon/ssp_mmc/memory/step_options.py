@@ -20,3 +20,20 @@ class StepOptions(NamedTuple):
             steps if max(steps, default=0) >= DAY_MINUTES else steps[:1] for steps in self
         )
         return StepOptions(learning, relearning)
+
+    def shortened(self, former: "StepOptions") -> "StepOptions":
+        """Each list that is still as in `former` gets fewer steps."""
+        return self._swapped(old=former, new=former.fewer())
+
+    def restored(self, former: "StepOptions") -> "StepOptions":
+        """Each list that is still as we shortened it goes back. One that was edited stays."""
+        return self._swapped(old=former.fewer(), new=former)
+
+    def _swapped(self, *, old: "StepOptions", new: "StepOptions") -> "StepOptions":
+        lists = zip(self, old, new, strict=True)
+        return StepOptions(*(after if own == before else own for own, before, after in lists))
+
+    @staticmethod
+    def from_json(stored: list[list[float]]) -> "StepOptions":
+        learning, relearning = (tuple(map(float, steps)) for steps in stored)
+        return StepOptions(learning, relearning)

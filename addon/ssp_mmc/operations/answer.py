@@ -39,10 +39,10 @@ class AnswerButtons:
                 policies[preset.key] = policy
         return AnswerButtons(view, policies, view.cards_due.copy())
 
-    def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int]:
-        """Days by grade; empty where Anki's own intervals stay."""
+    def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int] | None:
+        """Days by grade. It is empty if we keep Anki's intervals, and None if we cannot say."""
         if len(step_days) == len(GRADES):
-            return {}
+            return None
         col = self.view.col
         ids = np.array([card_id])
         card = read_cards(col, ids)
@@ -50,7 +50,9 @@ class AnswerButtons:
         policy = self.policies.get(preset.key)
         clock = read_clock(col)
         breaks = [pause for pause in self.view.breaks(ids, clock) if pause.cards[0]]
-        if policy is None or (policy.keeps_present and not breaks):
+        if policy is None:
+            return None
+        if policy.keeps_present and not breaks:
             return {}
         log = read_revlog(col, ids)
         if card.is_new[0]:  # whatever rows an earlier life has left
@@ -61,7 +63,7 @@ class AnswerButtons:
         )
         answered = PresetCards(preset=preset, rows=ids, cards=copies, log=log, clock=clock)
         if not answered.histories.length.all():
-            return {}
+            return None
         after = intervals_of(self.view, answered, policy)
         siblings = sibling_due_days(col, card_id=card_id, note_id=int(card.note[0]))
         return button_days(

@@ -125,7 +125,7 @@ class CollectionView:
 
     def busiest_preset(self, card_ids: Array | None = None, *, switched_on: bool = False) -> Preset:
         presets = self.presets_with_cards(card_ids) if len(self.presets) > 1 else []
-        return next((p for p in presets if p.settings.enabled or not switched_on), self.presets[0])
+        return next((p for p in presets if p.is_on or not switched_on), self.presets[0])
 
     @cached_property
     def _decks(self) -> DeckTree:
@@ -155,13 +155,19 @@ def load_presets(col: Collection) -> Presets:
     stored = load_settings(col, [preset.id for preset in presets])
 
     def completed(preset: Preset) -> Preset:
-        chosen, switched_ms, saved_ms, fault = stored.get(preset.id, StoredSettings())
+        own = stored.get(preset.id, StoredSettings())
+        # Release 2.0.0 kept the former steps only in the settings.
+        own_steps = preset.own_steps.restored(own.chosen.former_steps or preset.own_steps)
+        # The user may have put their steps back by hand, so the preset says whether it has fewer.
+        former_steps = own_steps if own_steps != preset.steps else None
+        is_left_out = not preset.parts.isdisjoint(own.chosen.left_out)
         return replace(
             preset,
-            settings=chosen,
-            switched_ms=switched_ms,
-            saved_ms=saved_ms,
-            fault=fault or preset.fault,
+            own_steps=own_steps,
+            settings=replace(own.chosen, former_steps=former_steps),
+            switched_ms=() if is_left_out else own.switched_ms,
+            saved_ms=own.saved_ms,
+            fault=own.fault or preset.fault,
         )
 
     return Presets(map(completed, presets))

@@ -5,10 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from anki.collection import Collection, OpChanges
+from anki.collection import Collection
 
-from ..anki_io.queries import database
-from ..anki_io.writes import UndoStep
 from ..calibration.forecast import Forecast
 from ..calibration.settings import SettingsChange
 from ..progress import for_each
@@ -17,8 +15,8 @@ from ..scheduling.preset import Preset
 from ..storage.phone_script import check_phones_possible
 from ..storage.policies import PolicyStore
 from ..translation import _
-from .apply import change_settings
 from .collection import CollectionView
+from .first_dates import note_first_dates
 from .reschedule import plan_reschedule
 from .solve import policy_of
 
@@ -37,9 +35,9 @@ def check_settings(
         if preset.id not in changes:
             return preset
         settings = changes[preset.id].applied_to(preset.settings)
-        steps = preset.own_steps
-        if settings.former_steps == steps:
-            steps = steps.fewer()
+        steps = preset.steps
+        if settings.former_steps != preset.settings.former_steps:
+            steps = preset.own_steps.fewer() if settings.former_steps else preset.own_steps
         return replace(preset, settings=settings, steps=steps, fault=None)
 
     view = CollectionView(col, changed, store=store)
@@ -48,15 +46,8 @@ def check_settings(
         check_phones_possible(col)
     for_each(presets, partial(policy_of, view))
     view.store.save()
+    note_first_dates(col, changes)
     return Checked(view, {key: _with_forecast(view, key, own) for key, own in changes.items()})
-
-
-def save_settings(col: Collection, changes: Mapping[int, SettingsChange]) -> OpChanges:
-    """As one undo step."""
-    step = UndoStep(col, f"SSP-MMC: {_('Settings')}")
-    with step:
-        database(col).transact(partial(change_settings, col, changes))
-    return step.merge()
 
 
 def plan_switching_on(

@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 from anki.collection import Collection, OpChanges
+from anki.decks import DeckId
 
-from ..anki_io.queries import database
-from ..anki_io.searches import decks_named_in, exam_title, present_search
-from ..anki_io.session_decks import cards_in, session_deck, session_decks
-from ..anki_io.sync_state import read_mods
+from ..anki_io.searches import decks_named_in, exam_deck_name, exam_title, present_search
+from ..anki_io.session_decks import build_session_deck, session_deck
 from ..anki_io.tables import find_cards
-from ..anki_io.writes import UndoStep
+from ..anki_io.yielding import write
 from ..calibration.settings import Exam, Settings, require_storable
 from ..errors import UserError
 from ..scheduling.exam import (
@@ -23,13 +22,20 @@ from ..scheduling.exam import (
     new_per_day_needed,
     require_coming,
 )
-from ..scheduling.exam_session import ExamCards, ExamSession, exam_world, pick_cards
+from ..scheduling.exam_session import (
+    ExamCards,
+    ExamSession,
+    cards_for_rebuilding,
+    exam_world,
+    pick_cards,
+)
 from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Workload
 from ..scheduling.preset import Preset
 from ..translation import _
-from .apply import apply_plan, build_session, noting_writes
+from .apply import apply_plan
 from .collection import CollectionView
 from .reschedule import plan_reschedule
+from .session_decks import tidy_session_decks
 from .solve import intervals_of
 
 _WEAK_RECALL = 0.75  # about that of the cards that a phone's rebuild picks
@@ -77,24 +83,16 @@ def start_session(view: CollectionView, exam: Exam) -> OpChanges | None:
     session = _session(view, exam, _exam_cards(view, exam))
     if not session.size:
         return None
-    step = UndoStep(col, f"SSP-MMC: {_('Exam session')}")
-    with step:
-        database(col).transact(partial(build_session, col, session))
-    return step.merge()
+    build = partial(build_session_deck, col, session, has_stored_exam=True)
+    return write(col, build, title=_("Exam session"))
 
 
 def tidy_exams(col: Collection) -> OpChanges:
     """The day's automatic work: past exams end, and what is left of past sessions goes home."""
     view = CollectionView(col, accept_stale=True)
-    changes = _send_left_overs_home(view)
-    stored = {exam.key for exam in view.presets.exams}
     over = [exam for exam in view.presets.exams if exam.days_from(view.clock.date) < 0]
-    # The command builds sessions without storing their exam.
-    orphans = [
-        d.exam for d in session_decks(col) if d.exam not in stored and d.day < view.clock.today
-    ]
-    plan = replace(plan_end_of_exams(view, over), ends_sessions=tuple(orphans))
-    changes.MergeFrom(apply_plan(col, plan, automatic=True).changes)
+    changes = apply_plan(col, plan_end_of_exams(view, over), automatic=True).changes
+    changes.MergeFrom(tidy_session_decks(col))
     return changes
 
 
@@ -102,19 +100,6 @@ def plan_taking_over(view: CollectionView, exam: Exam) -> Plan:
     """For an exam of release 1, which has no promise and had its own dates."""
     plan = plan_reschedule(view, view.find(exam.search))
     return replace(plan, settings=plan_new_exam(view, exam).settings)
-
-
-def _send_left_overs_home(view: CollectionView) -> OpChanges:
-    col = view.col
-    changes = OpChanges()
-    for deck in session_decks(col):
-        cards = cards_in(col, [deck])
-        # A phone may have rebuilt it today.
-        is_fresh = (read_mods(col, cards) >= view.clock.morning).any()
-        if cards.size and deck.day < view.clock.today and not is_fresh:
-            with noting_writes(col, cards):
-                changes.MergeFrom(col.sched.empty_filtered_deck(deck.id))
-    return changes
 
 
 def _exam_cards(view: CollectionView, exam: Exam) -> list[ExamCards]:
@@ -125,7 +110,7 @@ def _exam_cards(view: CollectionView, exam: Exam) -> list[ExamCards]:
     parts = []
     for group in snapshot.groups:
         is_material = snapshot.chosen[group.rows] & ~group.cards.is_suspended
-        if group.preset.settings.enabled and is_material.any():
+        if group.preset.is_on and is_material.any():
             is_free = np.isin(group.cards.filtered_deck, [0, own_deck.id if own_deck else 0])
             parts.append(
                 ExamCards(
@@ -154,16 +139,28 @@ def _session(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamSe
     unseen = sum(int(part.is_unseen.sum()) for part in parts) - len(new_cards)
     usual_new = min(new_per_day_needed(unseen, days), int(seconds / 2 / learner.new_card_cost))
     seconds_each = float(learner.expected_seconds(_WEAK_RECALL))
-    title = exam_title(view.col, exam).replace("::", " › ")
+    # The deck's name leaves with an export, so it must not quote the user's search.
+    title = exam_title(view.col, exam) if exam_deck_name(view.col, exam) else exam.date
     return ExamSession(
         exam=exam.key,
-        name=_("Exam: {title}").format(title=title),
-        search=present_search(view.col, exam),
+        name=_("Exam: {title}").format(title=title.replace("::", " › ")),
+        search=_search_by_ids(view, exam, parts),
         reviews=reviews,
         new_cards=new_cards,
         usual_reviews=int((seconds - usual_new * learner.new_card_cost) / seconds_each),
         usual_new_cards=usual_new,
     )
+
+
+def _search_by_ids(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> str:
+    """Finds the exam's cards without any of the user's words."""
+    if exam_deck_name(view.col, exam):
+        decks = view.col.decks.deck_and_child_ids(DeckId(exam.decks[0][1]))
+        return "did:" + ",".join(map(str, decks))
+    if not exam.search.strip():
+        return "deck:*"
+    card_ids = cards_for_rebuilding(parts, days_left=exam.days_from(view.clock.date))
+    return "cid:" + ",".join(map(str, card_ids.tolist()))
 
 
 def _plan_without_moves(view: CollectionView, title: str) -> Plan:

@@ -1,16 +1,17 @@
 """The custom scheduling script that carries the policy to AnkiDroid and AnkiMobile."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-
-from anki.collection import Collection
 
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..calibration.phone_table import phone_table
 from ..errors import UserError
 from ..memory.revlog import DAY_SECONDS
-from ..storage.phone_script import install_script, remove_script
+from ..scheduling.preset import Preset
+from ..storage.phone_script import PhoneScript
+from ..storage.settings_json import settings_to_json
 from ..translation import _
 from .collection import CollectionView
 
@@ -19,33 +20,43 @@ _WEEK_SECONDS = 7 * DAY_SECONDS
 _WEEKS_VALID = 3  # counting the present one
 
 
-def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]) -> str:
-    """Empty if no preset that has a policy asks for one."""
-    presets = [
+def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]) -> PhoneScript:
+    """Its body is empty if no preset that has a policy asks for a script."""
+    # The script reads the states of Anki's FSRS-6.
+    asking = [
         preset
         for preset in view.presets.enabled
-        # The script reads the states of Anki's FSRS-6.
-        if preset.settings.on_phones and preset.key in policies and not preset.has_unknown_model
+        if preset.settings.on_phones and not preset.has_unknown_model
     ]
-    presets = [preset for preset in presets if not policies[preset.key].keeps_present]
-    if not presets:
-        return ""
-    table_of = {deck: place for place, preset in enumerate(presets) for deck in preset.deck_ids}
-    decks = view.col.decks.all_names_and_ids(include_filtered=False)
-    names = {deck.name: table_of.get(deck.id) for deck in decks}
+    solved = [preset for preset in asking if preset.key in policies]
+    presets = [preset for preset in solved if not policies[preset.key].keeps_present]
     # Disabling an add-on fires no hook, so the script ends by itself unless it is renewed.
     expires = (view.clock.cutoff // _WEEK_SECONDS + _WEEKS_VALID) * _WEEK_SECONDS
-    return _script(names, [policies[preset.key] for preset in presets], expires)
+    tables = [policies[preset.key] for preset in presets]
+    body = _script(_table_of_deck(view, presets), tables, expires) if presets else ""
+    return PhoneScript(body, inputs=_inputs(view, asking), expires=expires)
 
 
-def update_script(col: Collection, body: str) -> None:
-    # Any write would take Redo away, and the step that was undone brought its own script back.
-    if col.undo_status().redo:
-        return
-    if body:
-        install_script(col, body)
-    else:
-        remove_script(col)
+def _table_of_deck(view: CollectionView, presets: list[Preset]) -> dict[str, int | None]:
+    table_of = {deck: place for place, preset in enumerate(presets) for deck in preset.deck_ids}
+    decks = view.col.decks.all_names_and_ids(include_filtered=False)
+    return {deck.name: table_of.get(deck.id) for deck in decks}
+
+
+def _inputs(view: CollectionView, presets: list[Preset]) -> str:
+    """A digest of what the user has chosen, which is the same on every computer."""
+    choices = [
+        (
+            settings_to_json(preset.settings.policy_inputs()),
+            preset.steps,
+            preset.baseline.retention,
+            preset.baseline.options.max_interval,
+            preset.baseline.fsrs and preset.baseline.fsrs.w,
+        )
+        for preset in presets
+    ]
+    text = json.dumps([choices, _table_of_deck(view, presets)], sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _script(

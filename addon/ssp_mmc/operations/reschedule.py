@@ -95,9 +95,7 @@ def plan_break(view: CollectionView, search: str, *, first: date, last: date) ->
     card_ids = view.find(search)
     tool = partial(take_break, first=(first - today).days, last=(last - today).days)
     plan = plan_backlog(view, card_ids, title=_("Take a break"), tool=tool)
-    concerned = {
-        preset.id for preset in view.presets_with_cards(card_ids) if preset.settings.enabled
-    }
+    concerned = {preset.id for preset in view.presets_with_cards(card_ids) if preset.is_on}
 
     def with_break(preset: Preset) -> Settings:
         if preset.id not in concerned:

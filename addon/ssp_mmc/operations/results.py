@@ -44,7 +44,7 @@ def account_for(view: CollectionView, first_day: date | None = None) -> Account:
     """For the presets that are on; with `first_day`, or if none is, for the whole collection."""
     snapshot = view.all_cards
     used = [group for group in snapshot.groups if len(group.log.card)]
-    switched_on = [group for group in used if group.preset.settings.enabled]
+    switched_on = [group for group in used if group.preset.is_on]
     presets = [_preset_results(view, group) for group in switched_on]
     groups = used if first_day else switched_on or used
     logs = [group.log for group in groups]
@@ -62,7 +62,7 @@ def account_for(view: CollectionView, first_day: date | None = None) -> Account:
 
 
 def new_doubts(view: CollectionView) -> list[tuple[Preset, Check]]:
-    groups = [group for group in view.all_cards.groups if group.preset.settings.enabled]
+    groups = [group for group in view.all_cards.groups if group.preset.is_on]
     return [
         (group.preset, check)
         for group in groups

@@ -5,36 +5,65 @@ from dataclasses import replace
 import numpy as np
 
 from ..anki_io.queries import read_stored_states
-from ..calibration.settings import SettingsChange
-from ..memory.arrays import Array
+from ..memory.arrays import Array, joined, select
 from ..memory.models.fsrs6 import Fsrs6
-from ..scheduling.cards import PresetCards
+from ..scheduling.cards import CardRows, CardSnapshot, PresetCards
 from ..scheduling.follow_policy import follow_policy
-from ..scheduling.plan import Plan, Skip
+from ..scheduling.plan import Moves, Plan
 from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
-from ..storage.settings import load_settings
 from ..translation import _
+from .change_settings import switching_off
 from .collection import CollectionView
+from .first_dates import cards_without_us
 
 
 def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
-    """For one preset or for all: the dates that Anki would have given at each last answer."""
-    changes = {
-        key: SettingsChange(stored.chosen, stored.chosen.switched_off())
-        for key, stored in load_settings(view.col).items()
-        if stored.chosen.enabled and preset_id in (None, key)
-    }
+    """Stops one preset, or all of them.
+
+    A card that has not been answered since switching on gets its own old date. Any other card gets
+    the date that Anki would have given at its last answer.
+    """
+    changes = switching_off(view.col, preset_id)
     snapshot = view.all_cards
-    is_stopping = np.array([preset.id in changes for preset in view.presets])
-    snapshot = snapshot.narrowed(is_stopping[view.presets.numbers(snapshot.cards.deck)])
-    movable = MovableCards.in_review(snapshot)
-    wanted = [
-        WantedIntervals(group, _anki_intervals(view, group)) for group in movable.groups(snapshot)
-    ]
-    movable.skip(Skip.SET_BY_HAND, snapshot.log.is_set_by_hand)
-    builder = PlanBuilder(snapshot, movable, wanted, view.cards_due)
+    is_stopping = np.array([preset.is_on and preset.id in changes for preset in view.presets])
+    is_chosen = is_stopping[view.presets.numbers(snapshot.cards.deck)]
+    former, has_old_date = cards_without_us(view)
+    has_old_date &= is_chosen
+
+    answered = snapshot.narrowed(is_chosen & ~has_old_date)
+    movable = MovableCards.in_review(answered)
+    groups = movable.groups(answered)
+    wanted = [WantedIntervals(group, _anki_intervals(view, group)) for group in groups]
+    builder = PlanBuilder(snapshot.narrowed(is_chosen), movable, wanted, view.cards_due)
+    # The old dates go in first, so that the other cards are balanced around them.
+    places = np.flatnonzero(has_old_date[builder.rows])
+    builder.dates.move(places, former.due[builder.rows[places]] - view.clock.today)
     follow_policy(builder.dates)
-    return replace(builder.build(_("Stop using SSP-MMC")), settings=changes)
+    plan = builder.build(_("Stop using SSP-MMC"))
+
+    to_new_dates = select(plan.moves, ~np.isin(plan.moves.card_id, former.id[has_old_date]))
+    moves = joined([to_new_dates, _moves_back(snapshot, former, has_old_date)])
+    return replace(
+        plan,
+        moves=select(moves, np.argsort(moves.card_id)),
+        kept=int(movable.mask.sum() + has_old_date.sum()) - len(moves),
+        settings=changes,
+    )
+
+
+def _moves_back(snapshot: CardSnapshot, former: CardRows, has_old_date: Array) -> Moves:
+    cards = snapshot.cards
+    moves = Moves(
+        card_id=cards.id.copy(),
+        old_due=cards.due.copy(),
+        old_interval=cards.interval.copy(),
+        new_due=former.due,
+        new_interval=former.interval,
+        reps=cards.reps.copy(),
+        touched_ms=snapshot.touched_ms.copy(),
+    )
+    differs = (former.due != cards.due) | (former.interval != cards.interval)
+    return select(moves, has_old_date & differs)
 
 
 def _anki_intervals(view: CollectionView, group: PresetCards) -> Array:

@@ -1,112 +1,73 @@
-"""Runs Anki's sync so that nothing of ours can replace a change of the user's."""
+"""Our part before and after Anki's sync. Needs no numpy."""
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 
-import numpy as np
 from anki.collection import Collection
-from anki.sync import SyncOutput
+from anki.errors import BackendError
 
-from ..anki_io.sync_state import (
-    answers_synced_since,
-    drop_preset_key,
-    hold_back,
-    next_usn,
-    read_versions,
-    release_held_back,
-    set_mods,
-    unsent_log_rows,
-)
-from ..memory.arrays import Array, select
+from ..anki_io.stranded_cards import send_home, stranded_cards
+from ..anki_io.yielding import write
+from ..storage.config_copy import copy_config, copy_from_before_sync
 from ..storage.folder import folder_of
-from ..storage.marks import Marks, read_marks, update_marks
-from ..storage.records import copy_applied_to_marks, list_records
-from ..storage.settings import (
-    SETTINGS_KEY,
-    is_in_use,
-    move_out_of_presets,
-    restore_newer_settings,
-    stored_entries,
-)
-from ..storage.unsent_writes import UnsentWrites, load_unsent, save_unsent
+from ..storage.marks import read_marks, update_marks
+from ..storage.phone_script import expiry_of, installed_header, remove_script
+from ..storage.settings import load_settings, merge_settings
+from ..translation import _
+from .session_decks import close_ended_sessions
+from .steps import follow_steps
+
+_SCRIPTS_LOST_UNTIL_TOLD = 2  # One loss is normal: another device merely synced first.
 
 
-def sync_yielding(col: Collection, exchange: Callable[[], SyncOutput]) -> SyncOutput:
-    """`exchange` is Anki's own sync.
+def before_sync(col: Collection) -> None:
+    """Renews our copy of the config, which Undo may have changed. The collection stays as it is."""
+    if not copy_from_before_sync(col):
+        copy_config(col)
 
-    Our rows sit out the first round, in which anything from another device replaces them, even
-    a row that another computer's add-on wrote. What is left of them goes in a second round.
+
+def resend_dropped_choices(col: Collection, sync: Callable[[], object]) -> None:
+    """Syncs once more if the sync that just succeeded has dropped one of the user's settings.
+
+    Anki keeps the config of whichever side changed last, and every sync counts as a change on the
+    server. So a choice that waited for the next sync would lose again to any device in between.
     """
-    settings = stored_entries(col)
-    hold_back(col, end_undo(col))
-    _note_own_answers(col)
-    try:
-        output = exchange()
-    finally:
-        has_more = release_held_back(col)
-    if output.required != output.NO_CHANGES:
-        return output
-    has_more |= restore_newer_settings(col, settings)
-    has_more |= migrate_settings(col)
-    if has_more:
-        output.MergeFrom(exchange())
-        restore_newer_settings(col, settings)
-    return output
+    if restore_settings(col):
+        repair(col)
+        with suppress(BackendError):
+            sync()
 
 
-def end_undo(col: Collection) -> Array:
-    """Makes our writes final and yielding. Returns the cards whose only unsent change is ours."""
-    release_held_back(col)  # after a crash during a sync
-    unsent = make_writes_yield(col)
+def repair(col: Collection) -> None:
+    """Puts right what a sync has left, even one that ran without the add-on."""
+    restore_settings(col)
+    follow_steps(col)
+    stored = load_settings(col).values()
+    if stored and not any(own.chosen.needs_phone_script for own in stored):
+        remove_script(col)
+    close_ended_sessions(col)
+    if stranded := stranded_cards(col):
+        write(col, partial(send_home, col, stranded), title=_("Send cards home"))
+
+
+def restore_settings(col: Collection) -> bool:
+    """Puts back the choices that a sync has replaced with older ones. Says if there were any."""
+    were_dropped = False
+    if copy := copy_from_before_sync(col):
+        were_dropped = merge_settings(col, copy.settings)
+        script = installed_header(col)
+        if script != copy.script and (were_dropped or expiry_of(script) < expiry_of(copy.script)):
+            update_marks(folder_of(col.path), scripts_lost=copy.scripts_lost + 1)
+    copy_config(col)
+    return were_dropped
+
+
+def must_mention_phone(col: Collection) -> bool:
+    """Returns True, just once, when a phone keeps sending back an outdated script."""
     folder = folder_of(col.path)
-    # The collection is safe by now, and a full disk must not keep it from syncing.
-    with suppress(OSError):
-        save_unsent(folder, unsent)
-        if list_records(folder):
-            copy_applied_to_marks(col, folder)
-    return unsent.card_id
-
-
-def make_writes_yield(col: Collection) -> UnsentWrites:
-    """Returns those that are still the only unsent change of their card."""
-    unsent = load_unsent(folder_of(col.path))
-    rows = read_versions(col, np.unique(unsent.card_id))
-    rows = select(rows, rows.is_unsent)
-    standing = unsent.standing(rows)
-    mods = standing.yielding_mod
-    is_ahead = rows.mod != mods
-    set_mods(col, card_ids=rows.id[is_ahead], mods=mods[is_ahead])
-    return select(UnsentWrites.of(replace(rows, mod=mods), standing), ~standing.has_users_change)
-
-
-def migrate_settings(col: Collection) -> bool:
-    """Takes settings of format 1 out of the presets. Whether there were any."""
-    configs = move_out_of_presets(col)
-    for config in configs:
-        drop_preset_key(col, config, SETTINGS_KEY)
-    return bool(configs)
-
-
-def cards_answered_elsewhere(col: Collection) -> Array:
-    """Since `mark_caught_up`."""
-    marks = read_marks(folder_of(col.path))
-    own = set(marks.sent)
-    answers = answers_synced_since(col, next_usn(col) if marks.usn is None else marks.usn)
-    return np.unique(np.array([card for row, card in answers if row not in own], np.int64))
-
-
-def mark_caught_up(col: Collection) -> None:
-    update_marks(folder_of(col.path), lambda marks: replace(marks, usn=next_usn(col), sent=()))
-
-
-def _note_own_answers(col: Collection) -> None:
-    """They are stored, as a sync may be Anki's last act."""
-
-    def noted(marks: Marks) -> Marks:
-        usn = next_usn(col) if marks.usn is None else marks.usn
-        return replace(marks, usn=usn, sent=tuple(sorted({*marks.sent, *unsent_log_rows(col)})))
-
-    if is_in_use(col):
-        with suppress(OSError):
-            update_marks(folder_of(col.path), noted)
+    marks = read_marks(folder)
+    if marks.has_mentioned_phone or marks.scripts_lost < _SCRIPTS_LOST_UNTIL_TOLD:
+        return False
+    update_marks(folder, has_mentioned_phone=True)
+    return True

@@ -123,7 +123,7 @@ class CardIntervals:
         difficulty, stability = shown.at(row)
         return CardDetails(
             policy=self.policy,
-            is_on=self.group.preset.settings.enabled,
+            is_on=self.group.preset.is_on,
             difficulty=float(difficulty),
             stability=float(stability),
             recall=float(shown_model.recall(shown.at(row), elapsed)),
@@ -139,7 +139,7 @@ class CardIntervals:
             seconds_to_mastery=self.seconds_to_mastery[row],
         )
 
-    def recall_on(self, rows: Array, days: Array) -> Array:
+    def recall_on(self, rows: Array | slice, days: Numbers) -> Array:
         return self.policy.learner.model.recall(self.state.at(rows), days + self.elapsed[rows])
 
     def cost_of_review_on(self, rows: Array, days: Array) -> Array:

@@ -115,13 +115,28 @@ class PresetCards:
             days = self._unless_logged(np.where(np.isnan(by_fsrs), days, by_fsrs))
         return clamp(np.rint(days), 1, baseline.options.max_interval)
 
+    @property
+    def logged_interval(self) -> Array:
+        """The interval that the last answer gave, or Anki's own rescheduling since."""
+        return value_at(self.log.interval, self._last_dated_row)
+
+    @property
+    def is_due_as_logged(self) -> Array:
+        """Whether nothing has moved the card since. Another time zone can make it a day off."""
+        logged_due = self.clock.today + self.last_day + self.logged_interval
+        is_near = np.abs(self.cards.due - logged_due) <= 1
+        return is_near & (self.cards.interval == self.logged_interval)
+
+    @cached_property
+    def _last_dated_row(self) -> Array:
+        return self.log.last_row(self.log.is_answer | (self.log.kind == RESCHEDULED))
+
     def _unless_logged(self, in_our_place: Array) -> Array:
         """An interval in the log stands, unless it was ours."""
         log = self.log
-        last = log.last_row(log.is_answer | (log.kind == RESCHEDULED))
+        last = self._last_dated_row
         is_ours = self.preset.was_on(value_at(log.time_ms, last)) & value_at(log.is_answer, last)
-        logged = np.maximum(value_at(log.interval, last), 1)
-        return np.where(is_ours, in_our_place, logged)
+        return np.where(is_ours, in_our_place, np.maximum(self.logged_interval, 1))
 
     @cached_property
     def sm2_interval(self) -> Array:

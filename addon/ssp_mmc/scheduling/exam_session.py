@@ -17,13 +17,17 @@ from .exam import ExamWorld
 from .measurement import simulated_cards
 from .siblings import Siblings
 
+_MOST_LISTED = (
+    2500  # Of new cards, and of studied ones. The list is sent whenever the deck changes.
+)
+
 
 class ExamSession(NamedTuple):
     """A filtered deck."""
 
     exam: str  # the exam's key
     name: str
-    search: str  # for all of the exam's cards
+    search: str  # It finds the exam's cards by ids, for rebuilding the deck on a phone.
     reviews: Array  # card ids
     new_cards: Array
     usual_reviews: int  # a day; these two are for rebuilding it on a phone
@@ -96,6 +100,19 @@ def pick_cards(
     seconds_left = 60 * minutes - sum(part.seconds_spent_today for part in parts)
     rows = rows[np.cumsum(seconds[rows]) <= seconds_left]
     return cards.id[rows[~cards.is_new[rows]]], cards.id[rows[cards.is_new[rows]]]
+
+
+def cards_for_rebuilding(parts: Sequence[ExamCards], *, days_left: int) -> Array:
+    """The ids of the next new cards, and of the studied cards that would be weakest on the day."""
+    cards = joined([part.group.cards for part in parts])
+    is_material = np.concatenate([part.is_material for part in parts])
+    is_unseen = np.concatenate([part.is_unseen for part in parts])
+    recall = np.concatenate([part.intervals.recall_on(slice(None), days_left) for part in parts])
+    unseen = np.flatnonzero(is_unseen)
+    studied = np.flatnonzero(is_material & ~is_unseen)
+    next_new = unseen[np.argsort(cards.due[unseen], kind="stable")][:_MOST_LISTED]
+    weakest = studied[np.argsort(recall[studied], kind="stable")][:_MOST_LISTED]
+    return np.sort(cards.id[np.append(next_new, weakest)])
 
 
 def exam_world(

@@ -40,7 +40,7 @@ class MovableCards:
         movable.skip(Skip.SUSPENDED, snapshot.cards.is_suspended)
         movable.skip(Skip.LEARNING, ~snapshot.cards.is_review)
         for group in snapshot.groups:
-            if not group.preset.settings.enabled:
+            if not group.preset.is_on:
                 movable.skip(Skip.PRESET_OFF, group.rows)
         for group in movable.groups(snapshot):
             movable.skip(Skip.NO_HISTORY, group.rows[group.histories.length == 0])

@@ -1,6 +1,6 @@
 """A deck preset: Anki's options, and our settings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -24,6 +24,8 @@ class Preset:
     ignore_before_ms: int
     easy_days: tuple[float, ...]  # from Monday
     steps: StepOptions
+    own_steps: StepOptions  # The user's, before we shortened them.
+    has_own_retention: bool
     new_per_day: int
     reviews_per_day: int
     buries_siblings: bool
@@ -41,10 +43,13 @@ class Preset:
         return self.baseline.is_fsrs and self.baseline.fsrs is None
 
     @property
-    def own_steps(self) -> StepOptions:
-        """The user's. If they have edited ours since, those are theirs now."""
-        former = self.settings.former_steps
-        return former if former and former.fewer() == self.steps else self.steps
+    def parts(self) -> set[int]:
+        """Its decks if they have their own retention. Otherwise 0, for all the other decks."""
+        return set(self.deck_ids) if self.has_own_retention else {0}
+
+    @property
+    def is_on(self) -> bool:
+        return self.settings.enabled and self.parts.isdisjoint(self.settings.left_out)
 
     @property
     def has_fewer_steps(self) -> bool:
@@ -58,7 +63,7 @@ class Preset:
         return np.searchsorted(self.switched_ms, time_ms) % 2 == 1
 
     def switched_on(self) -> "Preset":
-        return replace(self, settings=replace(self.settings, enabled=True))
+        return replace(self, settings=replace(self.settings, enabled=True, left_out=()))
 
 
 class Presets(list[Preset]):
@@ -68,7 +73,7 @@ class Presets(list[Preset]):
 
     @property
     def enabled(self) -> list[Preset]:
-        return [preset for preset in self if preset.settings.enabled]
+        return [preset for preset in self if preset.is_on]
 
     @property
     def exams(self) -> list[Exam]:
@@ -83,6 +88,15 @@ class Presets(list[Preset]):
 
     def of_deck(self, deck_id: int) -> Preset:
         return self[self._number.get(deck_id, 0)]
+
+    def switched(self, settings: Settings, preset_id: int, is_on: Mapping[str, bool]) -> Settings:
+        """These settings, with parts of the preset switched on or off. `is_on` goes by key."""
+        own = [preset for preset in self if preset.id == preset_id]
+        off = [preset for preset in own if not is_on.get(preset.key, preset.is_on)]
+        if len(off) == len(own):
+            return replace(settings, enabled=False, left_out=(), former_steps=None, doubts=())
+        left_out = sorted(part for preset in off for part in preset.parts)
+        return replace(settings, enabled=True, left_out=tuple(left_out))
 
     def changes(self, edit: Callable[[Preset], Settings]) -> dict[int, SettingsChange]:
         """By preset id, for those whose settings this edit alters."""

@@ -11,7 +11,9 @@ from pathlib import Path
 from anki.collection import Collection
 from anki.errors import BackendError
 
-from .folder import remove_unfinished, scratch_in
+from ..anki_io.sync_state import collection_identity
+from .folder import folder_of, remove_if_possible, remove_unfinished, scratch_in
+from .marks import read_marks, update_marks
 
 _MOST_RECENT = 4  # besides the first, which shows the collection before we ever wrote to it
 _AGE_SECONDS = 24 * 3600
@@ -20,7 +22,7 @@ _PREFIX = "before-ssp-mmc-"
 
 def is_backup_due(col: Collection, *, automatic: bool) -> bool:
     backups = _ours(col)
-    if not backups:
+    if not backups or read_marks(folder_of(col.path)).backed_up != _file_identity(col):
         return True
     return not automatic and time.time() - backups[-1].stat().st_mtime > _AGE_SECONDS
 
@@ -32,7 +34,7 @@ def backing_up(col: Collection) -> Iterator[Callable[[], None]]:
     Yields the call that waits for that. A backup is kept only if all that follows succeeds.
     """
     folder = _folder(col)
-    target = folder / f"{_PREFIX}{datetime.now():%Y-%m-%d-%H.%M.%S}.colpkg"
+    target = folder / f"{_PREFIX}{datetime.now():%Y-%m-%d-%H.%M.%S.%f}.colpkg"
     remove_unfinished(folder)
     if shutil.disk_usage(folder.parent).free < Path(col.path).stat().st_size:
         raise OSError(errno.ENOSPC, "No space left for a backup")
@@ -55,8 +57,14 @@ def backing_up(col: Collection) -> Iterator[Callable[[], None]]:
                 col.await_backup_completion()
             target.unlink(missing_ok=True)
             raise
+    update_marks(folder_of(col.path), backed_up=_file_identity(col))
     for old in _ours(col)[1:-_MOST_RECENT]:
-        old.unlink()
+        remove_if_possible(old)
+
+
+def _file_identity(col: Collection) -> str:
+    """It changes when an import replaces the file, even with an older copy of itself."""
+    return f"{collection_identity(col)}-{Path(col.path).stat().st_ino}"
 
 
 def _folder(col: Collection) -> Path:

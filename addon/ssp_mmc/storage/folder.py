@@ -20,9 +20,9 @@ def folder_of(collection: str | Path) -> Path:
     return Path(collection).with_suffix(".ssp-mmc")
 
 
-def has_records(collection: str | Path) -> bool:
-    """Whether we ever wrote to it, as the command does without storing settings."""
-    return (folder_of(collection) / "rollback").exists()
+def has_our_files(collection: str | Path) -> bool:
+    """Whether we ever wrote to it. The command stores no settings, and a sync may remove them."""
+    return any((folder_of(collection) / name).exists() for name in ("rollback", "marks.json"))
 
 
 @contextmanager
@@ -55,8 +55,17 @@ def cleaning_up_on_failure(folder: Path) -> Iterator[None]:
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
     """For files that are moved into the folder once they are complete."""
-    with making(folder), tempfile.TemporaryDirectory(_UNFINISHED, dir=folder) as scratch:
+    with (
+        making(folder),
+        tempfile.TemporaryDirectory(_UNFINISHED, dir=folder, ignore_cleanup_errors=True) as scratch,
+    ):
         yield Path(scratch)
+
+
+def remove_if_possible(path: Path) -> None:
+    """For cleaning up after a write. A file that is locked now goes after the next one."""
+    with suppress(OSError):
+        path.unlink()
 
 
 def remove_unfinished(folder: Path) -> None:

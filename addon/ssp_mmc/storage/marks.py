@@ -1,9 +1,10 @@
-"""How far our work on a collection has got, on this computer."""
+"""What this computer remembers about a collection, in a file beside it. Needs no numpy."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from ..json_object import Json
 from .folder import read_cache, write_cache
@@ -14,29 +15,30 @@ _lock = threading.Lock()
 
 @dataclass(frozen=True, kw_only=True)
 class Marks:
-    usn: int | None = None  # answers synced from here on are still to be caught up with
-    sent: tuple[int, ...] = ()  # the log rows among them that were this computer's own
-    checked_ms: int = 0  # the log was searched this far for Anki's own rescheduling
-    applied: tuple[int, ...] | None = None  # see records.py
+    usn: int | None = None  # Answers that were synced from here on may still need our interval.
+    checked_ms: int = 0  # The log was searched this far for Anki's own rescheduling.
+    backed_up: str = ""  # The collection file of which we last made a backup.
+    scripts_lost: int = 0  # How often a sync has brought back an outdated phone script.
+    has_mentioned_phone: bool = False  # Whether we have told the user about that.
+    # The rest is a copy of our part of the config, which a sync may replace.
+    collection: str = ""
+    last_sync_ms: int = 0
+    settings: Json = field(default_factory=dict)
+    script: str = ""
+    applied: list[int] | None = None
 
 
 def read_marks(folder: Path) -> Marks:
     return read_cache(folder / "marks.json", _VERSION, _parse) or Marks()
 
 
-def update_marks(folder: Path, change: Callable[[Marks], Marks]) -> None:
-    with _lock:
+def update_marks(folder: Path, **changes: Any) -> None:
+    """A full disk or a locked file must not fail a write that has already been committed."""
+    with _lock, suppress(OSError):
         marks = read_marks(folder)
-        if (changed := change(marks)) != marks:
+        if (changed := replace(marks, **changes)) != marks:
             write_cache(folder / "marks.json", _VERSION, asdict(changed))
 
 
 def _parse(stored: Json) -> Marks:
-    usn = stored.get("usn")
-    applied = stored.get("applied")
-    return Marks(
-        usn=None if usn is None else int(usn),
-        sent=tuple(map(int, stored.get("sent", ()))),
-        checked_ms=int(stored.get("checked_ms", 0)),
-        applied=None if applied is None else tuple(map(int, applied)),
-    )
+    return Marks(**{mark.name: stored[mark.name] for mark in fields(Marks) if mark.name in stored})

@@ -1,23 +1,20 @@
 """Rollback records: the dates and settings from before each operation of ours.
 
-A record never changes. Whether it is applied is part of the collection, in a list that changes in
-the same undo step as the dates. A sync may replace that list, so the marks keep a copy from the
-last time that undo ended.
+A record never changes. `applied.py` says whether it is applied.
 """
 
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
 from anki.collection import Collection
 from anki.utils import int_time
 
-from ..anki_io.sync_state import last_sync_ms
 from ..calibration.settings import SettingsChange
 from ..errors import UserError
 from ..json_object import Json
@@ -26,13 +23,12 @@ from ..scheduling.cards import CardRows
 from ..scheduling.plan import Moves, Plan
 from ..scheduling.preset import Presets
 from ..translation import _
-from .folder import remove_unfinished, write_atomically
-from .marks import read_marks, update_marks
-from .settings import settings_from_json, settings_to_json
+from .applied import applied_ids
+from .folder import remove_if_possible, remove_unfinished, write_atomically
+from .settings_json import settings_from_json, settings_to_json
 
 _VERSION = 2
 MOST_RECORDS = 20  # of each kind, so that automatic ones never push out the user's own
-_APPLIED_KEY = "sspMmcApplied"
 
 
 @dataclass(frozen=True)
@@ -123,31 +119,17 @@ def prune_records(folder: Path) -> None:
     for automatic in (False, True):
         alike = [record for record in records if record.is_automatic == automatic]
         for record in alike[MOST_RECORDS:]:
-            record.path.unlink()
+            remove_if_possible(record.path)
     remove_unfinished(folder / "rollback")
 
 
 def applied_records(col: Collection, folder: Path) -> list[Record]:
     """Newest first."""
     records = list_records(folder)
-    listed = col.get_config(_APPLIED_KEY, {})
-    if listed.get("last_sync") == last_sync_ms(col):
-        ids = listed["ids"]
-    elif (ids := read_marks(folder).applied) is None:
+    if (ids := applied_ids(col, folder)) is None:
         # Format 1 renamed a record once it was rolled back.
         ids = [record.id for record in records if ".undone" not in record.path.suffixes]
     return [record for record in records if record.id in ids]
-
-
-def set_applied(col: Collection, ids: Iterable[int]) -> None:
-    """As a step that Anki can undo."""
-    listed = {"last_sync": last_sync_ms(col), "ids": sorted(ids)}
-    col.set_config(_APPLIED_KEY, listed, undoable=True)
-
-
-def copy_applied_to_marks(col: Collection, folder: Path) -> None:
-    ids = tuple(record.id for record in applied_records(col, folder))
-    update_marks(folder, lambda marks: replace(marks, applied=ids))
 
 
 def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChange]:

@@ -1,37 +1,33 @@
 """Each preset's settings, under one key of the collection's config. Needs no numpy.
 
 The config never leaves in a shared deck, and Anki can undo a change to it. A sync replaces it
-whole, so each preset's entry carries the time at which it was saved.
+whole, so each choice carries its time, and `merge_settings` puts back the later ones.
 """
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
+from dataclasses import replace
 from typing import NamedTuple
 
-from anki.collection import Collection, OpChanges
-from anki.decks import DeckConfigDict
+from anki.collection import Collection
 from anki.utils import int_time
 
-from ..calibration.settings import (
-    Break,
-    Exam,
-    FirstForecast,
-    Priority,
-    Promise,
-    Settings,
-    SettingsChange,
-)
+from ..anki_io.yielding import write
+from ..calibration.settings import Settings, SettingsChange
 from ..errors import UserError
 from ..json_object import Json
-from ..memory.step_options import StepOptions
 from ..translation import _
+from .choices import ALL_OTHERS, changed_ms, differing_choices, merged, with_choices
+from .preset_settings import entry_from_preset, presets_with_own_settings
+from .settings_json import settings_from_json, settings_to_json
 
-SETTINGS_KEY = "sspMmc"  # format 1 has the same key in each preset
-_VERSION = 2
-_MOST_SWITCHES = 20  # even, so that the first one kept is a switch on
-_DEFAULT_PRESET = 1  # which an import never replaces
+SETTINGS_KEY = "sspMmc"
+_VERSION = 3
+_MOST_SWITCHES = 20  # This must be even, so that the first one kept is a switch on.
+# Switching on or off decides these afresh, whatever another computer has made of them meanwhile.
+_CHOSEN_WITH_A_SWITCH = {"switched_ms", "former_steps", "doubts"}
+
+Entries = dict[str, Json]  # By preset id. `choices.py` describes an entry.
 
 
 class NewerFormatError(UserError):
@@ -40,137 +36,128 @@ class NewerFormatError(UserError):
 
 class StoredSettings(NamedTuple):
     chosen: Settings = Settings()
-    switched_ms: tuple[int, ...] = ()
-    saved_ms: int = 0
-    fault: UserError | None = None  # why they could not be read
+    switched_ms: tuple[int, ...] = ()  # When the user switched on, off, on again and so forth.
+    saved_ms: int = 0  # When they last changed any setting.
+    steps_chosen_ms: int = 0  # When they last chose for or against fewer steps.
+    fault: UserError | None = None  # Why the settings could not be read.
 
 
 def is_in_use(col: Collection) -> bool:
-    return bool(col.get_config(SETTINGS_KEY, None) or _made_here_in_format_1(col))
+    return bool(col.get_config(SETTINGS_KEY, None) or presets_with_own_settings(col))
 
 
 def load_settings(col: Collection, preset_ids: Iterable[int] = ()) -> dict[int, StoredSettings]:
-    """By preset id. `preset_ids` are those to blame if nothing at all can be read."""
+    """Returns them by preset id. If nothing can be read, each of `preset_ids` gets the fault."""
     try:
         entries = _entries(col)
     except UserError as error:
         return dict.fromkeys(preset_ids, StoredSettings(fault=error))
-    earlier = {
-        config["id"]: _read(config, _from_format_1) for config in _made_here_in_format_1(col)
-    }
-    return earlier | {key: _read(entry, _from_entry) for key, entry in entries.items()}
+    return {int(key): _read(entry) for key, entry in entries.items()}
 
 
-def store_changes(col: Collection, changes: Mapping[int, SettingsChange]) -> OpChanges:
-    """Applies them to what is stored now, as one step that Anki can undo."""
-    now_ms = int_time(1000)
-    entries = _writable_entries(col)
-    present = load_settings(col)
-    for preset_id, change in changes.items():
-        chosen, switched_ms, _saved, _fault = present.get(preset_id, StoredSettings())
-        changed = change.applied_to(chosen)
-        if changed.enabled != chosen.enabled:
-            switched_ms = (*switched_ms, now_ms)
-        # Another computer's clock may be ahead of ours.
-        saved_ms = max(now_ms, _saved_ms(entries.get(preset_id)) + 1)
-        entries[preset_id] = _entry(changed, switched_ms, saved_ms)
-    return _write(col, entries, undoable=True)
-
-
-def stored_entries(col: Collection) -> dict[int, Json]:
+def stored_entries(col: Collection) -> Entries:
+    """There are none if the settings are damaged, or come from a newer release."""
     with suppress(UserError):
         return _entries(col)
     return {}
 
 
-def restore_newer_settings(col: Collection, before_sync: dict[int, Json]) -> bool:
-    """Puts back the entries that a sync replaced with older ones. Whether there were any."""
+def store_changes(
+    col: Collection, changes: Mapping[int, SettingsChange], *, automatic: bool = False
+) -> None:
+    """Applies the changes to what is stored now, in a way that Anki can undo."""
+    entries = _writable_entries(col)
+    for preset_id, change in changes.items():
+        key = str(preset_id)
+        entries[key] = _changed(entries.get(key), change, automatic=automatic)
+    _save(col, entries, undoable=True)
+
+
+def merge_settings(col: Collection, known: Entries) -> bool:
+    """Puts back the choices in `known` that are later than the stored ones. Says if any were."""
     with suppress(NewerFormatError):
-        entries = _writable_entries(col)
-        lost = {
-            key: entry
-            for key, entry in before_sync.items()
-            if _saved_ms(entry) > _saved_ms(entries.get(key))
-        }
-        if lost:
-            _write(col, entries | lost, undoable=False)
+        stored = _writable_entries(col)
+        entries = known | stored
+        for key in known.keys() & stored.keys():
+            with suppress(UserError), _naming_damage():
+                entries[key] = merged(known[key], stored[key])
+        if entries != stored:
+            write(col, lambda: _save(col, entries, undoable=False))
             return True
     return False
 
 
-def move_out_of_presets(col: Collection) -> list[DeckConfigDict]:
-    """Copies format 1 into the config, and returns the presets that no longer need their key."""
-    try:
-        entries = _entries(col)
-    except UserError:
-        return []
-    configs = _made_here_in_format_1(col)
-    moved = {}
-    for config in configs:
-        chosen, switched_ms, _saved, fault = _read(config, _from_format_1)
-        if not fault and config["id"] not in entries:
-            moved[config["id"]] = _entry(chosen, switched_ms, saved_ms=config["mod"] * 1000)
-    if moved:
-        _write(col, entries | moved, undoable=False)
-    return [config for config in configs if config["id"] in entries | moved]
+def save_in_present_format(col: Collection) -> None:
+    _save(col, _entries(col), undoable=False)
 
 
-def settings_to_json(settings: Settings) -> Json:
-    defaults = asdict(Settings())
-    chosen = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
-    return json.loads(json.dumps(chosen))  # Anki cannot store named tuples
-
-
-def settings_from_json(stored: Json) -> Settings:
-    parts = dict(stored)
-    parts["priorities"] = tuple(Priority(**row) for row in parts.get("priorities", ()))
-    parts["exams"] = tuple(map(_exam_from_json, parts.get("exams", ())))
-    parts["breaks"] = tuple(Break(**row) for row in parts.get("breaks", ()))
-    parts["doubts"] = tuple(map(str, parts.get("doubts", ())))
-    if forecast := parts.get("first_forecast"):
-        parts["first_forecast"] = FirstForecast(**_with_tuples(forecast))
-    if steps := parts.get("former_steps"):
-        parts["former_steps"] = StepOptions(*(tuple(map(float, kind)) for kind in steps))
-    return Settings(**parts)
-
-
-def _exam_from_json(stored: Json) -> Exam:
-    parts = dict(stored)
-    parts["decks"] = tuple((str(term), int(deck)) for term, deck in parts.get("decks", ()))
-    if promise := parts.get("promise"):
-        parts["promise"] = Promise(**_with_tuples(promise))
-    return Exam(**parts)
-
-
-def _with_tuples(stored: Json) -> Json:
-    return {name: tuple(part) if isinstance(part, list) else part for name, part in stored.items()}
-
-
-def _entry(chosen: Settings, switched_ms: tuple[int, ...], saved_ms: int) -> Json:
+def _changed(entry: Json | None, change: SettingsChange, *, automatic: bool) -> Json:
+    now_ms = int_time(1000)
+    if entry is None:
+        entry = {"chosen": {}, "changed_ms": {}}
+    elif _read(entry).fault:
+        entry = {"chosen": {}, "changed_ms": {ALL_OTHERS: now_ms}}
+    stored = _read(entry)
+    settings = change.applied_to(stored.chosen)
+    switched_ms = list(stored.switched_ms)
+    choices = differing_choices(*map(settings_to_json, change))
+    if settings.enabled != stored.chosen.enabled:
+        settings = replace(settings, former_steps=change.after.former_steps)
+        switched_ms.append(now_ms)
+        choices |= _CHOSEN_WITH_A_SWITCH
     while len(switched_ms) > _MOST_SWITCHES:
-        switched_ms = switched_ms[2:]
-    return {"chosen": settings_to_json(chosen), "switched_ms": switched_ms, "saved_ms": saved_ms}
+        del switched_ms[:2]
+    chosen = settings_to_json(settings) | {"switched_ms": switched_ms}
+    return with_choices(entry, chosen, choices, now_ms=None if automatic else now_ms)
 
 
-def _from_entry(entry: Json) -> StoredSettings:
-    switched_ms = tuple(map(int, entry["switched_ms"]))
-    return StoredSettings(settings_from_json(entry["chosen"]), switched_ms, _saved_ms(entry))
+def _read(entry: Json) -> StoredSettings:
+    try:
+        with _naming_damage():
+            return StoredSettings(
+                chosen=settings_from_json(_without_contradiction(entry)),
+                switched_ms=tuple(map(int, entry["chosen"].get("switched_ms", ()))),
+                saved_ms=max(entry["changed_ms"].values(), default=0),
+                steps_chosen_ms=changed_ms(entry, "former_steps"),
+            )
+    except UserError as error:
+        return StoredSettings(fault=error)
 
 
-def _saved_ms(entry: Json | None) -> int:
-    saved_ms = entry.get("saved_ms") if isinstance(entry, dict) else None
-    return saved_ms if isinstance(saved_ms, int) else -1
+def _without_contradiction(entry: Json) -> Json:
+    """One computer may raise the retention floor above the ceiling that another has lowered."""
+    bounds = ("retention_floor", "retention_ceiling")
+    floor, ceiling = (entry["chosen"].get(name, getattr(Settings, name)) for name in bounds)
+    if floor <= ceiling:
+        return entry["chosen"]
+    later = floor if changed_ms(entry, bounds[0]) > changed_ms(entry, bounds[1]) else ceiling
+    return entry["chosen"] | dict.fromkeys(bounds, later)
 
 
-def _entries(col: Collection) -> dict[int, Json]:
+def _entries(col: Collection) -> Entries:
+    """Reads any released format, and returns today's."""
+    in_presets = {str(own["id"]): entry_from_preset(own) for own in presets_with_own_settings(col)}
     stored = col.get_config(SETTINGS_KEY, {"version": _VERSION, "presets": {}})
     with _naming_damage():
-        _require_known(stored["version"], _VERSION)
-        return {int(key): entry for key, entry in stored["presets"].items()}
+        if stored["version"] > _VERSION:
+            message = _("These settings come from a newer SSP-MMC. Update the add-on.")
+            raise NewerFormatError(message)
+        entries = {str(int(key)): entry for key, entry in stored["presets"].items()}
+    if stored["version"] == 2:
+        entries = {key: _from_format_2(entry) for key, entry in entries.items()}
+    return in_presets | entries
 
 
-def _writable_entries(col: Collection) -> dict[int, Json]:
-    """Damaged settings may be replaced, but newer ones never."""
+def _from_format_2(entry: Json) -> Json:
+    """Format 2 has one time for all of a preset's choices."""
+    with suppress(TypeError, KeyError):
+        chosen = entry["chosen"] | {"switched_ms": entry["switched_ms"]}
+        return {"chosen": chosen, "changed_ms": {ALL_OTHERS: entry["saved_ms"]}}
+    return entry
+
+
+def _writable_entries(col: Collection) -> Entries:
+    """Damaged settings may be replaced, but those of a newer release never are."""
     try:
         return _entries(col)
     except NewerFormatError:
@@ -179,24 +166,8 @@ def _writable_entries(col: Collection) -> dict[int, Json]:
         return {}
 
 
-def _write(col: Collection, entries: dict[int, Json], *, undoable: bool) -> OpChanges:
-    presets = {str(key): entry for key, entry in entries.items()}
-    return col.set_config(
-        SETTINGS_KEY, {"version": _VERSION, "presets": presets}, undoable=undoable
-    )
-
-
-def _read(stored: Json, parse: Callable[[Json], StoredSettings]) -> StoredSettings:
-    try:
-        with _naming_damage():
-            return parse(stored)
-    except UserError as error:
-        return StoredSettings(fault=error)
-
-
-def _require_known(version: int, newest: int) -> None:
-    if version > newest:
-        raise NewerFormatError(_("These settings come from a newer SSP-MMC. Update the add-on."))
+def _save(col: Collection, entries: Entries, *, undoable: bool) -> None:
+    col.set_config(SETTINGS_KEY, {"version": _VERSION, "presets": entries}, undoable=undoable)
 
 
 @contextmanager
@@ -206,35 +177,3 @@ def _naming_damage() -> Iterator[None]:
     except (TypeError, KeyError, ValueError, AttributeError) as error:
         message = _("The stored settings are damaged ({error}). Save them again.")
         raise UserError(message.format(error=error)) from error
-
-
-def _made_here_in_format_1(col: Collection) -> list[DeckConfigDict]:
-    """Format 1 is a key of the preset, which also arrives in shared decks.
-
-    An import creates its decks anew, and a deck's id is its time of creation. So settings are the
-    user's own if a deck that uses them is older than they are.
-    """
-
-    def is_own(config: DeckConfigDict) -> bool:
-        made_ms = (config["mod"] + 1) * 1000
-        with suppress(TypeError, KeyError, ValueError):
-            made_ms = int(config[SETTINGS_KEY]["enabled_at_ms"]) or made_ms
-        decks = col.decks.decks_using_config(config)
-        return config["id"] == _DEFAULT_PRESET or any(deck <= made_ms for deck in decks)
-
-    return [
-        config for config in col.decks.all_config() if SETTINGS_KEY in config and is_own(config)
-    ]
-
-
-def _from_format_1(config: DeckConfigDict) -> StoredSettings:
-    parts = dict(config[SETTINGS_KEY])
-    _require_known(parts.pop("version"), 1)
-    on_ms = int(parts.pop("enabled_at_ms", 0))
-    for fitted in ("fitted_parameters", "fitted_answers"):  # they are fitted again
-        parts.pop(fitted, None)
-    chosen = settings_from_json(parts)
-    if chosen.enabled:
-        return StoredSettings(chosen, (on_ms,))
-    off_ms = max(config["mod"] * 1000, on_ms)
-    return StoredSettings(chosen, (on_ms, off_ms) if on_ms else ())

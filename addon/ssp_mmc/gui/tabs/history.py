@@ -10,6 +10,7 @@ from aqt import mw
 from aqt.qt import QListWidget, Qt, qconnect
 
 from ...errors import UserError
+from ...operations.change_settings import switching_off
 from ...operations.collection import CollectionView
 from ...operations.rollback import plan_rollback
 from ...operations.stop import plan_stop
@@ -72,7 +73,11 @@ class HistoryTab(PlanTab):
                 label = _("{count} automatic updates").format(count=len(own))
                 own = [Entry(f"{label}\n{_('Click to list them')}", own[0].planner, records)]
             entries += own
-        stoppable: dict[int | None, str] = {p.id: p.name for p in self.owner.presets.enabled}
+        # A preset that no deck uses any more may have left our steps in a clone.
+        names = {config["id"]: config["name"] for config in mw.col.decks.all_config()}
+        stoppable: dict[int | None, str] = {
+            key: names.get(key, _("A deleted preset")) for key in switching_off(mw.col)
+        }
         if len(stoppable) > 1:
             stoppable = {None: _("All presets"), **stoppable}
         entries += [

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from anki.collection import SearchNode
 from aqt import mw
 from aqt.qt import QLineEdit, QVBoxLayout, QWidget, qconnect
 
+from ...anki_io.searches import deck_search
 from ...report import wording
 from ...translation import _
 from ..widgets import choice
@@ -53,7 +53,7 @@ class Scope(QWidget):
     def search(self) -> str:
         chosen = self.box.currentData()
         if isinstance(chosen, int):
-            return mw.col.build_search_string(SearchNode(deck=self.box.currentText()))
+            return deck_search(mw.col, self.box.currentText())
         # An unfinished search must not stand for the whole collection.
         return self.typed.text().strip() or "cid:0" if chosen == _TYPED else str(chosen)
 

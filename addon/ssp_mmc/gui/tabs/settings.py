@@ -36,9 +36,7 @@ class SettingsTab(Tab):
 
     def discard(self) -> None:
         self._is_edited = False
-        self.form.show(
-            self.owner.preset.settings, has_fewer_steps=self.owner.preset.has_fewer_steps
-        )
+        self.form.show(self.owner.preset.settings, is_on=self.owner.preset.is_on)
         with quietly(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
 
@@ -46,7 +44,7 @@ class SettingsTab(Tab):
         owner = self.owner
         preset = self.owner.preset
         try:
-            settings = self.form.read(preset)
+            settings = self.form.read(preset, self.owner.presets)
         except UserError as error:
             owner.stop()
             owner.show_error(error)
@@ -81,12 +79,14 @@ class SettingsTab(Tab):
         self.update_page()
 
     def _restore_defaults(self) -> None:
-        self.form.show(Settings(enabled=self.form.enabled.isChecked()), has_fewer_steps=False)
+        self.form.show(Settings(), is_on=self.form.enabled.isChecked())
         self._on_edit()
 
     def _save(self) -> None:
         preset = self.owner.preset
-        change = SettingsChange(before=preset.settings, after=self.form.read(preset))
+        change = SettingsChange(
+            before=preset.settings, after=self.form.read(preset, self.owner.presets)
+        )
 
         def saved() -> None:
             self._is_edited = False

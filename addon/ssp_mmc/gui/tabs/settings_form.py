@@ -8,7 +8,7 @@ from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 from ...calibration.calibrated_policy import CalibratedPolicy
 from ...calibration.settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...policy.goals import GOALS, goal_class
-from ...scheduling.preset import Preset
+from ...scheduling.preset import Preset, Presets
 from ...translation import _
 from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, quietly
 from .priorities import Priorities
@@ -45,10 +45,10 @@ class SettingsForm:
         self._lay_out()
         on_edit(panel, changed)
 
-    def show(self, settings: Settings, *, has_fewer_steps: bool) -> None:
+    def show(self, settings: Settings, *, is_on: bool) -> None:
         with quietly(*self._panel.findChildren(QWidget)):
-            self.enabled.setChecked(settings.enabled)
-            self.fewer_steps.box.setChecked(has_fewer_steps)
+            self.enabled.setChecked(is_on)
+            self.fewer_steps.box.setChecked(bool(settings.former_steps))
             self.new_per_day.setValue(-1 if settings.new_per_day is None else settings.new_per_day)
             self.goal.setCurrentIndex(GOALS.index(settings.goal))
             self.balance.setValue(round(settings.balance * _NOTCHES))
@@ -74,17 +74,14 @@ class SettingsForm:
                 self.success.setValue(learner.success_cost)
                 self.failure.setValue(learner.failure_cost)
 
-    def read(self, preset: Preset) -> Settings:
+    def read(self, preset: Preset, presets: Presets) -> Settings:
         """Raises if the controls contradict each other."""
         is_measured = self.measured.isChecked()
         is_priced = goal_class(self.goal.currentData()).is_priced
-        has_fewer_steps = self.enabled.isChecked() and self.fewer_steps.box.isChecked()
-        return replace(
+        settings = replace(
             preset.settings,
-            doubts=preset.settings.doubts if self.enabled.isChecked() else (),
-            former_steps=preset.own_steps if has_fewer_steps else None,
+            former_steps=preset.own_steps if self.fewer_steps.box.isChecked() else None,
             new_per_day=None if self.new_per_day.value() < 0 else self.new_per_day.value(),
-            enabled=self.enabled.isChecked(),
             goal=self.goal.currentData(),
             balance=self.balance.value() / _NOTCHES,
             minutes_per_day=(is_priced and self.budget.value()) or None,
@@ -98,6 +95,7 @@ class SettingsForm:
             priorities=self.priorities.value(),
             on_phones=self.phones.isChecked(),
         )
+        return presets.switched(settings, preset.id, {preset.key: self.enabled.isChecked()})
 
     def enable_what_applies(self) -> None:
         is_priced = goal_class(self.goal.currentData()).is_priced

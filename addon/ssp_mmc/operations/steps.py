@@ -1,0 +1,50 @@
+"""Shortens presets' steps when the user asks for that, and puts them back. Needs no numpy."""
+
+from collections.abc import Container, Mapping
+from functools import partial
+
+from anki.collection import Collection
+
+from ..anki_io.preset_steps import PresetSteps, StepsNote, read_steps, write_steps
+from ..anki_io.yielding import write
+from ..storage.settings import StoredSettings, load_settings
+from ..translation import _
+
+
+def follow_steps(col: Collection, *, ticked: Container[int] = ()) -> None:
+    """`ticked` holds the presets for which the user has just chosen fewer steps.
+
+    Steps are shortened only then. They are put back whenever the settings say so, because a sync
+    can bring the shortened steps back, in a preset that was edited on another device.
+    """
+    stored = load_settings(col)
+    created = col.crt
+    edits = {}
+    for config in col.decks.all_config():
+        preset_id = config["id"]
+        steps = read_steps(config, created=created)
+        wanted = _wanted(steps, preset_id, stored, is_ticked=preset_id in ticked)
+        if wanted != steps:
+            edits[preset_id] = wanted
+    if edits:
+        write(col, partial(write_steps, col, edits), title=_("Learning steps"))
+
+
+def _wanted(
+    steps: PresetSteps, preset_id: int, stored: Mapping[int, StoredSettings], *, is_ticked: bool
+) -> PresetSteps:
+    present, note = steps
+    own = stored.get(preset_id, StoredSettings())
+    former = own.chosen.former_steps
+    if former and (is_ticked or not note):
+        shortened = present.shortened(former) if is_ticked else present
+        # Release 2.0.0 shortened steps without leaving a note, so those get one here too.
+        if shortened.restored(former) != shortened:
+            return PresetSteps(shortened, StepsNote(former, preset_id, own.steps_chosen_ms))
+    if note:
+        # A clone follows its original, until the user makes a choice for the clone itself.
+        original = stored.get(note.preset_id, StoredSettings())
+        later = [one for one in (own, original) if one.steps_chosen_ms > note.chosen_ms]
+        if later and not later[0].chosen.former_steps:
+            return PresetSteps(present.restored(note.former), None)
+    return steps

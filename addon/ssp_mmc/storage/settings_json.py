@@ -1,0 +1,45 @@
+"""Turns settings into JSON and back. Only what differs from the defaults is stored."""
+
+import json
+from dataclasses import asdict, fields
+from typing import TypeVar
+
+from ..calibration.settings import Break, Exam, FirstForecast, Priority, Promise, Settings
+from ..json_object import Json, with_tuples
+from ..memory.step_options import StepOptions
+
+Part = TypeVar("Part", Settings, Priority, Exam, Promise, Break, FirstForecast)
+
+
+def settings_to_json(settings: Settings) -> Json:
+    defaults = asdict(Settings())
+    chosen = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+    return json.loads(json.dumps(chosen))  # Anki cannot store named tuples.
+
+
+def settings_from_json(stored: Json) -> Settings:
+    """Passes over any field that this release does not know."""
+    parts = dict(stored)
+    parts["priorities"] = [_built(Priority, row) for row in parts.get("priorities", ())]
+    parts["exams"] = [_exam_from_json(row) for row in parts.get("exams", ())]
+    parts["breaks"] = [_built(Break, row) for row in parts.get("breaks", ())]
+    parts["doubts"] = [str(doubt) for doubt in parts.get("doubts", ())]
+    parts["left_out"] = [int(deck) for deck in parts.get("left_out", ())]
+    if forecast := parts.get("first_forecast"):
+        parts["first_forecast"] = _built(FirstForecast, forecast)
+    if steps := parts.get("former_steps"):
+        parts["former_steps"] = StepOptions.from_json(steps)
+    return _built(Settings, parts)
+
+
+def _exam_from_json(stored: Json) -> Exam:
+    parts = dict(stored)
+    parts["decks"] = [(str(term), int(deck)) for term, deck in parts.get("decks", ())]
+    if promise := parts.get("promise"):
+        parts["promise"] = _built(Promise, promise)
+    return _built(Exam, parts)
+
+
+def _built(kind: type[Part], stored: Json) -> Part:
+    known = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
+    return kind(**with_tuples(known))
