@@ -9,7 +9,7 @@ from anki.sync import SyncAuth
 
 from in_anki.sync_server import full_sync
 from sample_collection import SampleCollection
-from ssp_mmc.operations.catch_up import after_sync
+from ssp_mmc.operations.answered_elsewhere import after_sync
 from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView, load_presets
 from ssp_mmc.operations.exam import tidy_exams
@@ -34,7 +34,7 @@ class Device(SampleCollection):
     def connect(self, endpoint, upload):
         self.auth = full_sync(self.col, endpoint, upload)
 
-    def sync(self, auth=None, catch_up=True):
+    def sync(self, auth=None, redate_answers=True):
         """Does around Anki's sync what the add-on's hooks do."""
         if self.has_add_on:
             before_sync(self.col)
@@ -45,7 +45,7 @@ class Device(SampleCollection):
         resend_dropped_choices(self.col, self.sync_without_add_on)
         repair(self.col)
         self.times_told += must_mention_phone(self.col)
-        if not catch_up:
+        if not redate_answers:
             return None
         applied = after_sync(CollectionView(self.col, accept_stale=True))
         self.update_phones()

@@ -16,7 +16,7 @@ from anki.collection import Collection
 from anki.scheduler_pb2 import CardAnswer
 
 from ssp_mmc.anki_io.button_states import set_days, step_days
-from ssp_mmc.calibration.settings import Exam
+from ssp_mmc.dates.backlog import flatten
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
 from ssp_mmc.operations.answer import AnswerButtons
@@ -30,7 +30,7 @@ from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_last_rollback
 from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.operations.stop import plan_stop
-from ssp_mmc.scheduling.backlog import flatten
+from ssp_mmc.settings import Exam
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.phone_script import PhoneScript, update_script
 from ssp_mmc.storage.records import list_records

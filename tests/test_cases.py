@@ -1,22 +1,23 @@
 """Situations that have broken other schedulers, each on a real collection. T is today."""
 
 import time
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import numpy as np
 import pytest
 
 from sample_collection import AT_STABILITY, Row, learned, reset
+from ssp_mmc.cards.clock import Clock
+from ssp_mmc.dates.buttons import button_days
+from ssp_mmc.dates.placement import LOAD_DAYS
+from ssp_mmc.dates.plan import Skip
 from ssp_mmc.memory.model import GRADES, State
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import FILTERED, LEARN, MANUAL, RESCHEDULED
 from ssp_mmc.operations.solve import measure_preset, policy_of
 from ssp_mmc.operations.states import card_states
-from ssp_mmc.scheduling.buttons import button_days
-from ssp_mmc.scheduling.clock import Clock
-from ssp_mmc.scheduling.placement import LOAD_DAYS
-from ssp_mmc.scheduling.plan import Skip
-from ssp_mmc.simulation.ssp_mmc import Answered
+from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer
 
 
 @pytest.fixture
@@ -192,7 +193,7 @@ def test_overdue_cards_are_spread_most_urgent_first(on):
 
 def test_overdue_cards_can_be_made_due_at_once(on):
     on.add_many([([Row(60, interval=30)], {"due": 40})] * 10)
-    on.reschedule(catch_up=False)
+    on.reschedule(wait_for_room=False)
     assert on.due_today() == 10
 
 
@@ -226,13 +227,14 @@ def test_buttons_keep_order_and_maximum_in_every_cell(sample, maximum, goal):
             state = State(np.full(4, difficulty), np.full(4, stability))
             waited = policy.interval(state)
             after = model.next_state(state, days=waited, grade=GRADES)
-            answered = Answered.usual({model: after}, 4)._replace(
-                grade=GRADES, if_good=lambda rows, after=after: {model: after.at(0 * rows + 2)}
+            answer = LastAnswer(
+                GRADES, waited, GRADES, lambda rows, after=after: {model: after.at(0 * rows + 2)}
             )
+            answered = replace(CardFacts.usual(4, {model: after}), answer=answer)
             days = button_days(
-                policy.scheduler.days(answered),
+                policy.scheduler.intervals(answered),
                 {},
-                limit=policy.scheduler.limit(answered),
+                limit=policy.scheduler.limits(answered),
                 last_interval=int(waited[0]),
                 load=load,
                 week=np.ones(7),

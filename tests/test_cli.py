@@ -13,10 +13,10 @@ from anki.collection import ExportAnkiPackageOptions
 
 from learners import learner_lines, shared_module
 from sample_collection import SCHEDULING, Row, SampleCollection, learned, rows_of
-from ssp_mmc.calibration.comparison import forecast_json
 from ssp_mmc.cli.main import main
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.operations.solve import policies_of
+from ssp_mmc.research.comparison import forecast_json
 
 LEARNER = {
     "parameters": DEFAULT_PARAMETERS,
@@ -332,7 +332,7 @@ def test_new_cards_that_are_never_reached_change_nothing(run):
 def test_a_preset_has_one_forecast_and_it_is_solved_once(run, collection, monkeypatch):
     forecast = run("compare", collection, "--json")["forecast"]
     assert forecast["saved"]["lowest"] <= forecast["saved"]["mean"] <= forecast["saved"]["highest"]
-    monkeypatch.setattr("ssp_mmc.scheduling.measurement.calibrate", None)
+    monkeypatch.setattr("ssp_mmc.cards.measurement.calibrate", None)
     run("reschedule", collection, "--apply")
     assert run("compare", collection, "--json")["forecast"] == forecast
     view = SampleCollection(collection).view()

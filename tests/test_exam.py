@@ -10,13 +10,13 @@ from living import Life
 from sample_collection import SampleCollection
 from ssp_mmc.anki_io.searches import deck_search
 from ssp_mmc.anki_io.session_decks import cards_in, session_decks
-from ssp_mmc.calibration.comparison import compare_for_exam
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.operations.exam import plan_taking_over, start_session, status_of, tidy_exams
 from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.report.exam_view import exam_advice
+from ssp_mmc.research.comparison import compare_for_exam
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.world import Limits, World
 

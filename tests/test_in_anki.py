@@ -12,6 +12,7 @@ import pytest
 from real_anki import AnkiHome, build_for_this_machine
 from run import ANKI_VERSIONS, program
 from sample_collection import Row, SampleCollection, learned, random_history
+from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.memory.model import State
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import DAY_SECONDS
@@ -19,7 +20,6 @@ from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.phones import wanted_script
 from ssp_mmc.operations.solve import policy_of
-from ssp_mmc.scheduling.placement import fuzz_window
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.phone_script import update_script
 

@@ -9,7 +9,6 @@ from living import Life
 from real_anki import LOGS
 from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.anki_io.tables import DUE, HOME_DECK
-from ssp_mmc.calibration.settings import Priority, Settings
 from ssp_mmc.memory.arrays import select
 from ssp_mmc.memory.model import of_stability
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN
@@ -21,6 +20,7 @@ from ssp_mmc.operations.solve import intervals_of, policy_of
 from ssp_mmc.report.card_view import card_section
 from ssp_mmc.report.page import as_text
 from ssp_mmc.report.plan_view import plan_sections
+from ssp_mmc.settings import Priority, Settings
 
 DAYS = 365
 
@@ -95,7 +95,7 @@ def check_reschedule(sample):
     assert (moves.new_interval <= np.maximum(5 * evidence, 60)).all()
     view = sample.view()
     for group in view.all_cards.groups:
-        if not (policy := policy_of(view, group.preset)).keeps_present:
+        if not (policy := policy_of(view, group.preset)).scheduler.is_ankis:
             fsrs = policy.problem.fsrs
             days = fsrs.days_until(group.state(fsrs), group.preset.baseline.retention)
             own = select(moves, np.isin(moves.card_id, group.cards.id))
@@ -115,7 +115,7 @@ def check_buttons(sample, rng):
         policy = buttons.policies[preset.key]
         shown = days_of(sample.buttons(card_id, buttons))
         hard, good, easy = (state.scheduled_days for state in shown)
-        if policy.keeps_present:
+        if policy.scheduler.is_ankis:
             assert shown == days_of(sample.col._backend.get_scheduling_states(card_id))
             continue
         assert hard < good < easy or (good < 3 and hard <= good <= easy)

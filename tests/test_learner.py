@@ -5,10 +5,10 @@ import pytest
 
 from figures import later_time_errors
 from sample_collection import Row, SampleCollection, learned
-from ssp_mmc.calibration.settings import Priority
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.revlog import RELEARN
 from ssp_mmc.operations.solve import intervals_of, measure_preset
+from ssp_mmc.settings import Priority
 
 
 def measured(sample):

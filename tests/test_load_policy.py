@@ -5,11 +5,12 @@ import pytest
 
 import ssp_mmc
 from sample_collection import Row, SampleCollection, learned
+from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.errors import UserError
+from ssp_mmc.memory.answer_times import AnswerTimes
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.operations.answer import AnswerButtons
-from ssp_mmc.scheduling.placement import fuzz_window
-from ssp_mmc.simulation.tracked_cards import TrackedByFsrs, TrackedBySm2
+from ssp_mmc.schedulers.tracked_cards import TrackedCards
 
 
 def tracked_through(policy, histories):
@@ -41,7 +42,7 @@ def test_it_gives_the_reviewers_intervals_before_fuzz(tmp_path, monkeypatch, fsr
         rows, histories.last(histories.age), np.full(len(ids), grade), np.full(len(ids), 9.0)
     )
 
-    monkeypatch.setattr("ssp_mmc.scheduling.buttons.fuzz_window", lambda days, *_ends: (days, days))
+    monkeypatch.setattr("ssp_mmc.dates.buttons.fuzz_window", lambda days, *_ends: (days, days))
     buttons = AnswerButtons.ready_made(sample.view())
     assert cards.intervals(rows).tolist() == [
         buttons.intervals(card, {1: 1})[grade] for card in ids
@@ -72,8 +73,7 @@ def test_intervals_that_are_kept_are_ankis(tmp_path, fsrs):
     sample = SampleCollection(tmp_path / "c.anki2", fsrs)
     card = sample.add([*learned(16), Row(15, interval=3), Row(12, interval=8)], due=-4)
     view = sample.view()
-    cards = TrackedByFsrs(Fsrs6(), 1, retention=0.9, max_interval=999)
-    cards = cards if fsrs else TrackedBySm2(view.presets[0].baseline.options, 1)
+    cards = TrackedCards(view.presets[0].baseline.scheduler(Fsrs6()), AnswerTimes(), 1)
     for days in (0, 0.007, 1, 3, 12):
         cards.answer([0], [days], [3], [5])
     ankis = sample.buttons(card).good.normal.review.scheduled_days

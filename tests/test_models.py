@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from ssp_mmc.calibration.calibrate import Policies, calibrate
-from ssp_mmc.calibration.comparison import PAPER_SETTINGS
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.memory.learner import Learner, graded_learner
 from ssp_mmc.memory.model import GRADES, State
@@ -15,11 +14,12 @@ from ssp_mmc.memory.models.exponential import STABILITY_PER_HALF_LIFE, Exponenti
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6, complete_parameters
 from ssp_mmc.memory.models.fsrs7 import Fsrs7
 from ssp_mmc.memory.replay import replay
-from ssp_mmc.simulation.cards import SimulatedCards
-from ssp_mmc.simulation.classics import leitner
-from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.research.classics import leitner
+from ssp_mmc.research.comparison import PAPER_SETTINGS
+from ssp_mmc.research.paper import paper_learner
+from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
+from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS, paper_learner
 from ssp_mmc.simulation.world import Limits, World
 
 
@@ -80,7 +80,7 @@ def test_a_learner_who_obeys_the_model_passes_as_often_as_it_predicts(model, lim
 def test_the_scheduler_may_believe_in_another_model(model):
     belief = Fsrs6(complete_parameters([*DEFAULT_PARAMETERS[:20], 0.3]))
     world = World(graded_learner(model), SimulatedCards.of_new(500, per_day=50), 200)
-    relaxed, strict = (simulate(world, FixedRetention(belief, r)).score for r in (0.8, 0.95))
+    relaxed, strict = (simulate(world, AnkiFsrs(belief, r)).score for r in (0.8, 0.95))
     assert relaxed.knowledge < strict.knowledge
     assert relaxed.minutes < strict.minutes
 

@@ -6,10 +6,10 @@ import pytest
 
 from devices import Device, sync_in_turn
 from ssp_mmc.anki_io.session_decks import session_deck
-from ssp_mmc.calibration.settings import Priority
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.sync import repair
 from ssp_mmc.operations.upgrade import finish_writes_of_release_2, unsent_writes_file
+from ssp_mmc.settings import Priority
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.phone_script import installed_header
 

@@ -7,14 +7,14 @@ import pytest
 
 from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.cli.main import main
-from ssp_mmc.memory.accuracy import accuracies, score, split_time
-from ssp_mmc.memory.curves import forgetting_curves, stability_growth
 from ssp_mmc.memory.history import find_histories
 from ssp_mmc.memory.model import State
 from ssp_mmc.memory.models.exponential import Exponential
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.replay import trace
 from ssp_mmc.memory.revlog import DAY_SECONDS, Revlog
+from ssp_mmc.research.accuracy import accuracies, score, split_time
+from ssp_mmc.research.curves import forgetting_curves, stability_growth
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from sample_collection import AT_STABILITY, Row, SampleCollection
+from ssp_mmc.dates.placement import fuzz_window
+from ssp_mmc.dates.plan import Skip
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.reschedule import plan_reschedule
-from ssp_mmc.scheduling.placement import fuzz_window
-from ssp_mmc.scheduling.plan import Skip
 
 
 def days_of(states):

@@ -13,11 +13,16 @@ from ssp_mmc.cli.main import main
 from ssp_mmc.memory.model import GOOD
 from ssp_mmc.memory.revlog import DAY_SECONDS
 from ssp_mmc.operations.change_settings import save_settings
-from ssp_mmc.operations.results import account_for, falling_back, new_doubts, putting_steps_back
+from ssp_mmc.operations.results import (
+    falling_back,
+    new_shortfalls,
+    putting_steps_back,
+    summarize_results,
+)
 from ssp_mmc.operations.solve import intervals_of, policy_of
 from ssp_mmc.report.page import as_text
-from ssp_mmc.report.results_view import doubt_message, results_sections
-from ssp_mmc.simulation.limits import FEWER_STEPS, HARD_CARDS, SLOW_FROM
+from ssp_mmc.report.results_view import results_sections, shortfall_message
+from ssp_mmc.schedulers.limits import FEWER_STEPS, HARD_CARDS, SLOW_FROM
 from ssp_mmc.storage.folder import folder_of
 
 
@@ -35,7 +40,7 @@ def live(sample, days, seed=0, **options):
         life.study([1])
         answers.append(life.answers)
         life.sleep()
-        has_fired |= bool(new_doubts(sample.view()))
+        has_fired |= bool(new_shortfalls(sample.view()))
     return answers, has_fired
 
 
@@ -91,14 +96,14 @@ def test_faster_forgetting_fires_the_check_and_we_fall_back(learner):
     assert longer_than_fsrs()
     model = policy_of(learner.view(), learner.view().presets[0]).problem.critics
     assert live(learner, 60, chance=forgets_hard_cards_faster)[1]
-    found = new_doubts(learner.view())
-    assert "where we predicted" in doubt_message(*found[0])
+    found = new_shortfalls(learner.view())
+    assert "where we predicted" in shortfall_message(*found[0])
     save_settings(learner.col, falling_back(learner.view().presets, found))
-    assert HARD_CARDS in learner.settings().doubts
+    assert HARD_CARDS in learner.settings().fallbacks
     policy = policy_of(learner.view(), learner.view().presets[0])
     assert policy.problem.critics != model
     assert policy.keeps_present or not longer_than_fsrs()
-    assert "fell short" in as_text(results_sections(account_for(learner.view())))
+    assert "fell short" in as_text(results_sections(summarize_results(learner.view())))
 
 
 @pytest.mark.slow
@@ -118,7 +123,7 @@ def test_after_fewer_steps_fail_we_offer_to_put_them_back(sample):
     sample.add_studied(150)
     sample.switch_on(former_steps=sample.view().presets[0].steps)
     sample.add_days_of_poor_first_reviews()
-    found = new_doubts(sample.view())
+    found = new_shortfalls(sample.view())
     assert [check.kind for _preset, check in found] == [FEWER_STEPS]
     save_settings(sample.col, falling_back(sample.view().presets, found))
     assert sample.view().presets[0].steps.learning == (1,)
@@ -141,7 +146,7 @@ def test_the_verdict_allows_for_new_cards_and_for_chance(sample, reviews, new, v
     add_days(sample, range(31, 61), reviews=30, new=20)
     add_days(sample, range(1, 31), reviews=reviews, new=new)
     view = sample.view()
-    assert account_for(view, view.clock.date - timedelta(30)).overall.verdict == verdict
+    assert summarize_results(view, view.clock.date - timedelta(30)).overall.verdict == verdict
 
 
 def test_the_first_forecast_stays_after_the_first_day(learner):

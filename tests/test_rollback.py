@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 import pytest
 
+from ssp_mmc.dates.backlog import flatten
+from ssp_mmc.dates.plan import Skip
 from ssp_mmc.errors import CancelledError, UserError
 from ssp_mmc.operations.exam import plan_end_of_exams
 from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
 from ssp_mmc.operations.rollback import plan_rollback
 from ssp_mmc.operations.stop import plan_stop
 from ssp_mmc.operations.sync import before_sync
-from ssp_mmc.scheduling.backlog import flatten
-from ssp_mmc.scheduling.plan import Skip
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.records import list_records
 

@@ -17,11 +17,11 @@ from anki.collection import (
 
 from sample_collection import SampleCollection
 from ssp_mmc.anki_io.opening import reading
-from ssp_mmc.calibration.settings import Exam, Priority, Settings
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.solve import policy_of, stored_policies
 from ssp_mmc.operations.upgrade import migrate_settings
+from ssp_mmc.settings import Exam, Priority, Settings
 from ssp_mmc.storage.choices import merged, with_choices
 from ssp_mmc.storage.marks import Marks, read_marks, update_marks
 from ssp_mmc.storage.settings import SETTINGS_KEY, is_in_use

@@ -5,23 +5,23 @@ import pytest
 
 from learners import learner_lines, shared_module
 from sample_collection import Row, SampleCollection
-from ssp_mmc.calibration.comparison import compare_as_in_paper
+from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
-from ssp_mmc.scheduling.placement import fuzz_window
-from ssp_mmc.simulation import classics
-from ssp_mmc.simulation.anki_sm2 import AnkiSm2
-from ssp_mmc.simulation.cards import SimulatedCards
-from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.research import classics
+from ssp_mmc.research.comparison import compare_as_in_paper
+from ssp_mmc.research.paper import paper_world
+from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
+from ssp_mmc.schedulers.anki_sm2 import AnkiSm2
+from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer
+from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS, paper_world
-from ssp_mmc.simulation.scheduler import Answers, Cards
 from ssp_mmc.simulation.totals import simulate_copies
 from ssp_mmc.simulation.world import Limits, World
 
 LEARNER = graded_learner()
-AT_90 = FixedRetention(LEARNER.model, 0.9)
+AT_90 = AnkiFsrs(LEARNER.model, 0.9)
 WORLD = World(LEARNER, SimulatedCards.of_new(3000, per_day=20), 300)
 
 
@@ -39,7 +39,7 @@ def test_agrees_with_the_referee(learners, place, name):
     referee = shared_module("referee")
     learner = learners[place]
     theirs = referee.score_baseline(referee.parse_learner(learner_lines("typical")[place]), name)
-    scheduler = AnkiSm2() if name == "sm2" else FixedRetention(learner.model, 0.9)
+    scheduler = AnkiSm2() if name == "sm2" else AnkiFsrs(learner.model, 0.9)
     ours = simulate(World(learner, REFERENCE_CARDS.resampled(20_000), 1825), scheduler).score
     assert (ours.knowledge, ours.minutes, ours.pass_rate) == pytest.approx(theirs, rel=0.02)
 
@@ -76,7 +76,7 @@ def test_a_backlog_lowers_the_pass_rate():
 
 def test_an_optimistic_scheduler_gets_more_lapses():
     hopeful = Fsrs6((*(10 * np.array(DEFAULT_PARAMETERS[:4])), *DEFAULT_PARAMETERS[4:]))
-    pass_rate = simulate(WORLD, FixedRetention(hopeful, 0.9)).score.pass_rate
+    pass_rate = simulate(WORLD, AnkiFsrs(hopeful, 0.9)).score.pass_rate
     assert pass_rate < simulate(WORLD, AT_90).score.pass_rate - 0.02
 
 
@@ -96,11 +96,11 @@ def test_copies_side_by_side_add_up_like_single_runs():
 
 
 def intervals(scheduler, grades, late=0):
-    none = np.zeros(1, int)
-    days = [scheduler.start(Cards(np.array([3]), {}, None, *[none] * 5))[0]]
-    for grade in grades:
-        waited = np.rint([days[-1] + late])
-        days.append(scheduler.answer(Answers(none, waited, np.array([grade]), {}, {}))[0])
+    cards = CardFacts.of_new(1, {})
+    days = [scheduler.start(cards)[0]]
+    for grade in np.array(grades)[:, None]:
+        answer = LastAnswer(grade, days=np.rint([days[-1] + late]), button=grade)
+        days.append(scheduler.intervals(replace(cards, answer=answer))[0])
     return np.round(days, 2).tolist()
 
 

@@ -6,7 +6,6 @@ import pytest
 from bundle_policies import solve_default
 from ssp_mmc.calibration.bundled import bundled_policy
 from ssp_mmc.calibration.problem import Baseline
-from ssp_mmc.calibration.settings import Settings
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import State, of_stability
@@ -15,10 +14,11 @@ from ssp_mmc.policy.goals import GOALS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import TOLERANCE, Bounds, solve
+from ssp_mmc.research.paper import PAPER_BOUNDS, PAPER_GOAL, paper_learner
+from ssp_mmc.schedulers.ssp_mmc import SspMmc
+from ssp_mmc.settings import Settings
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, paper_learner
-from ssp_mmc.simulation.ssp_mmc import SspMmc
 from ssp_mmc.simulation.world import World
 
 

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from sample_collection import Row, SampleCollection
-from ssp_mmc.calibration.settings import SettingsChange
+from ssp_mmc.dates.plan import Skip
 from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.reschedule import plan_break
-from ssp_mmc.scheduling.plan import Skip
+from ssp_mmc.settings import SettingsChange
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.records import MOST_RECORDS
 
@@ -95,7 +95,7 @@ def test_a_card_not_answered_since_gets_its_own_old_date(either):
     either.col.sched.set_due_date(cards[:5], "50")
     before = either.table("cards", "id, due, ivl")
     either.switch_on(balance=-1)
-    assert len(either.reschedule(catch_up=False, override_manual=True).moves) > 200
+    assert len(either.reschedule(wait_for_room=False, override_manual=True).moves) > 200
     either.flatten(3)
     either.col.sched.suspend_cards(cards[5:20])
     either.stop()
@@ -123,7 +123,7 @@ def test_a_computer_without_our_files_finds_the_old_dates_in_the_log(either):
     either.add_studied(200)
     before = either.cards()
     either.switch_on(balance=-1)
-    either.reschedule(catch_up=False)
+    either.reschedule(wait_for_room=False)
     shutil.rmtree(folder_of(either.path))
     either.stop()
     assert either.cards() == before

@@ -10,9 +10,9 @@ from devices import LONG_AGO, USERS_CHANGES, sync_in_turn
 from sample_collection import SCHEDULING, Row, learned
 from ssp_mmc.anki_io.session_decks import session_decks
 from ssp_mmc.cli.main import main
+from ssp_mmc.dates.backlog import advance
 from ssp_mmc.operations.exam import plan_end_of_exams, tidy_exams
 from ssp_mmc.operations.reschedule import plan_backlog
-from ssp_mmc.scheduling.backlog import advance
 
 ANSWERED = [Row(400, interval=400)]
 
@@ -72,7 +72,7 @@ def test_every_change_on_a_phone_wins_and_the_other_dates_arrive(devices, write,
     ours = desktop.table("cards", f"{SCHEDULING}, flags")[21:]
     assert desktop.due(cards[-1]) != 3000
     for device in (phone, desktop, phone) if phone_syncs_first else (desktop, phone, desktop):
-        device.sync(catch_up=False)
+        device.sync(redate_answers=False)
     for device in (desktop, phone):
         assert device.table("cards", f"{SCHEDULING}, flags") == changed + ours
 

@@ -102,7 +102,9 @@ def test_two_computers_that_sync_daily_settle(devices):
     # The second computer has fitted its models on another day, and they have come out otherwise.
     view = second.view()
     quick = Fsrs6((*DEFAULT_PARAMETERS[:8], 1.2, *DEFAULT_PARAMETERS[9:]))
-    view.store.add_models(view.presets[0], FittedModels(quick), view.extent(view.presets[0]))
+    view.store.add_models(
+        view.presets[0], FittedModels(quick), view.amount_studied(view.presets[0])
+    )
     view.store.save()
     second.update_phones()
     assert first.script() != second.script()
@@ -181,7 +183,7 @@ def test_migration_yields_to_a_preset_edited_elsewhere(release_1, tmp_path, endp
     phone.connect(endpoint, upload=False)
     phone.options(new={"perDay": 7})
     for device in (desktop, phone, desktop):
-        device.sync(catch_up=False)
+        device.sync(redate_answers=False)
         if device is desktop:
             migrate_settings(desktop.col)
     assert desktop.view().presets[0].new_per_day == 7

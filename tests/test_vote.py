@@ -12,9 +12,8 @@ from real_anki import LOGS
 from sample_collection import SampleCollection, learned
 from ssp_mmc.calibration.calibrate import calibrate
 from ssp_mmc.calibration.forecast import Verdict
-from ssp_mmc.calibration.panel import Panel
+from ssp_mmc.calibration.model_comparison import ModelComparison
 from ssp_mmc.calibration.problem import THREE_YEARS, Baseline, Problem
-from ssp_mmc.calibration.settings import Settings
 from ssp_mmc.calibration.vote import hold_vote
 from ssp_mmc.memory.answer_times import TimeSpread
 from ssp_mmc.memory.fitting import TrainingLog, fit
@@ -30,7 +29,8 @@ from ssp_mmc.operations.solve import intervals_of, policies_of, stored_policies
 from ssp_mmc.operations.states import card_states
 from ssp_mmc.report.forecast_view import forecast_section, headline
 from ssp_mmc.report.page import as_text
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
+from ssp_mmc.settings import Settings
+from ssp_mmc.simulation.cards import REFERENCE_CARDS
 from ssp_mmc.simulation.totals import simulate_copies
 
 CRITICS = (Fsrs7(), Sbd())
@@ -73,8 +73,10 @@ def test_no_more_is_forgotten_in_the_first_year_or_later(baseline, lasting):
 def test_where_a_model_dissents_ankis_intervals_stay(sample, monkeypatch):
     monkeypatch.setattr("ssp_mmc.calibration.calibrate.hold_vote", hold_vote)
     dissent = np.array([[1], [1], [-1]])
-    saved = Panel.saved
-    monkeypatch.setattr(Panel, "saved", lambda *given: dissent * (0.3 + abs(saved(*given))))
+    saved = ModelComparison.saved
+    monkeypatch.setattr(
+        ModelComparison, "saved", lambda *given: dissent * (0.3 + abs(saved(*given)))
+    )
     cards = sample.add_studied(150)
     sample.switch_on(on_phones=True)
     sample.update_phones()

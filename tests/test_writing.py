@@ -149,7 +149,7 @@ def test_fifty_kills_during_apply(tmp_path):
     assert "problem" not in sample.col.fix_integrity()[0]
     before = sample.cards()
     plan = tmp_path / "plan"
-    plan.write_bytes(pickle.dumps(plan_reschedule(sample.view(), catch_up=False)))
+    plan.write_bytes(pickle.dumps(plan_reschedule(sample.view(), wait_for_room=False)))
     sample.close()
 
     def start(name):

@@ -5,7 +5,6 @@ from anki.collection import Collection
 from anki.decks import DEFAULT_DECK_ID
 from anki.scheduler_pb2 import FsrsItem, FsrsReview
 
-from ssp_mmc.memory.accuracy import accuracies
 from ssp_mmc.memory.arrays import Array
 from ssp_mmc.memory.fitting import TrainingLog, fit
 from ssp_mmc.memory.history import Histories
@@ -14,6 +13,7 @@ from ssp_mmc.memory.models.fsrs6 import Fsrs6, complete_parameters
 from ssp_mmc.memory.models.fsrs7 import Fsrs7
 from ssp_mmc.memory.models.sbd import Sbd
 from ssp_mmc.operations.collection import CollectionView
+from ssp_mmc.research.accuracy import accuracies
 
 _MOST_ITEM_ANSWERS = 100_000
 _LONGEST_ITEM = 64

@@ -5,10 +5,10 @@ import json
 from ssp_mmc.calibration.bundled import FOLDER
 from ssp_mmc.calibration.calibrate import Policies, calibrate
 from ssp_mmc.calibration.problem import Problem
-from ssp_mmc.calibration.settings import Settings
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.policy.goals import GOALS
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
+from ssp_mmc.settings import Settings
+from ssp_mmc.simulation.cards import REFERENCE_CARDS
 
 
 def solve_default(goal: str) -> Policies:

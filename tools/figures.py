@@ -13,11 +13,8 @@ from anki_optimizer import held_out_losses
 from learners import learner_lines, read_learners, shared_module
 from real_anki import LOGS, real_collection
 from ssp_mmc.calibration.calibrate import calibrate
-from ssp_mmc.calibration.comparison import compare_for_exam
-from ssp_mmc.calibration.panel import SAMPLE
+from ssp_mmc.calibration.model_comparison import SAMPLE
 from ssp_mmc.calibration.problem import Problem
-from ssp_mmc.calibration.settings import Settings
-from ssp_mmc.calibration.trade_off import TradeOff, repeated_scores
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.answer_times import TimeSpread, measure_answer_times, measure_spread
 from ssp_mmc.memory.arrays import select
@@ -28,12 +25,14 @@ from ssp_mmc.operations.collection import CollectionView
 from ssp_mmc.operations.solve import measure_preset
 from ssp_mmc.policy.goals.target import ReachTarget
 from ssp_mmc.policy.solver import solve
-from ssp_mmc.simulation.cards import SimulatedCards
-from ssp_mmc.simulation.fixed_retention import FixedRetention
-from ssp_mmc.simulation.for_exam import ForExam
+from ssp_mmc.research.comparison import compare_for_exam
+from ssp_mmc.research.trade_off import TradeOff, repeated_scores
+from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
+from ssp_mmc.schedulers.ssp_mmc import SspMmc
+from ssp_mmc.sessions.exam_scheduler import ExamScheduler
+from ssp_mmc.settings import Settings
+from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.scenarios import REFERENCE_CARDS
-from ssp_mmc.simulation.ssp_mmc import SspMmc
 from ssp_mmc.simulation.world import Limits, World
 
 
@@ -55,16 +54,14 @@ def later_time_errors(col: Collection) -> tuple[float, float]:
 
 
 def _ours(problem: Problem) -> SspMmc:
-    return calibrate(problem, REFERENCE_CARDS).with_present_steps.scheduler
+    return calibrate(problem, REFERENCE_CARDS).with_present_steps.solved
 
 
 def _saving(world: World, problem: Problem) -> float:
     """Against fixed retention under the same belief, retuned to the same knowledge."""
     model = problem.learner.model
     world = world.sampled(SAMPLE)
-    rival = TradeOff(
-        world, lambda missed: FixedRetention(model, 1 - missed), np.geomspace(0.03, 0.3, 9)
-    )
+    rival = TradeOff(world, lambda missed: AnkiFsrs(model, 1 - missed), np.geomspace(0.03, 0.3, 9))
     saving = rival.saving(repeated_scores(world, _ours(problem)))
     return 100 * saving.share if saving else np.nan
 
@@ -99,13 +96,13 @@ def exam_under_each_model(col: Collection) -> list[list[float]]:
     preset = view.busiest_preset()
     measured = measure_preset(view, preset)
     problem = measured.problem(preset)
-    fsrs = FixedRetention(problem.fsrs, 0.9)
+    fsrs = AnkiFsrs(problem.fsrs, 0.9)
     own = World(problem.learner, replace(measured.cards, new_cards=0), 30).sampled(SAMPLE)
     new = World(problem.learner, SimulatedCards.of_new(2000, per_day=25), 120)
     usual = simulate(own, fsrs).score.minutes
 
     def ratio(world: World) -> float:
-        ours = simulate(world, ForExam(problem.learner, world.days))
+        ours = simulate(world, ExamScheduler(problem.learner, world.days))
         return (1 - ours.final_recall) / (1 - simulate(world, fsrs).final_recall)
 
     exams = [
@@ -132,7 +129,7 @@ def referee_gaps(line: str, learner: Learner) -> tuple[float, ...]:
     referee = shared_module("referee")
     theirs = referee.score_baseline(referee.parse_learner(line), "fsrs:0.9", decks=4)
     ours = simulate(
-        World(learner, REFERENCE_CARDS.resampled(20_000), 1825), FixedRetention(learner.model, 0.9)
+        World(learner, REFERENCE_CARDS.resampled(20_000), 1825), AnkiFsrs(learner.model, 0.9)
     ).score
     return 100 * abs(ours.knowledge / theirs.knowledge - 1), 100 * abs(
         ours.minutes / theirs.minutes - 1

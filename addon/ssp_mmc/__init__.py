@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .version import __version__
 
 if TYPE_CHECKING:
-    from .research import load_policy
+    from .python_api import load_policy
 
 __all__ = ["__version__", "load_policy"]
 
@@ -13,7 +13,7 @@ __all__ = ["__version__", "load_policy"]
 def __getattr__(name: str) -> object:
     # Anki imports this package as it starts, long before it needs numpy.
     if name == "load_policy":
-        from .research import load_policy
+        from .python_api import load_policy
 
         return load_policy
     raise AttributeError(name)

@@ -89,7 +89,7 @@ def repeated_automatic_entries_are_folded(anki):
     anki.switch_on().close()
     for card in list(anki.col.find_cards(""))[:3]:
         view = anki.view()
-        tool = partial(anki.module("scheduling.backlog").advance, count=1)
+        tool = partial(anki.module("dates.backlog").advance, count=1)
         plan = anki.module("operations.reschedule").plan_backlog(
             view, None, title=str(card), tool=tool
         )

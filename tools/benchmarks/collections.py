@@ -12,14 +12,14 @@ from anki.collection import Collection
 from anki.decks import DEFAULT_DECK_ID
 from anki.scheduler_pb2 import CardAnswer
 
+from ssp_mmc.cards.preset import Preset
+from ssp_mmc.operations.answered_elsewhere import after_sync
 from ssp_mmc.operations.apply import apply_plan
-from ssp_mmc.operations.catch_up import after_sync
 from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView, load_presets
 from ssp_mmc.operations.demo import add_sample_cards
 from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.states import card_states
-from ssp_mmc.scheduling.preset import Preset
 from ssp_mmc.storage.folder import folder_of
 
 from .timing import Row, race, seconds, shown
@@ -113,7 +113,7 @@ def collection_rows(original: Path) -> Iterator[Row]:
         for card in col.find_cards(""):
             col.compute_memory_state(card)
 
-    def catch_up(col: Collection) -> None:
+    def redate_answers(col: Collection) -> None:
         assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
     timed = partial(_timed, original)
@@ -149,7 +149,7 @@ def collection_rows(original: Path) -> Iterator[Row]:
     )
     yield race("`rollback` of that", lambda: _ours("rollback", rescheduled())[0], ankis_command, 1)
     yield race("Memory states", partial(timed, states), partial(timed, ankis_states), 1)
-    yield "After a sync with 200 reviews", shown(timed(catch_up, _receive_reviews))
+    yield "After a sync with 200 reviews", shown(timed(redate_answers, _receive_reviews))
     copy = _fresh(original)
     output = original.with_name("output")
     for words in (

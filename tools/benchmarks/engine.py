@@ -10,17 +10,18 @@ from anki.scheduler_pb2 import SimulateFsrsReviewRequest
 
 from learners import read_learners
 from ssp_mmc.calibration.calibrate import calibrate
-from ssp_mmc.calibration.panel import SAMPLE
+from ssp_mmc.calibration.model_comparison import SAMPLE
 from ssp_mmc.calibration.problem import Problem
-from ssp_mmc.calibration.trade_off import TradeOff
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.steps import NO_STEPS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
 from ssp_mmc.policy.solver import Bounds, solve, solve_among
-from ssp_mmc.simulation.fixed_retention import FixedRetention
+from ssp_mmc.research.paper import PAPER_BOUNDS, PAPER_GOAL, paper_learner
+from ssp_mmc.research.trade_off import TradeOff
+from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
+from ssp_mmc.simulation.cards import REFERENCE_CARDS
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.scenarios import PAPER_BOUNDS, PAPER_GOAL, REFERENCE_CARDS, paper_learner
 from ssp_mmc.simulation.world import Limits, World
 
 from .timing import Row, race, seconds, shown, typical
@@ -69,7 +70,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     ankis = partial(col._backend.simulate_fsrs_review, request)
 
     def ours() -> object:
-        return simulate(world, FixedRetention(learner.model, 0.9), knowledge_every=1)
+        return simulate(world, AnkiFsrs(learner.model, 0.9), knowledge_every=1)
 
     yield race(
         "Simulate 10,000 cards for 1,825 days, 200 reviews a day",
@@ -86,7 +87,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
     }.items():
         curve = TradeOff(
             World(learner, cards, 1825),
-            partial(FixedRetention, learner.model),
+            partial(AnkiFsrs, learner.model),
             np.arange(70, 100) / 100,
         )
         yield race(
@@ -113,7 +114,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
         request.learning_step_count, request.relearning_step_count = steps
         theirs = col._backend.simulate_fsrs_review(request)
         mine = simulate(
-            World(who, REFERENCE_CARDS, 1825), FixedRetention(who.model, 0.9), knowledge_every=1
+            World(who, REFERENCE_CARDS, 1825), AnkiFsrs(who.model, 0.9), knowledge_every=1
         )
         figures = (
             (mine.knowledge, mine.daily_reviews, mine.daily_minutes),

@@ -12,12 +12,12 @@ from anki.decks import DeckConfigDict, DeckDict
 from anki.utils import int_version
 
 from ..calibration.problem import Baseline
+from ..cards.decks import Deck, DeckTree
+from ..cards.preset import Preset
 from ..errors import UserError
 from ..memory.model import MAX_INTERVAL
 from ..memory.models.fsrs6 import Fsrs6, complete_parameters
-from ..scheduling.decks import Deck, DeckTree
-from ..scheduling.preset import Preset
-from ..simulation.anki_sm2 import Sm2Options
+from ..schedulers.anki_sm2 import Sm2Options
 from ..translation import _
 from .preset_steps import read_steps
 

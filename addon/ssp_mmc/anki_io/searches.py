@@ -5,7 +5,7 @@ import re
 from anki.collection import Collection, SearchNode
 from anki.decks import DeckId
 
-from ..calibration.settings import Exam
+from ..settings import Exam
 from ..translation import _
 
 _LONGEST_TITLE = 60

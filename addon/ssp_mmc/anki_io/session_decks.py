@@ -15,7 +15,7 @@ from .database import database
 from .sync_state import last_sync_ms
 
 if TYPE_CHECKING:
-    from ..scheduling.exam_session import ExamSession
+    from ..sessions.exam_session import ExamSession
 
 _KEY = "sspMmc"
 _VERSION = 2

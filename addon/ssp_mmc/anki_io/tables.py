@@ -20,13 +20,13 @@ from anki.consts import (
 from anki.errors import SearchError
 from anki.utils import ids2str
 
+from ..cards.clock import Clock
+from ..cards.snapshot import CardRows
+from ..dates.placement import daily_load
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..memory.revlog import Revlog
 from ..progress import report_progress
-from ..scheduling.cards import CardRows
-from ..scheduling.clock import Clock
-from ..scheduling.placement import daily_load
 from ..translation import _
 from .database import LATEST_DAY
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from anki.collection import Collection
 
+from ..dates.plan import Moves
 from ..memory.arrays import Array, select
-from ..scheduling.plan import Moves
 from .database import database
 from .private import get_cards, update_cards
 

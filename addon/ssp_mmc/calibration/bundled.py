@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+from ..settings import Settings
 from .calibrate import Policies
 from .calibrated_policy import CalibratedPolicy
 from .problem import Baseline
-from .settings import Settings
 
 FOLDER = Path(__file__).parents[1] / "policy" / "bundled"
 

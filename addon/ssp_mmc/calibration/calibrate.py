@@ -9,16 +9,15 @@ from ..memory.answer_times import AnswerTimes
 from ..memory.learner import Learner
 from ..memory.models import model_from_json
 from ..progress import part_of_work, report_progress
+from ..settings import Settings
 from ..simulation.cards import SimulatedCards
-from ..simulation.scheduler import Scheduler
 from ..simulation.totals import YEAR
 from .budget import new_cards_that_fit, price_for_budget
-from .calibrated_policy import CalibratedPolicy, keeps_present, scheduler_at
-from .forecast import Forecast, Outlook
-from .panel import Panel
+from .calibrated_policy import CalibratedPolicy, scheduler_at, scheduler_in_use
+from .forecast import Forecast, YearAhead
+from .model_comparison import ModelComparison
 from .price_search import FoundPrice
 from .problem import Baseline, Problem
-from .settings import Settings
 from .vote import Choice, Vote, hold_vote
 
 _BALANCE_RANGE = 8.0  # each end of the slider multiplies or divides the price by this
@@ -97,28 +96,26 @@ def calibrate(
     with part_of_work(0, 0.9):
         vote = vote or hold_vote(problem, voting_cards or cards)
     first_year = replace(problem, days=min(problem.days, YEAR))
-    panel = Panel(first_year, cards)
-    now = Outlook.of(panel.now, panel.days)
+    comparison = ModelComparison(first_year, cards)
+    now = YearAhead.of(comparison.now, comparison.days)
     policies: list[CalibratedPolicy] = []
     for own, choice in _variants(problem, vote):
         report_progress(0.9)
-        chosen = _chosen_price(own, panel, choice)
-        scheduler: Scheduler = scheduler_at(own, choice, chosen.price)
-        if keeps_present(own, choice):
-            scheduler = own.present_scheduler((1.0,) * _FORECAST_COPIES)
+        chosen = _chosen_price(own, comparison, choice)
+        scheduler = scheduler_in_use(own, choice, chosen.price)
         after = now
-        if own.has_fewer_steps or not keeps_present(own, choice):
-            results = panel.run(own.learner, scheduler, copies=_FORECAST_COPIES)
-            after = Outlook.of(results.of_copies(slice(None)), panel.days)
+        if own.has_fewer_steps or not scheduler.is_ankis:
+            results = comparison.run(own.learner, scheduler, copies=_FORECAST_COPIES)
+            after = YearAhead.of(results.of_copies(slice(None)), comparison.days)
         new_per_day = cards.new_per_day * cards.scale
-        forecast = Forecast(days=panel.days, new_per_day=new_per_day, now=now, after=after)
+        forecast = Forecast(days=comparison.days, new_per_day=new_per_day, now=now, after=after)
         if policies:
             forecast = replace(
                 forecast, saved_by_steps=(forecast.saved - policies[0].forecast.saved).tolist()
             )
         if problem.settings.minutes_per_day:
             as_today = scheduler_at(own, choice, choice.matched.price)
-            fitting = new_cards_that_fit(replace(own, days=panel.days), cards, as_today)
+            fitting = new_cards_that_fit(replace(own, days=comparison.days), cards, as_today)
             forecast = replace(forecast, fitting_new_per_day=fitting)
         policies.append(
             CalibratedPolicy(
@@ -134,10 +131,10 @@ def _variants(problem: Problem, vote: Vote) -> Iterator[tuple[Problem, Choice]]:
         yield fewer, vote.with_fewer_steps
 
 
-def _chosen_price(problem: Problem, panel: Panel, choice: Choice) -> FoundPrice:
+def _chosen_price(problem: Problem, comparison: ModelComparison, choice: Choice) -> FoundPrice:
     matched = choice.matched
     if not problem.goal.is_priced:
         return matched
     if problem.settings.minutes_per_day:
-        return price_for_budget(problem, panel, choice)
+        return price_for_budget(problem, comparison, choice)
     return replace(matched, price=matched.price * _BALANCE_RANGE**problem.settings.balance)

@@ -12,7 +12,9 @@ from ..memory.learner import Learner
 from ..memory.model import State
 from ..policy.matrix import PolicyMatrix
 from ..policy.solver import solve_among
-from ..simulation.ssp_mmc import Answered, SspMmc
+from ..schedulers.card_facts import CardFacts
+from ..schedulers.scheduler import Scheduler
+from ..schedulers.ssp_mmc import SspMmc
 from .forecast import Forecast, Verdict
 from .price_search import FoundPrice
 from .problem import Problem
@@ -36,14 +38,9 @@ class CalibratedPolicy:
         return self.choice.matrix
 
     @property
-    def keeps_present(self) -> bool:
-        """Then cards get Anki's own intervals, and `scheduler` is not used."""
-        return keeps_present(self.problem, self.choice)
-
-    @property
     def verdict(self) -> Verdict:
         settings = self.problem.settings
-        if self.keeps_present and not self.problem.has_fewer_steps:
+        if self.scheduler.is_ankis and not self.problem.has_fewer_steps:
             return Verdict.KEEPS
         if not self.chosen.reached:
             return Verdict.UNMATCHED
@@ -55,18 +52,23 @@ class CalibratedPolicy:
         return Verdict.SAVES if self.forecast.saves else Verdict.NO_BETTER
 
     @cached_property
-    def scheduler(self) -> SspMmc:
+    def scheduler(self) -> Scheduler:
+        """The scheduler that gives this preset's cards their intervals."""
+        return scheduler_in_use(self.problem, self.choice, self.chosen.price)
+
+    @cached_property
+    def solved(self) -> SspMmc:
+        """Our own scheduler. Even where Anki's intervals stay, it prices the cards."""
         return scheduler_at(self.problem, self.choice, self.chosen.price)
 
     def interval(self, state: State) -> Array:
         """Whole days before fuzz, after a Good on a usual card whose past sets no limit."""
+        # SM-2 reads no memory state, so its intervals are shown by our imitation of them.
+        scheduler = self.scheduler if self.scheduler.models else self.solved
         difficulty, stability = np.broadcast_arrays(*state)
-        baseline = self.problem.baseline
-        if self.keeps_present and baseline.is_fsrs:
-            days = self.problem.fsrs.days_until(State(difficulty, stability), baseline.retention)
-            return self.problem.bounds.whole_days(days)
-        states = dict.fromkeys(self.scheduler.models, State(difficulty.ravel(), stability.ravel()))
-        return self.scheduler.days(Answered.usual(states, stability.size)).reshape(stability.shape)
+        states = dict.fromkeys(scheduler.models, State(difficulty.ravel(), stability.ravel()))
+        days = scheduler.intervals(CardFacts.usual(stability.size, states))
+        return days.reshape(stability.shape)
 
     def cost_of_review_after(self, state: State, *, days: Array, price: Numbers) -> Array:
         """The solver's objective for one chosen interval, with the policy followed from then on."""
@@ -90,8 +92,11 @@ class CalibratedPolicy:
         return solve_among(self.learner, goal, self.interval(State(*axes))[..., None], np.ones(1))
 
 
-def keeps_present(problem: Problem, choice: Choice) -> bool:
-    return choice.keeps_present and not problem.settings.shapes_intervals
+def scheduler_in_use(problem: Problem, choice: Choice, price: float) -> Scheduler:
+    """Anki's scheduler stays if the vote says so, unless the user asks for what it cannot do."""
+    if choice.keeps_ankis_intervals and not problem.settings.shapes_intervals:
+        return problem.present_scheduler()
+    return scheduler_at(problem, choice, price)
 
 
 def scheduler_at(problem: Problem, choice: Choice, price: float) -> SspMmc:

@@ -17,11 +17,13 @@ _USUAL_STABILITY = 30.0  # days
 
 
 class Candidate(NamedTuple):
-    """Its interval is present^(1 - boldness) x solved^boldness x (S / 30)^tilt."""
+    """With k as `share_of_solution`, its interval is Anki's^(1 - k) x solved^k x (S / 30)^tilt."""
 
-    boldness: float
+    share_of_solution: float
     horizon_days: float = 500  # how far ahead the solver looks
-    tilt: float = 0.0  # below 0, it doubts that the most stable cards last as long as FSRS-6 says
+    tilt: float = (
+        0.0  # below 0, it fallbacks that the most stable cards last as long as FSRS-6 says
+    )
 
 
 CANDIDATES = (
@@ -39,12 +41,12 @@ MOST_CAUTIOUS = CANDIDATES[0]
 def candidate_matrices(
     problem: Problem, candidates: Sequence[Candidate], usual_price: float
 ) -> list[PolicyMatrix]:
-    """At `usual_price`, a candidate with no boldness gives the intervals of FSRS."""
+    """At `usual_price`, a candidate with no share_of_solution gives the intervals of FSRS."""
     model = problem.learner.model
     bounds = problem.bounds
     solved: dict[float, PolicyMatrix] = {}
     matrices = []
-    for boldness, horizon_days, tilt in candidates:
+    for share_of_solution, horizon_days, tilt in candidates:
         if horizon_days not in solved:
             solved[horizon_days] = solve(problem.learner, SameKnowledge(horizon_days), bounds)
         matrix = solved[horizon_days]
@@ -52,7 +54,9 @@ def candidate_matrices(
         # The best interval goes roughly with the root of 1 / price.
         stretch = np.sqrt(usual_price / matrix.prices)[:, None, None]
         present = stretch * model.days_until(stability, problem.baseline.retention)
-        days = np.maximum(present, 1) ** (1 - boldness) * matrix.intervals**boldness
+        days = (
+            np.maximum(present, 1) ** (1 - share_of_solution) * matrix.intervals**share_of_solution
+        )
         days *= (np.maximum(matrix.stabilities, 1) / _USUAL_STABILITY) ** tilt
         shortest = bounds.whole_days(model.days_until(stability, bounds.ceiling))
         longest = bounds.whole_days(model.days_until(stability, bounds.floor))

@@ -10,9 +10,9 @@ import numpy as np
 
 from ..json_object import Json
 from ..memory.arrays import Array
+from ..settings import FirstForecast
 from ..simulation.totals import MONTHS
-from .panel import Results
-from .settings import FirstForecast
+from .model_comparison import SimulatedTotals
 
 _CLEAR_CHANGE = 0.015  # of study time
 
@@ -26,7 +26,7 @@ class Verdict(Enum):
     TRADES = auto()  # the user asked for another amount of knowledge
 
 
-class Outlook(NamedTuple):
+class YearAhead(NamedTuple):
     """Under one scheduler."""
 
     minutes_by_model: list[float]  # a day
@@ -41,10 +41,10 @@ class Outlook(NamedTuple):
         return float(np.mean(self.minutes_by_model))
 
     @staticmethod
-    def of(results: Results, days: int) -> "Outlook":
+    def of(results: SimulatedTotals, days: int) -> "YearAhead":
         """For a single copy."""
         forgotten = results.forgotten_days[..., 0] / np.maximum(results.seen_days[..., 0], 1e-9)
-        return Outlook(
+        return YearAhead(
             minutes_by_model=(results.seconds[:, 0, 0] / 60 / days).tolist(),
             monthly_minutes=(
                 results.monthly_seconds[:, 0].mean(axis=0) / 60 / days * MONTHS
@@ -58,10 +58,10 @@ class Outlook(NamedTuple):
         )
 
     @staticmethod
-    def together(parts: Sequence["Outlook"]) -> "Outlook":
+    def together(parts: Sequence["YearAhead"]) -> "YearAhead":
         reviews = np.array([part.reviews for part in parts]) + 1e-9
         cards = np.array([part.cards for part in parts]) + 1e-9
-        return Outlook(
+        return YearAhead(
             minutes_by_model=np.sum([part.minutes_by_model for part in parts], axis=0).tolist(),
             monthly_minutes=np.sum([part.monthly_minutes for part in parts], axis=0).tolist(),
             knowledge=float(np.average([part.knowledge for part in parts], weights=cards)),
@@ -75,8 +75,8 @@ class Outlook(NamedTuple):
 class Forecast:
     days: int
     new_per_day: float
-    now: Outlook  # under Anki's scheduler and the user's own steps
-    after: Outlook
+    now: YearAhead  # under Anki's scheduler and the user's own steps
+    after: YearAhead
     saved_by_steps: list[float] = field(default_factory=list)  # by model; part of `saved`
     fitting_new_per_day: int | None = None  # under a daily budget
 
@@ -112,7 +112,7 @@ class Forecast:
     @staticmethod
     def together(parts: Sequence["Forecast"]) -> "Forecast":
         """For several presets."""
-        now = Outlook.together([part.now for part in parts])
+        now = YearAhead.together([part.now for part in parts])
         by_steps = [
             np.multiply(p.saved_by_steps, p.now.minutes_by_model) for p in parts if p.saved_by_steps
         ]
@@ -120,7 +120,7 @@ class Forecast:
             days=parts[0].days,
             new_per_day=sum(part.new_per_day for part in parts),
             now=now,
-            after=Outlook.together([part.after for part in parts]),
+            after=YearAhead.together([part.after for part in parts]),
             saved_by_steps=(
                 np.sum(by_steps, axis=0) / np.maximum(now.minutes_by_model, 1e-9)
             ).tolist()
@@ -130,5 +130,5 @@ class Forecast:
 
     @staticmethod
     def from_json(stored: Json) -> "Forecast":
-        outlooks: Json = {name: Outlook(*stored[name]) for name in ("now", "after")}
+        outlooks: Json = {name: YearAhead(*stored[name]) for name in ("now", "after")}
         return Forecast(**stored | outlooks)

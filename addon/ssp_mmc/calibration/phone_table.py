@@ -14,7 +14,9 @@ from ..memory.model import (
     bounded,
     of_stability,
 )
-from ..simulation.ssp_mmc import Answered
+from ..schedulers.button_order import GAP_SHARE, ORDERED_FROM
+from ..schedulers.card_facts import CardFacts
+from ..schedulers.limits import ALWAYS_ALLOWED, TIMES_FSRS, TIMES_LONGEST_RECALLED
 from .calibrated_policy import CalibratedPolicy
 
 _FIRST_CHARACTER = 40
@@ -23,15 +25,27 @@ _TRIAL_CARDS = 1000
 _TRIAL_REVIEWS = 8
 
 
+def phone_rules() -> Json:
+    """The numbers in the rules that the script repeats. A test holds it equal to the reviewer."""
+    return {
+        "gapShare": GAP_SHARE,
+        "orderedFrom": ORDERED_FROM,
+        "timesFsrs": TIMES_FSRS,
+        "timesRecalled": TIMES_LONGEST_RECALLED,
+        "alwaysAllowed": ALWAYS_ALLOWED,
+        "firstCharacter": _FIRST_CHARACTER,
+    }
+
+
 def phone_table(policy: CalibratedPolicy) -> Json:
     """One character a cell, for the logarithm of interval / stability."""
-    scheduler = policy.scheduler
+    scheduler = policy.solved
     ankis = policy.problem.fsrs
     stabilities = _even_stabilities(policy.matrix.stabilities)
     axes = np.meshgrid(policy.matrix.difficulties, stabilities, indexing="ij")
     grid = State(*(axis.ravel() for axis in axes))
     states = {scheduler.model: _translated(grid, source=ankis, target=scheduler.model), ankis: grid}
-    days = scheduler.unlimited_days(Answered.usual(states, axes[0].size)).reshape(axes[0].shape)
+    days = scheduler.unlimited_days(CardFacts.usual(axes[0].size, states)).reshape(axes[0].shape)
     days = np.maximum(days, 1)
     first = max(int((days < 1.001).all(axis=0).argmin()) - 1, 0)
     ratio = np.log(days / stabilities)[:, first:]

@@ -15,15 +15,14 @@ from ..policy.goals import goal_class
 from ..policy.goals.target import ReachTarget
 from ..policy.matrix import PolicyMatrix
 from ..policy.solver import Bounds
-from ..simulation.anki_sm2 import AnkiSm2, Sm2Options
+from ..schedulers.anki_fsrs import AnkiFsrs
+from ..schedulers.anki_sm2 import AnkiSm2, Sm2Options
+from ..schedulers.limits import IntervalLimits
+from ..schedulers.scheduler import AnkiScheduler, Scheduler
+from ..schedulers.ssp_mmc import SspMmc
+from ..settings import Settings
 from ..simulation.cards import SimulatedCards
-from ..simulation.fixed_retention import FixedRetention
-from ..simulation.limits import IntervalLimits
-from ..simulation.scenarios import FIVE_YEARS
-from ..simulation.scheduler import Scheduler
-from ..simulation.ssp_mmc import SspMmc
-from ..simulation.world import World
-from .settings import Settings
+from ..simulation.world import FIVE_YEARS, World
 
 THREE_YEARS = 1095
 
@@ -37,6 +36,13 @@ class Baseline:
     options: Sm2Options = Sm2Options()
     fsrs: Fsrs6 | None = None  # None with FSRS off, or if Anki uses a model that we do not know
     suspends_at: float = inf  # lapses
+
+    def scheduler(self, fsrs: MemoryModel, stretch: Sequence[float] = (1.0,)) -> AnkiScheduler:
+        """`fsrs` is Anki's model, or the nearest that we know. SM-2 does not use it."""
+        if not self.is_fsrs:
+            return AnkiSm2(self.options, stretch)
+        longest = self.options.max_interval
+        return AnkiFsrs(fsrs, self.retention, max_interval=longest, stretch=stretch)
 
 
 @dataclass(frozen=True)
@@ -111,20 +117,18 @@ class Problem:
         )
 
     def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> Scheduler:
-        if self.baseline.is_fsrs:
-            return FixedRetention(self.fsrs, self.baseline.retention, stretch=stretch)
-        return AnkiSm2(self.baseline.options, stretch)
+        return self.baseline.scheduler(self.fsrs, stretch)
 
     def scheduler(self, matrix: PolicyMatrix, price: Numbers) -> SspMmc:
         """Without the choices that come on top of the vote."""
         limits = IntervalLimits(
-            fsrs=self.fsrs, retention=self.baseline.retention, doubts=self.settings.doubts
+            fsrs=self.fsrs, retention=self.baseline.retention, fallbacks=self.settings.fallbacks
         )
         return SspMmc(
             model=self.learner.model,
             matrix=matrix,
             price=price,
             spread=self.learner.spread if self.settings.per_card_cost else TimeSpread(),
-            limits=limits if self.has_limits else None,
+            interval_limits=limits if self.has_limits else None,
             max_interval=self.bounds.max_interval,
         )

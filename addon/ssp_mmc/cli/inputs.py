@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING
 from ..calibration.bundled import bundled_policy
 from ..calibration.calibrate import Policies, calibrate
 from ..calibration.problem import Baseline, Problem
-from ..calibration.settings import Exam, Priority, Settings
+from ..cards.preset import Preset, Presets
 from ..errors import UserError, require_between
 from ..memory.answer_times import AnswerTimes
 from ..memory.learner import graded_learner
 from ..policy.goals import goal_class
-from ..scheduling.exam import require_coming
-from ..scheduling.preset import Preset, Presets
-from ..simulation.cards import SimulatedCards
-from ..simulation.scenarios import REFERENCE_CARDS
+from ..sessions.exam_forecast import require_coming
+from ..settings import Exam, Priority, Settings
+from ..simulation.cards import REFERENCE_CARDS, SimulatedCards
 from .learner_file import read_learner
 
 if TYPE_CHECKING:

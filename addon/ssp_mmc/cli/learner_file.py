@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from ..calibration.settings import MOST_SECONDS
 from ..errors import UserError, require_between
 from ..memory.learner import Learner, graded_learner
 from ..memory.models.fsrs6 import Fsrs6, complete_parameters
+from ..settings import MOST_SECONDS
 
 _MOST_BYTES = 2**20
 

@@ -13,7 +13,7 @@ from ..labels import state_labels
 from .loading import with_session
 
 if TYPE_CHECKING:
-    from ..scheduling.card_intervals import CardDetails
+    from ..cards.intervals import CardDetails
 
 KEYS = ("sspMmcDifficulty", "sspMmcStability", "sspMmcRetrievability", "sspMmcMastery")
 

@@ -9,7 +9,7 @@ from .loading import with_session
 from .web_page import WebPage
 
 if TYPE_CHECKING:
-    from ..scheduling.card_intervals import CardDetails
+    from ..cards.intervals import CardDetails
 
 _HEIGHT = 440
 

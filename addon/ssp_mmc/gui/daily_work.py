@@ -5,15 +5,15 @@ from functools import partial
 from aqt import mw
 
 from ..anki_io.session_decks import session_decks
+from ..cards.preset import Preset
+from ..dates.plan import Plan
 from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.exam import plan_taking_over, tidy_exams
-from ..operations.results import falling_back, has_results, new_doubts
-from ..report.results_view import doubt_message
-from ..scheduling.plan import Plan
-from ..scheduling.preset import Preset
-from ..scheduling.self_check import Check
+from ..operations.results import falling_back, has_results, new_shortfalls
+from ..report.results_view import shortfall_message
+from ..results.self_check import Check
 from . import tasks
 from .messages import tell_once
 from .syncing import report_unless_syncing
@@ -31,7 +31,7 @@ class DailyWork:
         if self._checked_day != col.sched.today and has_results(col, presets):
             self._checked_day = col.sched.today
             tasks.compute(
-                lambda: new_doubts(CollectionView(col)), _fall_back, report_unless_syncing
+                lambda: new_shortfalls(CollectionView(col)), _fall_back, report_unless_syncing
             )
 
 
@@ -56,5 +56,5 @@ def _fall_back(found: list[tuple[Preset, Check]]) -> None:
         tasks.change(
             mw,
             lambda col: save_settings(col, falling_back(load_presets(col), found), automatic=True),
-            partial(tell_once, "\n\n".join(doubt_message(*doubt) for doubt in found)),
+            partial(tell_once, "\n\n".join(shortfall_message(*shortfall) for shortfall in found)),
         )

@@ -7,11 +7,11 @@ from aqt import mw
 from aqt.deckbrowser import DeckBrowserContent
 from aqt.utils import tooltip
 
-from ..calibration.settings import Exam
 from ..operations.collection import CollectionView
 from ..operations.exam import start_session, status_of
 from ..report.exam_view import deck_screen_html
-from ..scheduling.exam import ExamStatus
+from ..sessions.exam_forecast import ExamStatus
+from ..settings import Exam
 from ..storage.settings import load_settings
 from ..translation import _
 from . import tasks

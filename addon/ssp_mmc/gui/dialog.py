@@ -11,7 +11,7 @@ from aqt import gui_hooks, mw
 from aqt.qt import QDialog, QHBoxLayout, QProgressBar, Qt, QVBoxLayout, qconnect
 from aqt.utils import restoreGeom, saveGeom, tooltip
 
-from ..calibration.settings import SettingsChange
+from ..dates.plan import Plan
 from ..errors import CancelledError
 from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
@@ -19,7 +19,7 @@ from ..operations.configure import Checked, check_settings
 from ..progress import report_progress, watching
 from ..report import wording
 from ..report.page import Section
-from ..scheduling.plan import Plan
+from ..settings import SettingsChange
 from ..storage.policies import PolicyStore
 from ..translation import _
 from . import tasks

@@ -9,7 +9,8 @@ from aqt.utils import tooltip
 
 from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
-from ..calibration.settings import Settings, SettingsChange
+from ..cards.preset import Preset
+from ..dates.plan import Plan
 from ..errors import UserError
 from ..operations.collection import CollectionView
 from ..operations.configure import plan_switching_on
@@ -18,8 +19,7 @@ from ..operations.solve import policies_of
 from ..report.forecast_view import habits_section, total_section
 from ..report.page import Section
 from ..report.plan_view import plan_sections
-from ..scheduling.plan import Plan
-from ..scheduling.preset import Preset
+from ..settings import Settings, SettingsChange
 from ..translation import _
 from .dialog import Dialog
 from .preset_choices import PresetChoice
@@ -71,7 +71,7 @@ class FirstRun(Dialog):
     def _look(self) -> tuple[list[Preset], Section]:
         presets = self._view.presets_with_cards() or self._view.presets[:1]
         habits = sampled_habits(self._view, presets[0])
-        studied = self._view.extent(presets[0]).cards
+        studied = self._view.amount_studied(presets[0]).cards
         return presets, habits_section(presets[0], habits, studied=studied)
 
     def _list_presets(self, found: tuple[list[Preset], Section]) -> None:

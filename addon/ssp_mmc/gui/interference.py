@@ -3,7 +3,7 @@
 from aqt import mw
 
 from ..errors import UserError
-from ..operations.catch_up import cards_rescheduled_by_anki
+from ..operations.answered_elsewhere import cards_rescheduled_by_anki
 from ..operations.collection import CollectionView
 from ..report import wording
 from ..translation import _

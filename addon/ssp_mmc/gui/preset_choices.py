@@ -6,9 +6,9 @@ from aqt.qt import QVBoxLayout, qconnect
 
 from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
+from ..cards.preset import Preset
 from ..errors import UserError
 from ..report.forecast_view import headline, steps_offer
-from ..scheduling.preset import Preset
 from .widgets import TickLine
 
 

@@ -16,7 +16,7 @@ from .loading import current, with_session
 from .messages import describe, tell_once
 
 if TYPE_CHECKING:
-    from ..scheduling.card_intervals import CardDetails
+    from ..cards.intervals import CardDetails
 
 _LINE = """{
   const line = document.getElementById("ssp-mmc-state") ?? document.createElement("div");

@@ -10,14 +10,14 @@ from aqt import mw
 from aqt.utils import tr
 
 from ..anki_io.sync_state import last_sync_ms
-from ..operations.catch_up import after_grading, after_sync
+from ..cards.intervals import CardDetails
+from ..operations.answered_elsewhere import after_grading, after_sync
 from ..operations.collection import CollectionView
 from ..operations.look_up import look_up_cards
 from ..operations.results import forecasts_for_deck
 from ..operations.solve import policy_of
 from ..operations.upgrade import migrate_settings
 from ..report.results_view import scheduling_line
-from ..scheduling.card_intervals import CardDetails
 from ..storage.settings import stored_entries
 from . import tasks
 from .daily_work import DailyWork
@@ -61,7 +61,7 @@ class Session:
             view.store.save()
             return view
 
-        def catch_up(solved: CollectionView) -> None:
+        def redate_answers(solved: CollectionView) -> None:
             def work(col: Collection) -> OpChanges:
                 view = CollectionView(col, store=solved.store, accept_stale=True)
                 return after_sync(view).changes
@@ -72,7 +72,7 @@ class Session:
             report_unless_syncing(error)
             self._renew(may_write=True)
 
-        tasks.compute(solve, catch_up, failed)
+        tasks.compute(solve, redate_answers, failed)
 
     def settings_changed(self) -> None:
         self.policies.buttons = None  # Anki's intervals are better than those of old settings

@@ -16,8 +16,8 @@ from aqt.qt import (
     qconnect,
 )
 
+from ..cards.preset import Preset
 from ..operations.results import has_results
-from ..scheduling.preset import Preset
 from ..translation import _
 from .messages import ask
 from .session import Session

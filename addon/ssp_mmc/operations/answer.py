@@ -9,11 +9,11 @@ from ..anki_io.queries import sibling_due_days
 from ..anki_io.tables import count_due_by_day, read_cards, read_clock, read_revlog
 from ..calibration.bundled import bundled_policy
 from ..calibration.calibrated_policy import CalibratedPolicy
+from ..cards.snapshot import PresetCards
+from ..dates.buttons import button_days
 from ..memory.arrays import Array, Numbers, select
 from ..memory.model import GRADES
 from ..memory.revlog import LEARN, REVIEW, Revlog
-from ..scheduling.buttons import button_days
-from ..scheduling.cards import PresetCards
 from .collection import CollectionView
 from .solve import intervals_of, stored_policies
 
@@ -52,7 +52,7 @@ class AnswerButtons:
         breaks = [pause for pause in self.view.breaks(ids, clock) if pause.cards[0]]
         if policy is None:
             return None
-        if policy.keeps_present and not breaks:
+        if policy.scheduler.is_ankis and not breaks:
             return {}
         log = read_revlog(col, ids)
         if card.is_new[0]:  # whatever rows an earlier life has left

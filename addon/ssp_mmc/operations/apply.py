@@ -12,9 +12,9 @@ from ..anki_io.session_decks import build_session_deck
 from ..anki_io.tables import DUE, among, read_card_columns
 from ..anki_io.writes import Progress, move_cards, move_cards_without_undo
 from ..anki_io.yielding import write
+from ..dates.plan import Plan
 from ..errors import UserError
 from ..memory.arrays import select
-from ..scheduling.plan import Plan
 from ..storage.applied import change_applied
 from ..storage.backups import backing_up, is_backup_due
 from ..storage.config_copy import copy_config, copy_from_before_sync

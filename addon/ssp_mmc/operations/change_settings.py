@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from anki.collection import Collection, OpChanges
 
 from ..anki_io.yielding import write
-from ..calibration.settings import SettingsChange
+from ..settings import SettingsChange
 from ..storage.config_copy import copy_config
 from ..storage.folder import folder_of
 from ..storage.marks import update_marks

@@ -19,18 +19,18 @@ from ..anki_io.tables import (
     read_clock,
     read_revlog,
 )
-from ..calibration.settings import Settings
+from ..cards.clock import Clock
+from ..cards.decks import DeckTree
+from ..cards.measurement import Measurement
+from ..cards.preset import Preset, Presets
+from ..cards.snapshot import CardSnapshot
+from ..dates.placement import DaysOff
+from ..dates.room import has_backlog, usual_day
 from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
-from ..scheduling.cards import CardSnapshot
-from ..scheduling.clock import Clock
-from ..scheduling.decks import DeckTree
-from ..scheduling.measurement import Measurement
-from ..scheduling.placement import DaysOff
-from ..scheduling.preset import Preset, Presets
-from ..scheduling.room import has_backlog, usual_day
+from ..settings import Settings
 from ..storage.folder import folder_of
-from ..storage.policies import Extent, PolicyStore
+from ..storage.policies import AmountStudied, PolicyStore
 from ..storage.settings import StoredSettings, load_settings
 
 
@@ -109,10 +109,10 @@ class CollectionView:
     def cards_due(self) -> Array:
         return count_due_by_day(self.col, self.clock.today)
 
-    def extent(self, preset: Preset) -> Extent:
+    def amount_studied(self, preset: Preset) -> AmountStudied:
         counts = self._counts
         own = np.isin(counts.deck, preset.deck_ids)
-        return Extent(
+        return AmountStudied(
             self.clock.today, int(counts.studied[own].sum()), int(counts.answers[own].sum())
         )
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from anki.collection import Collection
 
 from ..calibration.forecast import Forecast
-from ..calibration.settings import SettingsChange
+from ..cards.preset import Preset
+from ..dates.plan import Plan
 from ..progress import for_each
-from ..scheduling.plan import Plan
-from ..scheduling.preset import Preset
+from ..settings import SettingsChange
 from ..storage.phone_script import check_phones_possible
 from ..storage.policies import PolicyStore
 from ..translation import _

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..cards.snapshot import CardSnapshot
 from ..memory.arrays import Array, rank_in_run, run_starts
 from ..memory.history import Histories
 from ..progress import report_progress
-from ..scheduling.cards import CardSnapshot
 
 EVENT_COLUMNS = ("card_id", "time", "elapsed_days", "grade", "interval_history", "grade_history")
 _ROWS_A_CHUNK = 50_000

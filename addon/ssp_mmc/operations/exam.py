@@ -12,9 +12,10 @@ from ..anki_io.searches import decks_named_in, exam_deck_name, exam_title, prese
 from ..anki_io.session_decks import build_session_deck, session_deck
 from ..anki_io.tables import find_cards
 from ..anki_io.yielding import write
-from ..calibration.settings import Exam, Settings, require_storable
+from ..cards.preset import Preset
+from ..dates.plan import FORECAST_DAYS, Moves, Plan, Workload
 from ..errors import UserError
-from ..scheduling.exam import (
+from ..sessions.exam_forecast import (
     ExamStatus,
     ExamWorld,
     exam_status,
@@ -22,15 +23,14 @@ from ..scheduling.exam import (
     new_per_day_needed,
     require_coming,
 )
-from ..scheduling.exam_session import (
+from ..sessions.exam_session import (
     ExamCards,
     ExamSession,
     cards_for_rebuilding,
     exam_world,
     pick_cards,
 )
-from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Workload
-from ..scheduling.preset import Preset
+from ..settings import Exam, Settings, require_storable
 from ..translation import _
 from .apply import apply_plan
 from .collection import CollectionView
@@ -127,7 +127,7 @@ def _world(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamWorl
         parts,
         days=exam.days_from(view.clock.date),
         minutes=exam.minutes_per_day,
-        preset_size=view.extent(parts[0].group.preset).cards,
+        preset_size=view.amount_studied(parts[0].group.preset).cards,
     )
 
 

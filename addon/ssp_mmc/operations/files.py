@@ -10,8 +10,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from ..anki_io.opening import reading, require_writable, writing
-from ..scheduling.plan import Plan
-from ..scheduling.preset import Preset
+from ..cards.preset import Preset
+from ..dates.plan import Plan
 from ..storage.folder import folder_of, making
 from ..storage.policies import PolicyStore
 from .apply import apply_plan

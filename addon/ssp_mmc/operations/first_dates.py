@@ -10,11 +10,11 @@ from anki.collection import Collection
 from ..anki_io.presets import read_presets
 from ..anki_io.queries import last_logged_ms
 from ..anki_io.tables import read_cards
-from ..calibration.settings import SettingsChange
+from ..cards.snapshot import CardRows, CardSnapshot
 from ..errors import UserError
 from ..memory.arrays import Array, select
 from ..memory.revlog import value_at
-from ..scheduling.cards import CardRows, CardSnapshot
+from ..settings import SettingsChange
 from ..storage.first_dates import FirstDates, add_first_dates, load_first_dates
 from ..storage.folder import folder_of
 from ..storage.records import applied_records

@@ -2,9 +2,8 @@
 
 from ..anki_io.queries import sort_field
 from ..anki_io.tables import MANY_IDS, find_cards
-from ..memory.accuracy import Accuracy, accuracies, split_time
+from ..cards.preset import Preset
 from ..memory.answer_times import measure_answer_times
-from ..memory.curves import forgetting_curves, stability_growth
 from ..memory.fitting import TrainingLog, fit
 from ..memory.habits import Habits, measure_habits
 from ..memory.history import Histories
@@ -13,8 +12,9 @@ from ..memory.models.exponential import Exponential
 from ..memory.models.fsrs6 import Fsrs6
 from ..memory.models.fsrs7 import Fsrs7
 from ..memory.models.sbd import Sbd
-from ..scheduling.findings import MemoryFindings, costliest_cards
-from ..scheduling.preset import Preset
+from ..research.accuracy import Accuracy, accuracies, split_time
+from ..research.curves import forgetting_curves, stability_growth
+from ..research.findings import MemoryFindings, costliest_cards
 from ..translation import _
 from .collection import CollectionView
 from .solve import cards_for, policy_of

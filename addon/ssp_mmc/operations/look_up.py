@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..scheduling.card_intervals import CardDetails
+from ..cards.intervals import CardDetails
 from .collection import CollectionView
 from .solve import intervals_of, shown_state
 

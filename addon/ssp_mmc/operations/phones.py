@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..calibration.calibrated_policy import CalibratedPolicy
-from ..calibration.phone_table import phone_table
+from ..calibration.phone_table import phone_rules, phone_table
+from ..cards.preset import Preset
 from ..errors import UserError
 from ..memory.revlog import DAY_SECONDS
-from ..scheduling.preset import Preset
 from ..storage.phone_script import PhoneScript
 from ..storage.settings_json import settings_to_json
 from ..translation import _
@@ -29,7 +29,7 @@ def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]
         if preset.settings.on_phones and not preset.has_unknown_model
     ]
     solved = [preset for preset in asking if preset.key in policies]
-    presets = [preset for preset in solved if not policies[preset.key].keeps_present]
+    presets = [preset for preset in solved if not policies[preset.key].scheduler.is_ankis]
     # Disabling an add-on fires no hook, so the script ends by itself unless it is renewed.
     expires = (view.clock.cutoff // _WEEK_SECONDS + _WEEKS_VALID) * _WEEK_SECONDS
     tables = [policies[preset.key] for preset in presets]
@@ -67,8 +67,9 @@ def _script(
         for name, table in table_of_deck.items()
         if table != table_of_deck.get(name.rpartition("::")[0])
     ]
+    tables = list(map(phone_table, policies))
     policy = json.dumps(
-        {"expires": expires, "decks": decks, "tables": list(map(phone_table, policies))},
+        {"expires": expires, "rules": phone_rules(), "decks": decks, "tables": tables},
         separators=(",", ":"),
     )
     # Clients paste the script into a page, where "</script>" in a deck's name would end it.

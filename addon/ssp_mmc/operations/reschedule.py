@@ -10,18 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from ..anki_io.queries import sort_field
-from ..calibration.settings import Break, Settings, require_storable
+from ..cards.intervals import CardIntervals, across_presets
+from ..cards.preset import Preset
+from ..cards.snapshot import CardSnapshot, PresetCards
+from ..dates.backlog import Cost, take_break
+from ..dates.due_dates import DueDates
+from ..dates.follow_policy import follow_policy, follow_policy_within
+from ..dates.plan import Plan, Skip
+from ..dates.plan_builder import MovableCards, PlanBuilder, WantedIntervals
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..progress import for_each
-from ..scheduling.backlog import Cost, take_break
-from ..scheduling.card_intervals import CardIntervals, across_presets
-from ..scheduling.cards import CardSnapshot, PresetCards
-from ..scheduling.due_dates import DueDates
-from ..scheduling.follow_policy import follow_policy, follow_policy_within
-from ..scheduling.plan import Plan, Skip
-from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
-from ..scheduling.preset import Preset
+from ..settings import Break, Settings, require_storable
 from ..storage.records import Record, applied_records, dates_before
 from ..translation import _
 from .collection import CollectionView
@@ -42,9 +42,9 @@ def plan_reschedule(
     card_ids: Array | None = None,
     *,
     override_manual: bool = False,
-    catch_up: bool = True,
+    wait_for_room: bool = True,
 ) -> Plan:
-    """With `catch_up`, cards wait for room. Without it they move at once, to today if need be."""
+    """Without `wait_for_room`, every card moves at once, to today if it is overdue."""
     # The room on each day depends on the whole collection.
     snapshot = view.all_cards
     if card_ids is not None:
@@ -53,7 +53,7 @@ def plan_reschedule(
     dates = cards.builder.dates
     dates.reviews.movable[_answered_under_this_policy(snapshot)[cards.builder.rows]] = False
     waiting = 0
-    if catch_up:
+    if wait_for_room:
         records = applied_records(view.col, view.folder)
         todays = [r for r in records if r.id // 1000 >= view.clock.morning]
         room = cards.builder.room(
@@ -61,7 +61,7 @@ def plan_reschedule(
         )
         waiting = follow_policy_within(dates, room)
     else:
-        follow_policy(dates, catch_up=False)
+        follow_policy(dates, spread_overdue=False)
     return with_card_texts(view, replace(cards.plan(_("Reschedule")), waiting=waiting))
 
 

@@ -9,21 +9,21 @@ from anki.decks import DeckId
 from ..anki_io.queries import deleted_cards, newest_log_time_ms
 from ..anki_io.tables import read_clock, read_revlog
 from ..calibration.forecast import Forecast
-from ..calibration.settings import Settings, SettingsChange
+from ..cards.preset import Preset, Presets
+from ..cards.snapshot import PresetCards
 from ..errors import UserError
 from ..memory.model import MemoryModel
-from ..scheduling.cards import PresetCards
-from ..scheduling.preset import Preset, Presets
-from ..scheduling.results import (
-    Account,
+from ..results.self_check import Check, check_recall
+from ..results.summary import (
     Expected,
     PresetResults,
+    ResultsSummary,
     StudyResults,
     estimate_knowledge,
     study_results,
 )
-from ..scheduling.self_check import Check, check_recall
-from ..simulation.limits import FEWER_STEPS
+from ..schedulers.limits import FEWER_STEPS
+from ..settings import Settings, SettingsChange
 from ..storage.records import applied_records
 from ..translation import _
 from .collection import CollectionView
@@ -40,7 +40,7 @@ def has_results(col: Collection, presets: Presets) -> bool:
     return first_ms < min(morning_ms, newest_log_time_ms(col))
 
 
-def account_for(view: CollectionView, first_day: date | None = None) -> Account:
+def summarize_results(view: CollectionView, first_day: date | None = None) -> ResultsSummary:
     """For the presets that are on; with `first_day`, or if none is, for the whole collection."""
     snapshot = view.all_cards
     used = [group for group in snapshot.groups if len(group.log.card)]
@@ -58,32 +58,34 @@ def account_for(view: CollectionView, first_day: date | None = None) -> Account:
     if own_days == {first_day} and len(groups) == len(switched_on):
         overall = _with_forecast(overall, [group.preset for group in groups])
     models = [(group, _model_of(view, group.preset)) for group in groups]
-    return Account(overall, estimate_knowledge(models, overall), presets)
+    return ResultsSummary(overall, estimate_knowledge(models, overall), presets)
 
 
-def new_doubts(view: CollectionView) -> list[tuple[Preset, Check]]:
+def new_shortfalls(view: CollectionView) -> list[tuple[Preset, Check]]:
     groups = [group for group in view.all_cards.groups if group.preset.is_on]
     return [
         (group.preset, check)
         for group in groups
         for check in _checks(view, group)
-        if check.falls_short and check.kind not in group.preset.settings.doubts
+        if check.falls_short and check.kind not in group.preset.settings.fallbacks
     ]
 
 
 def falling_back(presets: Presets, found: list[tuple[Preset, Check]]) -> dict[int, SettingsChange]:
-    """With a doubt stored, the models are fitted again and the vote is held again."""
+    """With a shortfall stored, the models are fitted again and the vote is held again."""
 
     def doubting(preset: Preset) -> Settings:
         added = {check.kind for own, check in found if own.id == preset.id}
-        return replace(preset.settings, doubts=tuple(sorted({*preset.settings.doubts, *added})))
+        return replace(
+            preset.settings, fallbacks=tuple(sorted({*preset.settings.fallbacks, *added}))
+        )
 
     return presets.changes(doubting)
 
 
 def putting_steps_back(presets: Presets) -> dict[int, SettingsChange]:
     def restored(preset: Preset) -> Settings:
-        is_doubted = FEWER_STEPS in preset.settings.doubts
+        is_doubted = FEWER_STEPS in preset.settings.fallbacks
         return replace(preset.settings, former_steps=None) if is_doubted else preset.settings
 
     return presets.changes(restored)

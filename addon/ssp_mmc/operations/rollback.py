@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..cards.snapshot import CardRows
+from ..dates.plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
+from ..dates.plan_builder import USUAL_SECONDS
 from ..errors import UserError
 from ..memory.arrays import Array, select
-from ..scheduling.cards import CardRows
-from ..scheduling.plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
-from ..scheduling.plan_builder import USUAL_SECONDS
 from ..storage.records import Record, applied_records, dates_before
 from ..translation import _
 from .collection import CollectionView

@@ -7,23 +7,23 @@ from dataclasses import replace
 from ..anki_io.queries import read_stored_states
 from ..calibration.calibrate import Policies
 from ..calibration.calibrated_policy import CalibratedPolicy
+from ..cards.intervals import CardIntervals
+from ..cards.measurement import Measurement, measure
+from ..cards.preset import Preset
+from ..cards.snapshot import PresetCards
 from ..errors import UserError
 from ..memory.fitted_models import FittedModels, fit_models
 from ..memory.model import SolvableModel, State
 from ..progress import part_of_work
-from ..scheduling.card_intervals import CardIntervals
-from ..scheduling.cards import PresetCards
-from ..scheduling.measurement import Measurement, measure
-from ..scheduling.preset import Preset
-from ..simulation.scenarios import FIVE_YEARS
-from ..storage.policies import Extent
+from ..simulation.world import FIVE_YEARS
+from ..storage.policies import AmountStudied
 from .collection import CollectionView
 
 
 def models_of(view: CollectionView, preset: Preset) -> FittedModels:
-    if (models := view.store.models(preset, _extent_to_match(view, preset))) is None:
+    if (models := view.store.models(preset, _amount_to_match(view, preset))) is None:
         models = fit_models(view.all_cards.group_of(preset).histories, preset.baseline.fsrs)
-        view.store.add_models(preset, models, view.extent(preset))
+        view.store.add_models(preset, models, view.amount_studied(preset))
     return models
 
 
@@ -36,14 +36,14 @@ def measure_preset(
         group = view.all_cards.group_of(preset)
         measured = measure(group, models, may_advance=view.may_advance[group.rows])
         view.measurements[preset.key, models] = measured
-    cards = replace(measured.cards, priority=view.priorities(preset.settings, measured.card_ids))
+    cards = measured.cards.with_priority(view.priorities(preset.settings, measured.card_ids))
     if preset.settings.new_per_day is not None:
         cards = cards.with_new(per_day=preset.settings.new_per_day, days=FIVE_YEARS)
     return replace(measured, cards=cards)
 
 
 def stored_policies(view: CollectionView, preset: Preset) -> Policies | None:
-    return view.store.policies(preset, _extent_to_match(view, preset))
+    return view.store.policies(preset, _amount_to_match(view, preset))
 
 
 def policies_of(view: CollectionView, preset: Preset) -> Policies:
@@ -95,18 +95,18 @@ def naming(preset: Preset) -> Iterator[None]:
 
 def _solve(view: CollectionView, preset: Preset) -> Policies:
     vote = None
-    extent = view.extent(preset)
-    if earlier := view.store.vote(preset, _extent_to_match(view, preset)):
-        policies, extent = earlier
+    studied = view.amount_studied(preset)
+    if earlier := view.store.vote(preset, _amount_to_match(view, preset)):
+        policies, studied = earlier
         vote = policies.vote
         measured = cards_for(view, preset, policies.with_present_steps)
     else:
         measured = measure_preset(view, preset)
     with part_of_work(0.15, 1):
         policies = measured.calibrate(measured.problem(preset), vote=vote)
-    view.store.add_policies(preset, policies, extent)
+    view.store.add_policies(preset, policies, studied)
     return policies
 
 
-def _extent_to_match(view: CollectionView, preset: Preset) -> Extent | None:
-    return None if view.accept_stale else view.extent(preset)
+def _amount_to_match(view: CollectionView, preset: Preset) -> AmountStudied | None:
+    return None if view.accept_stale else view.amount_studied(preset)

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..anki_io.queries import read_stored_states
+from ..cards.snapshot import CardRows, CardSnapshot, PresetCards
+from ..dates.follow_policy import follow_policy
+from ..dates.plan import Moves, Plan
+from ..dates.plan_builder import MovableCards, PlanBuilder, WantedIntervals
 from ..memory.arrays import Array, joined, select
 from ..memory.models.fsrs6 import Fsrs6
-from ..scheduling.cards import CardRows, CardSnapshot, PresetCards
-from ..scheduling.follow_policy import follow_policy
-from ..scheduling.plan import Moves, Plan
-from ..scheduling.plan_builder import MovableCards, PlanBuilder, WantedIntervals
+from ..schedulers.anki_sm2 import AnkiSm2
 from ..translation import _
 from .change_settings import switching_off
 from .collection import CollectionView
@@ -67,7 +68,11 @@ def _moves_back(snapshot: CardSnapshot, former: CardRows, has_old_date: Array) -
 
 
 def _anki_intervals(view: CollectionView, group: PresetCards) -> Array:
-    if group.preset.has_unknown_model:
-        # Whatever the model, a stability is the time until recall falls to 90%.
-        return group.anki_interval(Fsrs6(), read_stored_states(view.col, group.cards.id))
-    return group.anki_interval(group.preset.baseline.fsrs)
+    baseline = group.preset.baseline
+    if not group.preset.has_unknown_model:
+        return group.intervals_under(baseline.scheduler(baseline.fsrs or Fsrs6()))
+    # Whatever the model, a stability is the time until recall falls to 90%. So FSRS-6 can read it.
+    model = Fsrs6()
+    facts = replace(group.facts(()), states={model: read_stored_states(view.col, group.cards.id)})
+    by_fsrs = baseline.scheduler(model).intervals(facts)
+    return np.where(np.isnan(by_fsrs), group.intervals_under(AnkiSm2(baseline.options)), by_fsrs)

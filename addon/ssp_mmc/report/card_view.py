@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ..cards.intervals import CardDetails
 from ..labels import state_labels
 from ..memory.arrays import Array, Numbers
-from ..scheduling.card_intervals import CardDetails
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREEN, ORANGE, axis, dots, figure, line
@@ -64,7 +64,7 @@ def _reasons(card: CardDetails) -> Iterator[str]:
         days=wording.days(card.interval), recall=_recall(card, card.interval)
     )
     stability = card.policy.learner.model.stability(card.planned_from)
-    if card.policy.keeps_present:
+    if card.policy.scheduler.is_ankis:
         yield _("That is Anki's own interval: the models do not agree that another would pay.")
         return
     if settings.retire_mastered and stability >= settings.target_stability:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..calibration.comparison import CHARTED, OURS, Comparison
-from ..scheduling.preset import Preset
+from ..cards.preset import Preset
+from ..research.comparison import CHARTED, OURS, Comparison
 from ..simulation.outcome import Outcome
 from ..translation import _
 from . import wording

@@ -5,8 +5,8 @@ from html import escape
 
 import numpy as np
 
-from ..calibration.settings import Exam
-from ..scheduling.exam import GOOD_RECALL, ExamForecast, ExamStatus
+from ..sessions.exam_forecast import GOOD_RECALL, ExamForecast, ExamStatus
+from ..settings import Exam
 from ..translation import _, ngettext
 from . import wording
 from .charts import BLUE, ORANGE, axis, bars, dots, figure, line

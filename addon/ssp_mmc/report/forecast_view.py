@@ -8,8 +8,8 @@ import numpy as np
 from ..calibration.calibrate import Policies
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..calibration.forecast import Forecast, Verdict
+from ..cards.preset import Preset
 from ..memory.habits import Habits
-from ..scheduling.preset import Preset
 from ..simulation.totals import MONTHS
 from ..translation import _
 from . import wording
@@ -148,7 +148,7 @@ def _remarks(policies: Policies, policy: CalibratedPolicy, preset: Preset | None
         else:
             message = _("These cards have no use for more than about {minutes} minutes a day.")
         yield message.format(minutes=minutes)
-    if policy.problem.fsrs != policy.learner.model and not policy.keeps_present:
+    if policy.problem.fsrs != policy.learner.model and not policy.scheduler.is_ankis:
         yield _(
             "We plan from our own fit, which predicts you better than this preset's parameters."
         )

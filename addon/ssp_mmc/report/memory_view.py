@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..memory.accuracy import Accuracy
-from ..memory.curves import ForgettingCurve, Growth
 from ..memory.model import SolvableModel, of_stability
-from ..scheduling.findings import CostlyCard, MemoryFindings
+from ..research.accuracy import Accuracy
+from ..research.curves import ForgettingCurve, Growth
+from ..research.findings import CostlyCard, MemoryFindings
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, ORANGE, PALETTE, axis, dots, figure, line

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..calibration.settings import Settings
-from ..scheduling.plan import FORECAST_DAYS, Plan
+from ..dates.plan import FORECAST_DAYS, Plan
+from ..settings import Settings
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, axis, bars, figure, line

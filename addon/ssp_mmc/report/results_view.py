@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..calibration.forecast import Forecast
-from ..scheduling.preset import Preset
-from ..scheduling.results import Account, PresetResults, StudyResults
-from ..scheduling.self_check import Check
-from ..scheduling.study_record import Period
-from ..simulation.limits import FEWER_STEPS, HARD_CARDS, SLOW_CARDS
+from ..cards.preset import Preset
+from ..results.self_check import Check
+from ..results.study_record import Period
+from ..results.summary import PresetResults, ResultsSummary, StudyResults
+from ..schedulers.limits import FEWER_STEPS, HARD_CARDS, SLOW_CARDS
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREEN, GREY, axis, bars, figure, line
@@ -18,16 +18,16 @@ from .page import Section
 _NOTABLE = 0.01  # of the share known
 
 
-def results_sections(account: Account) -> list[Section]:
-    sections = [_measured(account), _estimated(account)]
-    if len(account.presets) > 1:
-        sections.append(_by_preset(account.presets))
-    if account.presets:
-        sections.append(_self_check(account.presets))
+def results_sections(summary: ResultsSummary) -> list[Section]:
+    sections = [_measured(summary), _estimated(summary)]
+    if len(summary.presets) > 1:
+        sections.append(_by_preset(summary.presets))
+    if summary.presets:
+        sections.append(_self_check(summary.presets))
     return sections
 
 
-def doubt_message(preset: Preset, check: Check) -> str:
+def shortfall_message(preset: Preset, check: Check) -> str:
     finding = _(
         "“{preset}”, {cards}: you recalled {recalled:.0%} where we predicted {predicted:.0%}."
     )
@@ -62,19 +62,19 @@ def _verdict(results: StudyResults) -> str:
     return message.format(share=abs(share))
 
 
-def _headline(account: Account) -> str:
+def _headline(summary: ResultsSummary) -> str:
     """Time alone would mislead where knowledge went the same way."""
-    verdict = _verdict(account.overall)
-    then, now = _known_then_and_now(account)
-    if account.overall.verdict == "more_time" and now > then + _NOTABLE:
+    verdict = _verdict(summary.overall)
+    then, now = _known_then_and_now(summary)
+    if summary.overall.verdict == "more_time" and now > then + _NOTABLE:
         return _("{verdict}, and more knowledge").format(verdict=verdict)
-    if account.overall.verdict == "less_time" and now < then - _NOTABLE:
+    if summary.overall.verdict == "less_time" and now < then - _NOTABLE:
         return _("{verdict}, and less knowledge").format(verdict=verdict)
     return verdict
 
 
-def _explanation(account: Account) -> Iterator[str]:
-    results = account.overall
+def _explanation(summary: ResultsSummary) -> Iterator[str]:
+    results = summary.overall
     if change := results.change:
         yield _(
             "At the same pace of new cards, your time a day has changed by {share:+.0%}. Allowing "
@@ -82,21 +82,21 @@ def _explanation(account: Account) -> Iterator[str]:
         ).format(**change._asdict())
     else:
         yield _("A verdict takes two weeks of study, and some study before them to compare with.")
-    then, now = _known_then_and_now(account)
+    then, now = _known_then_and_now(summary)
     if now < then - _NOTABLE:
         yield _("You probably also know less than you did: see the estimate below.")
     elif now > then + _NOTABLE:
         yield _("You probably also know more than you did, as when a backlog is cleared.")
     before = results.before.pass_rate
     since = results.since.pass_rate
-    if account.presets and before and since and since < before - 0.01 and now >= then - _NOTABLE:
+    if summary.presets and before and since and since < before - 0.01 and now >= then - _NOTABLE:
         yield _(
             "A lower pass rate is no failure: hard cards wait longer, and your knowledge holds."
         )
 
 
-def _measured(account: Account) -> Section:
-    results = account.overall
+def _measured(summary: ResultsSummary) -> Section:
+    results = summary.overall
     before = results.before
     since = results.since
     columns = [
@@ -142,8 +142,8 @@ def _measured(account: Account) -> Section:
         ),
     )
     return Section(
-        _headline(account),
-        list(_explanation(account)),
+        _headline(summary),
+        list(_explanation(summary)),
         table=list(map(list, zip(*columns, strict=True))),
         charts=[chart] if since.days else [],
         notes=notes,
@@ -162,21 +162,21 @@ def _figures(
     return [*cells[:2], "–" if pass_rate is None else f"{pass_rate:.1%}", cells[2]]
 
 
-def _known_then_and_now(account: Account) -> tuple[float, float]:
-    knowledge = account.knowledge
-    then = np.interp(-account.overall.since.days, knowledge.days, knowledge.share)
+def _known_then_and_now(summary: ResultsSummary) -> tuple[float, float]:
+    knowledge = summary.knowledge
+    then = np.interp(-summary.overall.since.days, knowledge.days, knowledge.share)
     return float(then), float(knowledge.share[-1])
 
 
-def _estimated(account: Account) -> Section:
-    knowledge = account.knowledge
-    then, now = _known_then_and_now(account)
+def _estimated(summary: ResultsSummary) -> Section:
+    knowledge = summary.knowledge
+    then, now = _known_then_and_now(summary)
     is_known = knowledge.studied > 0
-    days = knowledge.days + account.overall.since.days
+    days = knowledge.days + summary.overall.since.days
     chart = figure(
         _("Knowledge, estimated"),
         [line(_("Knowledge"), days[is_known], knowledge.share[is_known], GREEN, showlegend=False)],
-        x=axis(_("Days since {date}").format(date=account.overall.first_day)),
+        x=axis(_("Days since {date}").format(date=summary.overall.first_day)),
         y=axis(_("Share of studied cards"), percent=True) | {"tickformat": ".1%"},
         meaning=_("You could recall about {known} of the {studied} that you have studied.").format(
             known=f"{knowledge.known[-1]:,.0f}", studied=wording.cards(int(knowledge.studied[-1]))
@@ -207,7 +207,7 @@ def _self_check(presets: list[PresetResults]) -> Section:
         for kind, reviews, predicted, recalled, _error in checks:
             name = f"{preset.name}: {_kind_name(kind)}"
             table.append([name, f"{reviews:,}", f"{predicted:.0%}", f"{recalled:.0%}"])
-        for kind in preset.settings.doubts:
+        for kind in preset.settings.fallbacks:
             if kind != FEWER_STEPS or preset.has_fewer_steps:
                 message = _("“{preset}”, {cards}: recall fell short of our prediction.")
                 finding = message.format(preset=preset.name, cards=_kind_name(kind))

@@ -1,1 +1,1 @@
-"""The simulator and the schedulers that it compares."""
+"""The simulator, in which a learner studies cards under any scheduler."""

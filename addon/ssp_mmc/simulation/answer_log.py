@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ..schedulers.card_facts import CardFacts
+from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
-from .scheduler import Scheduler
 from .world import World
 
 
@@ -18,10 +19,11 @@ class AnswerLog:
         self.parts.append(firsts)
 
 
-def simulated_answers(world: World, scheduler: Scheduler) -> Reviews:
-    """First sights and reviews, sorted by card and then by day."""
+def simulated_answers(world: World, scheduler: Scheduler) -> tuple[Reviews, CardFacts]:
+    """First sights and reviews, sorted by card and then by day, and the cards as they end up."""
     log = AnswerLog()
-    Run(world, scheduler, log).to_the_end()
+    run = Run(world, scheduler, log)
+    run.to_the_end()
     answers = Reviews(*map(np.concatenate, zip(*log.parts, strict=True)))
     order = np.lexsort((answers.day, answers.card))
-    return Reviews(*(column[order] for column in answers))
+    return Reviews(*(column[order] for column in answers)), run.cards

@@ -1,29 +1,21 @@
 """The cards that a simulation starts from."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import ceil, inf
 
 import numpy as np
 
-from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, select
 from ..memory.model import GRADES, MemoryModel, State
-from .scheduler import states_at
+from ..schedulers.card_facts import CardFacts
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class SimulatedCards:
     """The arrays describe cards that are already in study; new cards are only counted."""
 
-    states: Mapping[MemoryModel, State]  # under the learner's model and the scheduler's
+    facts: CardFacts  # These have states under the learner's model and under the scheduler's.
     elapsed: Array  # days since the last answer
-    interval: Array  # the one that Anki's SM-2 gave, or would have given, at that answer
-    ease: Array
-    slowness: Array  # with `answers`, the evidence of how long the card takes
-    answers: Array
-    priority: Array
-    longest_recalled: Array  # days
     lapses: Array
     present_due: Array  # days from now, under Anki's scheduler
     may_advance: Array  # not in a deck with a backlog
@@ -36,14 +28,8 @@ class SimulatedCards:
     def of_new(cards: int, *, per_day: float) -> "SimulatedCards":
         none = np.zeros(0)
         return SimulatedCards(
-            states={},
+            facts=CardFacts.of_new(0, {}),
             elapsed=none,
-            interval=none,
-            ease=none,
-            slowness=none,
-            answers=none,
-            priority=none,
-            longest_recalled=none,
             lapses=none,
             present_due=none,
             may_advance=none > 0,
@@ -52,11 +38,10 @@ class SimulatedCards:
         )
 
     def state(self, model: MemoryModel) -> State:
-        return self.states[model] if self.studied else model.first_state(GRADES).blank(0)
+        return self.facts.states[model] if self.studied else model.first_state(GRADES).blank(0)
 
-    @property
-    def evidence(self) -> Evidence:
-        return Evidence(self.slowness, self.answers)
+    def with_priority(self, priority: Array) -> "SimulatedCards":
+        return replace(self, facts=replace(self.facts, priority=priority))
 
     @property
     def studied(self) -> int:
@@ -67,7 +52,7 @@ class SimulatedCards:
         return self.studied + self.new_cards
 
     def at(self, rows: Array) -> "SimulatedCards":
-        return replace(select(self, rows), states=states_at(self.states, rows))
+        return replace(select(self, rows), facts=self.facts.at(rows))
 
     def resampled(self, size: int) -> "SimulatedCards":
         """This many that stand for the same cards, evenly over the first model's stabilities."""
@@ -76,8 +61,8 @@ class SimulatedCards:
         ratio = size / self.size
         studied = round(self.studied * ratio)
         places = ((np.arange(studied) + 0.5) * self.studied / max(studied, 1)).astype(int)
-        if self.states:
-            model, state = next(iter(self.states.items()))
+        if self.facts.states:
+            model, state = next(iter(self.facts.states.items()))
             places = np.argsort(model.stability(state), kind="stable")[places]
         return replace(
             self.at(places),
@@ -102,3 +87,6 @@ class SimulatedCards:
         """With this many real new cards a day, for so many days."""
         rate = per_day / self.scale
         return replace(self, new_cards=round(rate * days), new_per_day=rate)
+
+
+REFERENCE_CARDS = SimulatedCards.of_new(10_000, per_day=10)  # For a learner who has no cards.

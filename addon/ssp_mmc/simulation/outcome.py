@@ -7,8 +7,8 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..memory.model import AGAIN, State
+from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
-from .scheduler import Scheduler
 from .world import World
 
 _POINTS_A_BLOCK = 30_000  # which fit in the processor's cache

@@ -1,14 +1,16 @@
 """One run: a learner studies cards under a scheduler."""
 
+from dataclasses import replace
 from math import inf
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Numbers, clamp, rank_in_run, run_starts
-from ..memory.model import AGAIN, State
-from .scheduler import Answers, Cards, Scheduler, Today, states_at
+from ..memory.model import AGAIN, GOOD, State
+from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
+from ..schedulers.scheduler import Scheduler
+from .agenda import PicksCards, Today, oldest_due_first
 from .waiting import after_waiting
 from .world import World
 
@@ -89,12 +91,14 @@ class Run:
         self.learners = {
             model: learner.under(model) for model in (*scheduler.models, learner.model)
         }
-        self.states = {
-            model: State.joined([given.state(model), who.first_states.at(sight)])
-            for model, who in self.learners.items()
-        }
+        studied = replace(
+            given.facts, states={model: given.state(model) for model in self.learners}
+        )
+        first_states = {model: who.first_states.at(sight) for model, who in self.learners.items()}
+        self.cards = CardFacts.joined([studied, CardFacts.of_new(given.new_cards, first_states)])
+        self.states = self.cards.states
         self.state = self.states[learner.model]
-        self.evidence = Evidence(extended(given.slowness, 0), extended(given.answers, 0))
+        self.evidence = self.cards.evidence
         mean, variance = learner.spread.belief(self.evidence)
         surprise = self.rng.standard_normal(world.cards.size).repeat(copies)
         self.slowness = mean + np.sqrt(variance) * surprise
@@ -105,23 +109,20 @@ class Run:
         _shares, seconds, grades, *_rest = zip(*learner.first_sights, strict=True)
         self.first_seconds = extended(0, np.take(seconds, sight)) * self.time_factor
         self.first_grade = extended(0, np.take(grades, sight)).astype(int)
-        start = Cards(
-            first_grade=self.first_grade,
-            states=self.states,
-            evidence=self.evidence,
-            interval=extended(given.interval, 0),
-            ease=extended(given.ease, 0),
-            priority=extended(given.priority, 1),
-            longest_recalled=extended(given.longest_recalled, 0),
-            copy=np.arange(given.size) % copies,
+        # A new card starts as it will be at the end of its first day.
+        first_answer = self.cards.answer._replace(
+            grade=np.where(self.first_grade > 0, self.first_grade, GOOD)
         )
+        start = replace(self.cards, answer=first_answer)
+        intervals = scheduler.start(start)
+        scheduler.remember(self.cards, start, intervals)
         self.last = extended(-given.elapsed, 0)
         # A new card's dates count from its first day, once that is known.
-        self.due = np.maximum(self.last + self._whole(scheduler.start(start), self.state), 0)
+        self.due = np.maximum(self.last + self._whole(intervals, self.state), 0)
         if scheduler.waits_for_room and given.usual_seconds < inf:
-            studied = slice(given.studied)
-            each = learner.success_cost * self.time_factor[studied]
-            self.due[studied] = after_waiting(self.due[studied], given, seconds=each, copies=copies)
+            rows = slice(given.studied)
+            each = learner.success_cost * self.time_factor[rows]
+            self.due[rows] = after_waiting(self.due[rows], given, seconds=each, copies=copies)
         self._time_answers(np.arange(given.studied, given.size))
         self.is_leech = np.zeros(given.size, bool)
         self.seen = given.studied
@@ -196,10 +197,11 @@ class Run:
         seconds = minutes * 60 / given.scale
         room = limits.reviews / given.scale
         seen = slice(self.seen)
-        today = Today(
-            day, due=self.due[seen], last=self.last[seen], states=states_at(self.states, seen)
+        today = Today(day, self.cards.at(seen), due=self.due[seen], last=self.last[seen])
+        picks = (
+            self.scheduler.agenda if isinstance(self.scheduler, PicksCards) else oldest_due_first
         )
-        cards, ahead_of_new = self.scheduler.agenda(today)
+        cards, ahead_of_new = picks(today)
         reserved = 0.0
         if ahead_of_new:
             first = cards[:ahead_of_new]
@@ -262,8 +264,19 @@ class Run:
             after[model] = who.after_review(
                 before[model], days=waited, recall=expected, grade=grade
             )
-            self.states[model].put(cards, after[model])
-        days = self.scheduler.answer(Answers(cards, waited, grade, before=before, after=after))
+
+        def states_if_good(rows: Array) -> States:
+            good = np.full(len(rows), GOOD)
+            return {
+                model: model.next_state(before[model].at(rows), days=waited[rows], grade=good)
+                for model in self.scheduler.models
+            }
+
+        button = np.where(grade == AGAIN, GOOD, grade)
+        answer = LastAnswer(grade, waited, button, states_if_good)
+        answered = self.cards.record_answers(cards, answer, after)
+        days = self.scheduler.intervals(answered)
+        self.scheduler.remember(self.cards, answered, days)
         self._time_answers(cards)
         self.last[cards] = day
         self.due[cards] = day + self._whole(days, after[self.learner.model])

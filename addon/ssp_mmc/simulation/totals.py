@@ -4,8 +4,8 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..memory.model import AGAIN
+from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
-from .scheduler import Scheduler
 from .world import World
 
 YEAR = 365

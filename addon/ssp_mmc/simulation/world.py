@@ -7,6 +7,8 @@ from ..memory.learner import Learner
 from ..memory.model import MAX_INTERVAL, MemoryModel
 from .cards import SimulatedCards
 
+FIVE_YEARS = 1825
+
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from ..calibration.calibrate import Policies
-from ..calibration.settings import Settings
+from ..cards.preset import Preset
 from ..json_object import Json
 from ..memory.fitted_models import FittedModels
 from ..memory.model import SolvableModel
 from ..memory.models import model_from_json
-from ..scheduling.preset import Preset
+from ..settings import Settings
 from ..version import __version__
 from .folder import read_cache, write_cache
 
@@ -25,14 +25,14 @@ _RENEWAL_DAYS = 30
 Value = TypeVar("Value")
 
 
-class Extent(NamedTuple):
+class AmountStudied(NamedTuple):
     """How much a preset had been studied, on a day."""
 
     day: int
     cards: int
     answers: int
 
-    def is_near(self, then: "Extent") -> bool:
+    def is_near(self, then: "AmountStudied") -> bool:
         """Entries last for a while, so that dates hold from day to day."""
         return (
             0 <= self.day - then.day < _RENEWAL_DAYS
@@ -51,7 +51,7 @@ class PolicyStore:
         self._policies: dict[str, tuple[Policies, Json]] = {}
         self._unsaved: set[tuple[str, str]] = set()
 
-    def models(self, preset: Preset, now: Extent | None) -> FittedModels | None:
+    def models(self, preset: Preset, now: AmountStudied | None) -> FittedModels | None:
         def parse(stored: Json) -> FittedModels:
             planner, *critics = map(model_from_json, stored["models"])
             if not isinstance(planner, SolvableModel):
@@ -60,11 +60,11 @@ class PolicyStore:
 
         return self._load(("fits", preset.key), _fit_inputs(preset), now, parse)
 
-    def add_models(self, preset: Preset, models: FittedModels, now: Extent) -> None:
+    def add_models(self, preset: Preset, models: FittedModels, now: AmountStudied) -> None:
         content = {"models": [model.to_json() for model in (models.planner, *models.critics)]}
         self._add(("fits", preset.key), [_fit_inputs(preset)], now, content)
 
-    def policies(self, preset: Preset, now: Extent | None) -> Policies | None:
+    def policies(self, preset: Preset, now: AmountStudied | None) -> Policies | None:
         inputs = _policy_inputs(preset, preset.settings.policy_inputs())
         name = "policies", preset.key
         if known := self._policies.get(preset.key + inputs):
@@ -82,17 +82,19 @@ class PolicyStore:
             )
         return loaded
 
-    def vote(self, preset: Preset, now: Extent | None) -> tuple[Policies, Extent] | None:
+    def vote(
+        self, preset: Preset, now: AmountStudied | None
+    ) -> tuple[Policies, AmountStudied] | None:
         """Policies whose vote still holds, after a change of slider, budget or priorities."""
 
-        def parse(stored: Json) -> tuple[Policies, Extent]:
+        def parse(stored: Json) -> tuple[Policies, AmountStudied]:
             policies = Policies.from_json(stored, preset.settings, preset.baseline)
-            return policies, Extent(*stored["extent"])
+            return policies, AmountStudied(*stored["extent"])
 
         inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
         return self._load(("policies", preset.key), inputs, now, parse)
 
-    def add_policies(self, preset: Preset, policies: Policies, now: Extent) -> None:
+    def add_policies(self, preset: Preset, policies: Policies, now: AmountStudied) -> None:
         inputs = _policy_inputs(preset, preset.settings.policy_inputs())
         vote_inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
         self._add(("policies", preset.key), [inputs, vote_inputs], now, policies.to_json())
@@ -112,15 +114,21 @@ class PolicyStore:
                     self._entries[name],
                 )
 
-    def _add(self, name: tuple[str, str], inputs: list[str], now: Extent, content: Json) -> None:
+    def _add(
+        self, name: tuple[str, str], inputs: list[str], now: AmountStudied, content: Json
+    ) -> None:
         self._entries[name] = {"inputs": inputs, "extent": now, **content}
         self._unsaved.add(name)
 
     def _load(
-        self, name: tuple[str, str], inputs: str, now: Extent | None, parse: Callable[[Json], Value]
+        self,
+        name: tuple[str, str],
+        inputs: str,
+        now: AmountStudied | None,
+        parse: Callable[[Json], Value],
     ) -> Value | None:
         def if_current(stored: Json) -> Value | None:
-            then = Extent(*stored["extent"])
+            then = AmountStudied(*stored["extent"])
             is_current = inputs in stored["inputs"] and (now is None or now.is_near(then))
             return parse(stored) if is_current else None
 
@@ -139,7 +147,7 @@ class PolicyStore:
 
 def _fit_inputs(preset: Preset) -> str:
     options = preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs
-    return _digest(*options, preset.settings.doubts)  # a new doubt calls for a new fit
+    return _digest(*options, preset.settings.fallbacks)  # a new shortfall calls for a new fit
 
 
 def _policy_inputs(preset: Preset, settings: Settings) -> str:

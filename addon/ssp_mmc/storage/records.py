@@ -15,13 +15,13 @@ import numpy as np
 from anki.collection import Collection
 from anki.utils import int_time
 
-from ..calibration.settings import SettingsChange
+from ..cards.preset import Presets
+from ..cards.snapshot import CardRows
+from ..dates.plan import Moves, Plan
 from ..errors import UserError
 from ..json_object import Json
 from ..memory.arrays import Array
-from ..scheduling.cards import CardRows
-from ..scheduling.plan import Moves, Plan
-from ..scheduling.preset import Presets
+from ..settings import SettingsChange
 from ..translation import _
 from .applied import applied_ids
 from .folder import remove_if_possible, remove_unfinished, write_atomically

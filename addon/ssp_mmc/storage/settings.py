@@ -13,19 +13,19 @@ from anki.collection import Collection
 from anki.utils import int_time
 
 from ..anki_io.yielding import write
-from ..calibration.settings import Settings, SettingsChange
 from ..errors import UserError
 from ..json_object import Json
+from ..settings import Settings, SettingsChange
 from ..translation import _
 from .choices import ALL_OTHERS, changed_ms, differing_choices, merged, with_choices
 from .preset_settings import entry_from_preset, presets_with_own_settings
-from .settings_json import settings_from_json, settings_to_json
+from .settings_json import FALLBACKS_KEY, settings_from_json, settings_to_json
 
 SETTINGS_KEY = "sspMmc"
 _VERSION = 3
 _MOST_SWITCHES = 20  # This must be even, so that the first one kept is a switch on.
 # Switching on or off decides these afresh, whatever another computer has made of them meanwhile.
-_CHOSEN_WITH_A_SWITCH = {"switched_ms", "former_steps", "doubts"}
+_CHOSEN_WITH_A_SWITCH = {"switched_ms", "former_steps", FALLBACKS_KEY}
 
 Entries = dict[str, Json]  # By preset id. `choices.py` describes an entry.
 

@@ -4,16 +4,20 @@ import json
 from dataclasses import asdict, fields
 from typing import TypeVar
 
-from ..calibration.settings import Break, Exam, FirstForecast, Priority, Promise, Settings
 from ..json_object import Json, with_tuples
 from ..memory.step_options import StepOptions
+from ..settings import Break, Exam, FirstExamForecast, FirstForecast, Priority, Settings
 
-Part = TypeVar("Part", Settings, Priority, Exam, Promise, Break, FirstForecast)
+FALLBACKS_KEY = "doubts"  # The name under which `Settings.fallbacks` is stored.
+
+Part = TypeVar("Part", Settings, Priority, Exam, FirstExamForecast, Break, FirstForecast)
 
 
 def settings_to_json(settings: Settings) -> Json:
     defaults = asdict(Settings())
     chosen = {name: value for name, value in asdict(settings).items() if value != defaults[name]}
+    if "fallbacks" in chosen:
+        chosen[FALLBACKS_KEY] = chosen.pop("fallbacks")
     return json.loads(json.dumps(chosen))  # Anki cannot store named tuples.
 
 
@@ -23,7 +27,7 @@ def settings_from_json(stored: Json) -> Settings:
     parts["priorities"] = [_built(Priority, row) for row in parts.get("priorities", ())]
     parts["exams"] = [_exam_from_json(row) for row in parts.get("exams", ())]
     parts["breaks"] = [_built(Break, row) for row in parts.get("breaks", ())]
-    parts["doubts"] = [str(doubt) for doubt in parts.get("doubts", ())]
+    parts["fallbacks"] = [str(kind) for kind in parts.get(FALLBACKS_KEY, ())]
     parts["left_out"] = [int(deck) for deck in parts.get("left_out", ())]
     if forecast := parts.get("first_forecast"):
         parts["first_forecast"] = _built(FirstForecast, forecast)
@@ -36,7 +40,7 @@ def _exam_from_json(stored: Json) -> Exam:
     parts = dict(stored)
     parts["decks"] = [(str(term), int(deck)) for term, deck in parts.get("decks", ())]
     if promise := parts.get("promise"):
-        parts["promise"] = _built(Promise, promise)
+        parts["promise"] = _built(FirstExamForecast, promise)
     return _built(Exam, parts)
 
 

@@ -4,21 +4,21 @@ from datetime import date
 from math import inf
 
 from ...calibration.calibrate import calibrate
-from ...calibration.comparison import (
+from ...errors import UserError, require_between
+from ...report.comparison_view import comparison_sections
+from ...report.memory_view import memory_sections
+from ...report.page import Section, as_document, as_text
+from ...report.policy_view import policy_section
+from ...research.comparison import (
     PAPER_SETTINGS,
     Comparison,
     compare,
     compare_as_in_paper,
     compare_for_exam,
 )
-from ...calibration.settings import MOST_MINUTES
-from ...errors import UserError, require_between
-from ...report.comparison_view import comparison_sections
-from ...report.memory_view import memory_sections
-from ...report.page import Section, as_document, as_text
-from ...report.policy_view import policy_section
-from ...simulation.scenarios import FIVE_YEARS, paper_world
-from ...simulation.world import Limits, World
+from ...research.paper import paper_world
+from ...settings import MOST_MINUTES
+from ...simulation.world import FIVE_YEARS, Limits, World
 from ..inputs import Subject, exam_from, has_exam, settings_from, subject_from
 from ..output import tell
 

@@ -2,7 +2,7 @@ from argparse import Namespace
 from dataclasses import replace
 
 from ...anki_io.opening import creating
-from ...calibration.comparison import compare
+from ...cards.preset import Preset
 from ...operations.apply import apply_plan
 from ...operations.collection import CollectionView
 from ...operations.demo import add_sample_cards
@@ -11,8 +11,8 @@ from ...operations.solve import measure_preset, policies_of
 from ...report.comparison_view import comparison_sections
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
-from ...scheduling.preset import Preset
-from ...simulation.scenarios import FIVE_YEARS
+from ...research.comparison import compare
+from ...simulation.world import FIVE_YEARS
 from ..output import tell
 from .reschedule import plan_json
 

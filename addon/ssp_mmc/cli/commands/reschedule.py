@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from ...dates.plan import Plan
 from ...errors import UserError
 from ...json_object import Json
 from ...operations.collection import CollectionView
@@ -12,7 +13,6 @@ from ...report.exam_view import exam_advice
 from ...report.forecast_view import budget_advice
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
-from ...scheduling.plan import Plan
 from ..inputs import exam_from, has_exam, viewing
 from ..output import tell
 
@@ -49,7 +49,7 @@ def _plan(args: Namespace, view: CollectionView) -> Plan:
         view,
         view.find(args.search),
         override_manual=args.override_manual,
-        catch_up=not args.due_now,
+        wait_for_room=not args.due_now,
     )
     if plan.faults and not len(plan.moves) + plan.kept:
         raise UserError(" ".join(plan.faults))

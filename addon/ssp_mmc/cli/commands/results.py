@@ -2,27 +2,27 @@ from argparse import Namespace
 
 from ...json_object import Json
 from ...operations.files import viewing_file
-from ...operations.results import account_for
+from ...operations.results import summarize_results
 from ...report.page import as_document, as_text
 from ...report.results_view import results_sections
-from ...scheduling.results import Account, StudyResults
-from ...scheduling.study_record import Period
+from ...results.study_record import Period
+from ...results.summary import ResultsSummary, StudyResults
 from ..output import tell
 
 
 def run(args: Namespace) -> None:
     with viewing_file(args.collection, lambda preset: preset) as view:
-        account = account_for(view, args.since)
-    sections = results_sections(account)
+        summary = summarize_results(view, args.since)
+    sections = results_sections(summary)
     if args.html:
         args.html.write_text(as_document("SSP-MMC", sections), "utf-8")
-    tell(args, _account_json(account), as_text(sections))
+    tell(args, _summary_json(summary), as_text(sections))
 
 
-def _account_json(account: Account) -> Json:
-    knowledge = account.knowledge
-    expected = account.overall.expected
-    return _results_json(account.overall) | {
+def _summary_json(summary: ResultsSummary) -> Json:
+    knowledge = summary.knowledge
+    expected = summary.overall.expected
+    return _results_json(summary.overall) | {
         "forecast": expected._asdict() if expected else None,
         "knowledge": {name: column.tolist() for name, column in knowledge._asdict().items()},
         "presets": [
@@ -33,7 +33,7 @@ def _account_json(account: Account) -> Json:
                     check._asdict() | {"falls_short": check.falls_short} for check in checks
                 ],
             }
-            for preset, results, checks in account.presets
+            for preset, results, checks in summary.presets
         ],
     }
 

@@ -7,10 +7,10 @@ from functools import partial
 from aqt import mw
 
 from ...anki_io.tables import read_clock
+from ...dates import backlog
+from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...operations.reschedule import plan_backlog, plan_break
-from ...scheduling import backlog
-from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import choice, day_picker, form, heading, hint, number, on_edit
 from .host import TabHost

@@ -8,10 +8,10 @@ from aqt.qt import QCheckBox, qconnect
 
 from ...anki_io.searches import exam_title
 from ...anki_io.tables import read_clock
-from ...calibration.settings import MOST_MINUTES, Exam
+from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...operations.exam import plan_end_of_exams, plan_new_exam
-from ...scheduling.plan import Plan
+from ...settings import MOST_MINUTES, Exam
 from ...translation import _
 from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, quietly
 from .host import TabHost

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from aqt import mw
 from aqt.qt import QListWidget, Qt, qconnect
 
+from ...dates.plan import Plan
 from ...errors import UserError
 from ...operations.change_settings import switching_off
 from ...operations.collection import CollectionView
@@ -16,7 +17,6 @@ from ...operations.rollback import plan_rollback
 from ...operations.stop import plan_stop
 from ...report import wording
 from ...report.page import Section
-from ...scheduling.plan import Plan
 from ...storage.folder import folder_of
 from ...storage.records import Record, applied_records, list_records
 from ...translation import _

@@ -14,7 +14,7 @@ from aqt.qt import (
     qconnect,
 )
 
-from ...calibration.settings import Priority
+from ...settings import Priority
 from ...translation import _
 from ..widgets import button, number, on_edit
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from aqt.qt import QCheckBox
 from aqt.utils import getSaveFile, tooltip
 
-from ...calibration.comparison import compare
+from ...cards.preset import Preset
 from ...operations.collection import CollectionView
 from ...operations.inspect_memory import inspect_memory
 from ...operations.solve import cards_for, policies_of, policy_of
@@ -15,8 +15,8 @@ from ...report.comparison_view import comparison_sections
 from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document
 from ...report.policy_view import policy_section
-from ...scheduling.preset import Preset
-from ...simulation.scenarios import FIVE_YEARS
+from ...research.comparison import compare
+from ...simulation.world import FIVE_YEARS
 from ...translation import _
 from ..widgets import button
 from .host import TabHost

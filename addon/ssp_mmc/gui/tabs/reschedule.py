@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from aqt.qt import QCheckBox
 
+from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...operations.reschedule import plan_reschedule
-from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import form, heading, hint, on_edit
 from .host import TabHost
@@ -18,14 +18,14 @@ class RescheduleTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.scope = Scope()
-        self.catch_up = QCheckBox(_("Let cards wait for a day with room"))
-        self.catch_up.setChecked(True)
+        self.wait_for_room = QCheckBox(_("Let cards wait for a day with room"))
+        self.wait_for_room.setChecked(True)
         self.override = QCheckBox(_("Also move dates that I set by hand"))
         layout = form(self)
         for widget in (
             heading(_("Cards")),
             self.scope,
-            self.catch_up,
+            self.wait_for_room,
             hint(
                 _(
                     "Most urgent first. No day gains over 15% of your usual time, and today gains "
@@ -50,7 +50,7 @@ class RescheduleTab(PlanTab):
     def planner(self) -> Callable[[CollectionView], Plan]:
         search = self.scope.search()
         override = self.override.isChecked()
-        catch_up = self.catch_up.isChecked()
+        wait_for_room = self.wait_for_room.isChecked()
         return lambda view: plan_reschedule(
-            view, view.find(search), override_manual=override, catch_up=catch_up
+            view, view.find(search), override_manual=override, wait_for_room=wait_for_room
         )

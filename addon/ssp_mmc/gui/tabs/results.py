@@ -2,11 +2,11 @@
 
 from aqt.utils import tooltip
 
+from ...cards.preset import Preset
 from ...operations.collection import CollectionView
-from ...operations.results import account_for, putting_steps_back
+from ...operations.results import putting_steps_back, summarize_results
 from ...report.page import Section
 from ...report.results_view import results_sections
-from ...scheduling.preset import Preset
 from ...translation import _
 from ..widgets import button
 from .host import TabHost
@@ -26,7 +26,7 @@ class ResultsTab(ReportTab):
         if not view.presets.enabled:
             text = _("Once SSP-MMC is on, this page measures what it has done for you.")
             return [Section(_("No results yet"), [text])]
-        return results_sections(account_for(view))
+        return results_sections(summarize_results(view))
 
     def update_page(self) -> None:
         self.steps_button.setVisible(bool(putting_steps_back(self.owner.presets)))

@@ -5,10 +5,10 @@ from dataclasses import replace
 from aqt.utils import tooltip
 
 from ...calibration.calibrate import Policies
-from ...calibration.settings import Settings, SettingsChange
 from ...errors import UserError
 from ...operations.solve import policies_of
 from ...report.forecast_view import forecast_section, steps_offer
+from ...settings import Settings, SettingsChange
 from ...translation import _
 from ..addon import set_shows_state_line, shows_state_line
 from ..widgets import button, quietly

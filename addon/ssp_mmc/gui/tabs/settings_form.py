@@ -6,9 +6,9 @@ from dataclasses import replace
 from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 
 from ...calibration.calibrated_policy import CalibratedPolicy
-from ...calibration.settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
+from ...cards.preset import Preset, Presets
 from ...policy.goals import GOALS, goal_class
-from ...scheduling.preset import Preset, Presets
+from ...settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...translation import _
 from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, quietly
 from .priorities import Priorities

@@ -6,9 +6,9 @@ import aqt
 from aqt import mw
 from aqt.qt import QScrollArea, QWidget
 
+from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...report.plan_view import plan_sections
-from ...scheduling.plan import Plan
 from ...translation import _
 from ..widgets import button
 from .host import TabHost

@@ -1,0 +1,165 @@
+"""What the policy makes of each card of a preset."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..calibration.calibrated_policy import CalibratedPolicy
+from ..memory.arrays import Array, Numbers
+from ..memory.model import MemoryModel, State
+from ..schedulers.card_facts import CardFacts
+from .snapshot import PresetCards
+
+_RECENT_DAYS = 60
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardDetails:
+    policy: CalibratedPolicy
+    is_on: bool
+    difficulty: float
+    stability: float
+    recall: float  # these three as Anki shows them
+    planned_from: State
+    elapsed: int  # this and the other days count from the last answer
+    interval: float
+    is_at_limit: bool
+    gives_way_to_good: bool  # so that Hard, Good and Easy stay in order
+    is_set_by_hand: bool
+    due: int | None  # None unless it is a review card
+    time_factor: float
+    priority: float
+    seconds_to_mastery: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class CardIntervals:
+    """Each array has an entry a card; those that need a memory state are NaN without one."""
+
+    group: PresetCards
+    policy: CalibratedPolicy
+    priority: Array
+
+    @property
+    def state(self) -> State:
+        """Under the model that plans."""
+        return self.group.state(self.policy.learner.model)
+
+    @property
+    def elapsed(self) -> Array:
+        return -self.group.last_day
+
+    @cached_property
+    def facts(self) -> CardFacts:
+        evidence = self.policy.times.evidence(self.group.histories, with_last=False)
+        return replace(
+            self.group.facts(self.policy.solved.models),
+            priority=self.priority,
+            slowness=evidence.slowness,
+            timed_answers=evidence.answers,
+        )
+
+    @cached_property
+    def time_factor(self) -> Array:
+        """How many times the usual time each card takes to answer."""
+        return self.policy.learner.spread.expected_time_factor(self.facts.evidence)
+
+    @cached_property
+    def price(self) -> Array:
+        return self.policy.solved.card_price(self.facts)
+
+    @cached_property
+    def interval(self) -> Array:
+        return self._of_known(self.policy.scheduler.intervals(self._known_cards))
+
+    @cached_property
+    def limit(self) -> Array:
+        """The longest interval allowed, fuzz included."""
+        return self._of_known(self.policy.scheduler.limits(self._known_cards))
+
+    @cached_property
+    def _unlimited(self) -> Array:
+        days = self.policy.solved.unlimited_days(self._known_cards)
+        return self._of_known(np.maximum(np.rint(days), 1))
+
+    @cached_property
+    def _known_cards(self) -> CardFacts:
+        return self.facts.at(np.flatnonzero(self._is_known))
+
+    @property
+    def review_seconds(self) -> Array:
+        learner = self.policy.learner
+        recall = learner.model.recall(self.state, np.maximum(self.interval, self.elapsed))
+        return self.time_factor * learner.expected_seconds(recall)
+
+    @property
+    def recent_seconds_a_day(self) -> float:
+        histories = self.group.histories
+        recent = histories.taken_ms[histories.age < _RECENT_DAYS]
+        return float(self.policy.times.seconds(recent).sum() / _RECENT_DAYS)
+
+    @cached_property
+    def seconds_to_mastery(self) -> Array:
+        usual = self.policy.seconds_to_mastery(self.state.at(self._is_known))
+        return self.time_factor * self._of_known(usual)
+
+    def details(self, row: int, *, shown_model: MemoryModel, shown: State) -> CardDetails:
+        cards = self.group.cards
+        elapsed = -int(self.group.last_day[row])
+        due = int(cards.due[row]) - self.group.clock.today + elapsed
+        difficulty, stability = shown.at(row)
+        return CardDetails(
+            policy=self.policy,
+            is_on=self.group.preset.is_on,
+            difficulty=float(difficulty),
+            stability=float(stability),
+            recall=float(shown_model.recall(shown.at(row), elapsed)),
+            planned_from=self.state.at(row),
+            elapsed=elapsed,
+            interval=self.interval[row],
+            is_at_limit=bool(self.interval[row] >= self.limit[row]),
+            gives_way_to_good=bool(self.interval[row] != self._unlimited[row]),
+            is_set_by_hand=bool(self.group.log.is_set_by_hand[row]),
+            due=due if cards.is_review[row] else None,
+            time_factor=self.time_factor[row],
+            priority=self.priority[row],
+            seconds_to_mastery=self.seconds_to_mastery[row],
+        )
+
+    def recall_on(self, rows: Array | slice, days: Numbers) -> Array:
+        return self.policy.learner.model.recall(self.state.at(rows), days + self.elapsed[rows])
+
+    def cost_of_review_on(self, rows: Array, days: Array) -> Array:
+        """In seconds from today on, if these cards are next reviewed so many days from today."""
+        elapsed = self.elapsed[rows]
+        cost = self.policy.cost_of_review_after(
+            self.state.at(rows), days=days + elapsed, price=self.price[rows]
+        )
+        return self.time_factor[rows] * cost / self.policy.problem.goal.survival(elapsed)
+
+    @property
+    def _is_known(self) -> Array:
+        return self.group.histories.length > 0
+
+    def _of_known(self, values: Numbers) -> Array:
+        full = np.full(len(self._is_known), np.nan)
+        full[self._is_known] = values
+        return full
+
+
+def across_presets(
+    measure: Callable[[CardIntervals, Array, Array], Array],
+    intervals: Sequence[CardIntervals],
+    rows: Array,
+    cards: Array,
+    days: Array,
+) -> Array:
+    """Asks each card's own preset. `rows[cards]` are places in the snapshot."""
+    rows = rows[cards]
+    found = np.zeros(len(rows))
+    for own in intervals:
+        is_own = np.isin(rows, own.group.rows)
+        found[is_own] = measure(own, own.group.rows.searchsorted(rows[is_own]), days[is_own])
+    return found

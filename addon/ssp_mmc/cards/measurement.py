@@ -1,0 +1,116 @@
+"""What a preset's history says about its learner and their cards."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..calibration.calibrate import Policies, calibrate
+from ..calibration.problem import THREE_YEARS, Problem
+from ..calibration.vote import Vote
+from ..memory.answer_times import AnswerTimes, measure_answer_times
+from ..memory.arrays import Array
+from ..memory.fitted_models import FittedModels
+from ..memory.habits import Habits, measure_habits
+from ..memory.learner import Learner
+from ..memory.model import MAX_INTERVAL, MemoryModel
+from ..memory.step_options import StepOptions
+from ..schedulers.anki_sm2 import AnkiSm2
+from ..schedulers.card_facts import LastAnswer
+from ..simulation.cards import REFERENCE_CARDS, SimulatedCards
+from ..simulation.world import FIVE_YEARS
+from .preset import Preset
+from .snapshot import PresetCards
+
+RECENT_DAYS = 30  # A usual day is the mean of this many.
+_FEW_CARDS = 100
+_LEAST_RECENT_DAYS = 14
+_MOST_RECENT_DAYS = 180
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measurement:
+    models: FittedModels
+    habits: Habits
+    times: AnswerTimes
+    cards: SimulatedCards  # those in study, and new ones at the recent pace for five years
+    card_ids: Array  # of the cards in study
+    answers: int
+
+    @property
+    def is_thin(self) -> bool:
+        return self.cards.studied < _FEW_CARDS
+
+    @property
+    def own_cards(self) -> SimulatedCards:
+        """Typical ones stand in if there are none at all."""
+        return self.cards if self.cards.size else REFERENCE_CARDS
+
+    def problem(self, preset: Preset) -> Problem:
+        def learner(steps: StepOptions) -> Learner:
+            if preset.baseline.is_fsrs:
+                # Without steps, Anki's FSRS repeats a miss on the same day by itself.
+                steps = StepOptions(*(own or (10.0,) for own in steps))
+            return self.habits.learner(self.models.planner, steps)
+
+        steps = preset.own_steps
+        return Problem(
+            learner(steps),
+            preset.settings,
+            preset.baseline,
+            critics=self.models.critics,
+            measured_with_fewer_steps=learner(steps.fewer()) if steps.fewer() != steps else None,
+            days=THREE_YEARS,
+        )
+
+    def calibrate(self, problem: Problem, *, vote: Vote | None = None) -> Policies:
+        """A budget and a forecast are for the user's own cards, however few."""
+        voting = REFERENCE_CARDS if self.is_thin else self.cards
+        return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
+
+
+def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> Measurement:
+    """Every card has the usual priority."""
+    histories = group.histories
+    times = measure_answer_times(histories)
+    tracked = [models.planner, *models.critics, group.preset.baseline.fsrs or models.planner]
+    cards = simulated_cards(group, tracked, times)
+    recent = times.seconds(
+        histories.taken_ms[histories.age < histories.age.min(initial=MAX_INTERVAL) + RECENT_DAYS]
+    )
+    cards = replace(cards, may_advance=may_advance, usual_seconds=float(recent.sum() / RECENT_DAYS))
+    span = int(np.clip(histories.age.max(initial=0) + 1, _LEAST_RECENT_DAYS, _MOST_RECENT_DAYS))
+    new_per_day = float((histories.age[histories.is_first_sight] < span).sum() / span)
+    return Measurement(
+        models=models,
+        habits=measure_habits(histories, times),
+        times=times,
+        cards=cards.at(group.is_studied).with_new(per_day=new_per_day, days=FIVE_YEARS),
+        card_ids=group.cards.id[group.is_studied],
+        answers=len(histories.card),
+    )
+
+
+def simulated_cards(
+    group: PresetCards, models: Sequence[MemoryModel], times: AnswerTimes
+) -> SimulatedCards:
+    """Every card of the group, whether it is in study or not."""
+    baseline = group.preset.baseline
+    slowness, timed_answers = times.evidence(group.histories)
+    facts = replace(
+        group.facts(models),
+        answer=LastAnswer.good(len(group.rows)),
+        slowness=slowness,
+        timed_answers=timed_answers,
+        sm2_interval=group.intervals_under(AnkiSm2(baseline.options)),
+        sm2_ease=group.ease,
+    )
+    ankis = baseline.scheduler(baseline.fsrs or models[0])
+    under_anki = replace(facts, states={model: group.state(model) for model in ankis.models})
+    return SimulatedCards(
+        facts=facts,
+        present_due=group.last_day + ankis.intervals(under_anki),
+        may_advance=np.ones(len(group.rows), bool),
+        elapsed=-group.last_day,
+        lapses=group.cards.lapses,
+    )

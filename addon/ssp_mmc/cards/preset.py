@@ -1,0 +1,104 @@
+"""A deck preset: Anki's options, and our settings."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..calibration.problem import Baseline
+from ..errors import UserError
+from ..memory.arrays import Array
+from ..memory.step_options import StepOptions
+from ..settings import Exam, Settings, SettingsChange
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preset:
+    """Decks that set their own desired retention form a preset of their own here."""
+
+    id: int
+    name: str
+    deck_ids: tuple[int, ...]
+    baseline: Baseline
+    historical_retention: float
+    ignore_before_ms: int
+    easy_days: tuple[float, ...]  # from Monday
+    steps: StepOptions
+    own_steps: StepOptions  # The user's, before we shortened them.
+    has_own_retention: bool
+    new_per_day: int
+    reviews_per_day: int
+    buries_siblings: bool
+    settings: Settings = Settings()
+    switched_ms: tuple[int, ...] = ()  # when the user switched it on, off, on again and so forth
+    saved_ms: int = 0  # when they last changed the settings
+    fault: UserError | None = None  # why it cannot be scheduled
+
+    @property
+    def key(self) -> str:
+        return f"{self.id}-{self.baseline.retention}"
+
+    @property
+    def has_unknown_model(self) -> bool:
+        return self.baseline.is_fsrs and self.baseline.fsrs is None
+
+    @property
+    def parts(self) -> set[int]:
+        """Its decks if they have their own retention. Otherwise 0, for all the other decks."""
+        return set(self.deck_ids) if self.has_own_retention else {0}
+
+    @property
+    def is_on(self) -> bool:
+        return self.settings.enabled and self.parts.isdisjoint(self.settings.left_out)
+
+    @property
+    def has_fewer_steps(self) -> bool:
+        return self.steps != self.own_steps
+
+    def week(self, weekday: int) -> Array:
+        """Capacities for seven days from this weekday."""
+        return np.roll(self.easy_days, -weekday)
+
+    def was_on(self, time_ms: Array) -> Array:
+        return np.searchsorted(self.switched_ms, time_ms) % 2 == 1
+
+    def switched_on(self) -> "Preset":
+        return replace(self, settings=replace(self.settings, enabled=True, left_out=()))
+
+
+class Presets(list[Preset]):
+    def __init__(self, presets: Iterable[Preset]) -> None:
+        super().__init__(presets)
+        self._number = {deck: n for n, preset in enumerate(self) for deck in preset.deck_ids}
+
+    @property
+    def enabled(self) -> list[Preset]:
+        return [preset for preset in self if preset.is_on]
+
+    @property
+    def exams(self) -> list[Exam]:
+        """Those of the presets that are switched on, soonest first."""
+        found = {exam for preset in self.enabled for exam in preset.settings.exams}
+        return sorted(found, key=lambda exam: (exam.date, exam.search))
+
+    def numbers(self, deck_ids: Array) -> Array:
+        """The place in this list of each home deck's preset; a lost deck gets the first."""
+        decks, which = np.unique(deck_ids, return_inverse=True)
+        return np.array([self._number.get(deck, 0) for deck in decks.tolist()], int)[which]
+
+    def of_deck(self, deck_id: int) -> Preset:
+        return self[self._number.get(deck_id, 0)]
+
+    def switched(self, settings: Settings, preset_id: int, is_on: Mapping[str, bool]) -> Settings:
+        """These settings, with parts of the preset switched on or off. `is_on` goes by key."""
+        own = [preset for preset in self if preset.id == preset_id]
+        off = [preset for preset in own if not is_on.get(preset.key, preset.is_on)]
+        if len(off) == len(own):
+            return replace(settings, enabled=False, left_out=(), former_steps=None, fallbacks=())
+        left_out = sorted(part for preset in off for part in preset.parts)
+        return replace(settings, enabled=True, left_out=tuple(left_out))
+
+    def changes(self, edit: Callable[[Preset], Settings]) -> dict[int, SettingsChange]:
+        """By preset id, for those whose settings this edit alters."""
+        edits = {preset.id: SettingsChange(preset.settings, edit(preset)) for preset in self}
+        return {key: change for key, change in edits.items() if change.before != change.after}

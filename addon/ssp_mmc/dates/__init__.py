@@ -1,0 +1,1 @@
+"""Turns intervals into days. It works on plain values, and reads nothing from Anki."""

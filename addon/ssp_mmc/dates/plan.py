@@ -1,0 +1,142 @@
+"""A reschedule as data: the preview shows it, and apply writes exactly it."""
+
+from dataclasses import dataclass, field, fields
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+
+from ..memory.arrays import Array, Numbers, select
+from ..sessions.exam_forecast import ExamForecast
+from ..sessions.exam_session import ExamSession
+from ..settings import Exam, SettingsChange
+from ..translation import _
+from .placement import daily_load
+
+FORECAST_DAYS = 60
+_BIGGEST_EACH_WAY = 4
+
+
+class Skip(str, Enum):
+    """Why a card is left alone. The values are part of the command line's JSON."""
+
+    NEW = "new"
+    SUSPENDED = "suspended"
+    LEARNING = "learning"
+    PRESET_OFF = "preset_off"
+    NO_POLICY = "no_policy"
+    NO_HISTORY = "no_history"
+    SET_BY_HAND = "set_by_hand"
+    ANSWERED_SINCE = "answered_since"
+    MOVED_SINCE = "moved_since"
+    DELETED = "deleted"
+
+    def describe(self) -> str:
+        return {
+            Skip.NEW: _("new"),
+            Skip.SUSPENDED: _("suspended"),
+            Skip.LEARNING: _("in learning steps"),
+            Skip.PRESET_OFF: _("SSP-MMC is off for their preset"),
+            Skip.NO_POLICY: _("their preset has no policy"),
+            Skip.NO_HISTORY: _("no usable review history"),
+            Skip.SET_BY_HAND: _("due date set by hand"),
+            Skip.ANSWERED_SINCE: _("answered, reset or given a date since"),
+            Skip.MOVED_SINCE: _("no longer on the date that we gave"),
+            Skip.DELETED: _("deleted since"),
+        }[self]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Moves:
+    """One entry a card. Due dates are Anki's day numbers."""
+
+    card_id: Array
+    old_due: Array
+    old_interval: Array
+    new_due: Array
+    new_interval: Array
+    reps: Array  # as planned for; a card that differs at apply has been answered since
+    touched_ms: Array  # the card's last answer or manual change
+
+    def __post_init__(self) -> None:
+        for column in vars(self).values():
+            column.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.card_id)
+
+    @staticmethod
+    def none() -> "Moves":
+        return Moves(**{column.name: np.zeros(0, np.int64) for column in fields(Moves)})
+
+    def biggest(self) -> "Moves":
+        """Those that go furthest, sooner or later."""
+        shift = self.new_due - self.old_due
+        order = np.argsort(shift, kind="stable")
+        sooner = order[shift[order] < 0][:_BIGGEST_EACH_WAY]
+        later = order[shift[order] > 0][::-1][:_BIGGEST_EACH_WAY]
+        return select(self, np.append(later, sooner))
+
+
+class Workload(NamedTuple):
+    """What the chosen cards have due on each of the coming days, before and after a plan."""
+
+    cards: tuple[Array, Array]
+    minutes: tuple[Array, Array]
+
+    @staticmethod
+    def of(*, before: Array, after: Array, seconds: Numbers) -> "Workload":
+        def by_day(weight: Numbers) -> tuple[Array, Array]:
+            return daily_load(before, weight)[:FORECAST_DAYS], daily_load(after, weight)[
+                :FORECAST_DAYS
+            ]
+
+        return Workload(cards=by_day(1), minutes=by_day(seconds / 60))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    title: str
+    today: int
+    moves: Moves
+    kept: int  # cards that could have moved but need not
+    skipped: dict[Skip, int]
+    due_before: Array  # cards on each of the coming days, in the whole collection
+    workload: Workload
+    waiting: int = 0  # cards that should come sooner, but for which there is no room yet
+    recall_change: float | None = None  # of the moved cards at their review, on average
+    card_texts: dict[int, str] = field(default_factory=dict)  # for the biggest moves
+    faults: tuple[str, ...] = ()  # what was passed over, and why
+    exams: dict[Exam, ExamForecast] = field(default_factory=dict)
+    session: ExamSession | None = None  # to build
+    ends_sessions: tuple[str, ...] = ()  # by the exam's key
+    settings: dict[int, SettingsChange] = field(default_factory=dict)  # by preset id
+    rolls_back: int | None = None  # the id of a rollback record
+
+    @property
+    def earlier(self) -> int:
+        return int((self.moves.new_due < self.moves.old_due).sum())
+
+    @property
+    def later(self) -> int:
+        return int((self.moves.new_due > self.moves.old_due).sum())
+
+    @property
+    def due_after(self) -> Array:
+        def counts(due: Array) -> Array:
+            day = np.clip(due - self.today, 0, FORECAST_DAYS)
+            return np.bincount(day, minlength=FORECAST_DAYS + 1)[:FORECAST_DAYS]
+
+        return np.maximum(
+            self.due_before - counts(self.moves.old_due) + counts(self.moves.new_due), 0
+        )
+
+    @property
+    def is_empty(self) -> bool:
+        return not (
+            len(self.moves)
+            or self.settings
+            or self.session
+            or self.ends_sessions
+            or self.rolls_back
+        )

@@ -1,0 +1,153 @@
+"""How much a reschedule may add to each day."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cards.decks import DeckTree
+from ..cards.measurement import RECENT_DAYS
+from ..cards.snapshot import CardSnapshot
+from ..memory.answer_times import AnswerTimes
+from ..memory.arrays import Array, clamp, rank_in_run, run_starts
+from ..memory.revlog import DAY_SECONDS, REVIEW
+from ..simulation.waiting import EXTRA_TIME
+
+HORIZON = 730  # days; fuzz spreads what lies beyond
+_EXTRA_REVIEWS = 0.1  # of a usual day's. Less than of its time, as each can bring a lapse after it
+_ONE_CARD_SECONDS = 15
+_SMALL_BACKLOG = 20  # cards
+
+
+class UsualDay(NamedTuple):
+    """A recent day's study, by deck, subdecks included."""
+
+    seconds: Array
+    reviews: Array
+
+
+def usual_day(snapshot: CardSnapshot) -> UsualDay:
+    """Over the month up to the last answer in each top deck."""
+    tree = snapshot.decks
+    log = snapshot.log
+    rows = np.flatnonzero(log.is_answer)
+    deck = snapshot.deck_places[log.card[rows]]
+    top = tree.lineage[deck, 0]
+    time_ms = log.time_ms[rows]
+    latest = np.zeros(len(tree), np.int64)
+    np.maximum.at(latest, top, time_ms)
+    is_recent = time_ms > latest[top] - RECENT_DAYS * DAY_SECONDS * 1000
+    rows = rows[is_recent]
+    deck = deck[is_recent]
+    seconds = np.bincount(deck, AnswerTimes().seconds(log.taken_ms[rows]), len(tree))
+    reviews = np.bincount(deck, log.kind[rows] == REVIEW, len(tree))
+    return UsualDay(
+        tree.with_subdecks(seconds) / RECENT_DAYS, tree.with_subdecks(reviews) / RECENT_DAYS
+    )
+
+
+def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
+    """By deck: more is due than its limit allows, or more than a usual day's reviews is overdue."""
+    tree = snapshot.decks
+    due = due - snapshot.clock.today
+    due_now, overdue = (
+        tree.with_subdecks(
+            np.bincount(snapshot.deck_places, snapshot.cards.is_scheduled & (due < day), len(tree))
+        )
+        for day in (1, 0)
+    )
+    return (due_now > tree.review_limits) | (overdue > np.maximum(usual.reviews, _SMALL_BACKLOG))
+
+
+class Room:
+    """What each deck can still take on each day. Cards go by their place in the arrays given."""
+
+    def __init__(
+        self,
+        tree: DeckTree,
+        usual: UsualDay,
+        *,
+        deck: Array,
+        seconds: Array,
+        due: Array,
+        former_due: Array,
+    ) -> None:
+        """`former_due` is from before our earlier reschedules, whose additions count too."""
+        self._tree = tree
+        self._deck = deck
+        self._seconds = seconds
+        self._top = tree.lineage[deck, 0]
+        cards_due = self._by_day(due)
+        self._spare_cards = tree.review_limits[:, None] - cards_due
+        self._added_cards = np.maximum(cards_due - self._by_day(former_due), 0)
+        self._added_seconds = np.maximum(
+            self._by_day(due, seconds) - self._by_day(former_due, seconds), 0
+        )
+        self._extra_seconds = EXTRA_TIME * usual.seconds
+        self._extra_cards = _EXTRA_REVIEWS * usual.reviews
+        self.may_advance = np.ones(len(deck), bool)
+
+    def hold_back(self, has_backlog: Array, due: Array) -> None:
+        """These decks get no card sooner, and no day fuller than `due` until they can catch up."""
+        self.may_advance = ~self._tree.any_above(has_backlog)[self._deck]
+        excess = self._by_day(due) - self._tree.review_limits[:, None]
+        is_behind = np.logical_and.accumulate(np.cumsum(excess, axis=1) > 0, axis=1)
+        self._spare_cards += np.minimum(excess, 0) * (has_backlog[:, None] & is_behind)
+
+    def admits(self, cards: Array, days: Array) -> Array:
+        """A mask. Cards are served in the order given, as far as all of their decks have room."""
+        is_admitted = self.has_room(cards, days)
+        rows = np.flatnonzero(is_admitted & (days < HORIZON))
+        cards = cards[rows]
+        days = days[rows]
+        top = self._top[cards]
+        count, seconds = _running_totals(top * HORIZON + days, self._seconds[cards])
+        fits = self._fits(top, days, count=count, seconds=seconds)
+        for deck in self._tree.lineage[self._deck[cards]].T:
+            count, _seconds = _running_totals(deck * HORIZON + days, self._seconds[cards])
+            fits &= (deck < 0) | (count <= self._spare_cards[deck, days])
+        is_admitted[rows] = fits
+        return is_admitted
+
+    def has_room(self, cards: Array, days: Array) -> Array:
+        """For each card, if it were the only one."""
+        near = np.minimum(days, HORIZON - 1)
+        fits = self._fits(self._top[cards], near, count=1, seconds=self._seconds[cards])
+        for deck in self._tree.lineage[self._deck[cards]].T:
+            fits &= (deck < 0) | (self._spare_cards[deck, near] > 0)
+        return fits | (days >= HORIZON)
+
+    def move(self, cards: Array, *, old: Array, new: Array) -> None:
+        for days, sign in ((old, -1), (new, 1)):
+            near = cards[days < HORIZON]
+            days = np.maximum(days[days < HORIZON], 0)
+            np.add.at(self._added_cards, (self._top[near], days), sign)
+            np.add.at(self._added_seconds, (self._top[near], days), sign * self._seconds[near])
+            for deck in self._tree.lineage[self._deck[near]].T:
+                np.add.at(self._spare_cards, (deck[deck >= 0], days[deck >= 0]), -sign)
+
+    def _fits(self, top: Array, days: Array, *, count: Array | int, seconds: Array) -> Array:
+        added = self._added_cards[top, days]
+        added_seconds = self._added_seconds[top, days]
+        # A deck that is hardly studied can still take one card a day.
+        fits = added + count <= np.maximum(self._extra_cards[top], 1)
+        is_alone = (
+            (count == 1) & (added_seconds < 1e-6) & (self._extra_seconds[top] < _ONE_CARD_SECONDS)
+        )
+        return fits & (is_alone | (added_seconds + seconds <= self._extra_seconds[top]))
+
+    def _by_day(self, due: Array, weights: Array | None = None) -> Array:
+        cell = self._deck * (HORIZON + 1) + clamp(due, 0, HORIZON)
+        own = np.bincount(cell, weights, len(self._tree) * (HORIZON + 1)).astype(float)
+        return self._tree.with_subdecks(own.reshape(-1, HORIZON + 1)[:, :HORIZON])
+
+
+def _running_totals(group: Array, seconds: Array) -> tuple[Array, Array]:
+    """For each row, the rows of its group so far and their seconds, itself included."""
+    order = np.argsort(group, kind="stable")
+    rank = rank_in_run(run_starts(group[order]))
+    total = np.cumsum(seconds[order])
+    first = np.arange(len(order)) - rank
+    count, so_far = np.empty((2, len(order)))
+    count[order] = rank + 1
+    so_far[order] = total - (total - seconds[order])[first]
+    return count, so_far

@@ -1,0 +1,62 @@
+"""Gives our intervals to cards that were answered where we could not."""
+
+import numpy as np
+from anki.utils import int_time
+
+from ..anki_io.queries import (
+    cards_answered_since,
+    cards_rescheduled_since,
+    has_our_interval,
+    newest_log_time_ms,
+)
+from ..anki_io.sync_state import cards_with_answers_synced_since, next_usn
+from ..anki_io.tables import read_cards
+from ..dates.follow_policy import follow_policy
+from ..memory.arrays import Array
+from ..storage.marks import read_marks, update_marks
+from ..translation import _
+from .apply import Applied, apply_plan
+from .collection import CollectionView
+from .reschedule import cards_to_move
+
+_CLOCK_SLACK_MS = 3_600_000  # a bulk write gives its rows ids a little in the future
+
+
+def after_sync(view: CollectionView) -> Applied:
+    """The mark moves only afterwards, so a sync on closing is caught up after the next one."""
+    usn = next_usn(view.col)
+    since = read_marks(view.folder).usn
+    answered = cards_with_answers_synced_since(view.col, usn if since is None else since)
+    card_ids = np.array(answered, np.int64)
+    card_ids = card_ids[~has_our_interval(view.col, card_ids)] if answered else card_ids
+    applied = _update(view, card_ids, _("Update cards answered elsewhere"))
+    update_marks(view.folder, usn=usn)
+    return applied
+
+
+def after_grading(view: CollectionView, since_ms: int) -> Applied:
+    """For "Grade now", which passes the reviewer by."""
+    return _update(view, cards_answered_since(view.col, since_ms), _("Update graded cards"))
+
+
+def cards_rescheduled_by_anki(view: CollectionView) -> int:
+    """Cards of ours that "Reschedule cards on change" has moved since this was last asked."""
+    on_since = min((preset.switched_ms[-1] for preset in view.presets.enabled), default=0)
+    newest = min(newest_log_time_ms(view.col), int_time(1000) + _CLOCK_SLACK_MS)
+    card_ids = cards_rescheduled_since(view.col, max(read_marks(view.folder).checked_ms, on_since))
+    update_marks(view.folder, checked_ms=newest)
+    is_on = np.array([preset.is_on for preset in view.presets])
+    return int(is_on[view.presets.numbers(read_cards(view.col, card_ids).deck)].sum())
+
+
+def _update(view: CollectionView, card_ids: Array, title: str) -> Applied:
+    snapshot = view.cards(card_ids)
+    needs_date = np.zeros(len(snapshot.chosen), bool)
+    for group in snapshot.groups:
+        # Answers from a time when the preset was off keep their dates until the user reschedules.
+        was_on = group.preset.was_on(snapshot.touched_ms[group.rows])
+        # A card that has been moved since its answer stays, whichever computer moved it.
+        needs_date[group.rows] = was_on & group.is_due_as_logged
+    cards = cards_to_move(view, snapshot.narrowed(needs_date))
+    follow_policy(cards.builder.dates)
+    return apply_plan(view.col, cards.plan(title), automatic=True)

@@ -1,0 +1,37 @@
+"""The add-on's scheduler, for other people's simulators."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from .calibration.calibrated_policy import CalibratedPolicy
+from .cards.preset import Preset
+from .operations.files import viewing_file
+from .operations.solve import policies_of
+from .schedulers.tracked_cards import TrackedCards
+
+
+@dataclass(frozen=True, kw_only=True)
+class LoadedPolicy:
+    learning_steps: tuple[float, ...]  # minutes
+    relearning_steps: tuple[float, ...]
+    _policy: CalibratedPolicy
+
+    def new_cards(self, count: int) -> TrackedCards:
+        """Returns so many cards that were never seen."""
+        return TrackedCards(self._policy.scheduler, self._policy.times, count)
+
+
+def load_policy(path: str | os.PathLike[str], *, change_steps: bool = True) -> LoadedPolicy:
+    """For the collection's busiest preset, as the add-on would set it up. It only reads."""
+    with viewing_file(Path(path), Preset.switched_on) as view:
+        preset = view.busiest_preset()
+        policies = policies_of(view, preset)
+    is_recommended = change_steps and policies.recommended is policies.with_fewer_steps
+    fewer = preset.has_fewer_steps or is_recommended
+    steps = preset.steps.fewer() if fewer else preset.steps
+    return LoadedPolicy(
+        learning_steps=steps.learning,
+        relearning_steps=steps.relearning,
+        _policy=policies.for_steps(fewer=fewer),
+    )

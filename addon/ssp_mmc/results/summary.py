@@ -1,0 +1,122 @@
+"""What has happened since switching on, beside what came before and what was forecast."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cards.clock import Clock
+from ..cards.preset import Preset
+from ..cards.snapshot import PresetCards
+from ..memory.arrays import Array
+from ..memory.model import MemoryModel
+from ..memory.revlog import Revlog
+from ..settings import FirstForecast
+from ..simulation.totals import MONTHS, YEAR
+from .self_check import Check
+from .study_record import Period, TimeChange, time_change
+
+_KNOWLEDGE_POINTS = 12  # in each period
+
+
+class Expected(NamedTuple):
+    """A day's figures, as forecast for the time that has passed."""
+
+    minutes: float
+    minutes_as_before: float
+    reviews: float
+    passes: float
+    new_cards: float
+
+    @staticmethod
+    def of(forecasts: Sequence[FirstForecast], days: int) -> "Expected":
+        month = np.minimum(np.arange(max(days, 1)) * MONTHS // YEAR, MONTHS - 1)
+        total = np.zeros(len(Expected._fields))
+        for own in forecasts:
+            minutes = np.take(own.minutes, month).mean()
+            as_before = np.take(own.minutes_as_before, month).mean()
+            reviews = own.reviews * minutes / max(np.mean(own.minutes), 1e-9)
+            total += minutes, as_before, reviews, reviews * own.pass_rate, own.new_per_day
+        return Expected(*total.tolist())
+
+
+class Knowledge(NamedTuple):
+    """Estimated, at the start of each of these days from today."""
+
+    days: Array
+    known: Array  # the sum of the chances of recall
+    studied: Array
+
+    @property
+    def share(self) -> Array:
+        return self.known / np.maximum(self.studied, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyResults:
+    first_day: date
+    before: Period
+    since: Period
+    expected: Expected | None = None
+
+    @cached_property
+    def change(self) -> TimeChange | None:
+        return time_change(before=self.before, since=self.since)
+
+    @property
+    def verdict(self) -> str:
+        """The values are part of the command line's JSON."""
+        if not self.change or self.change.low <= 0 <= self.change.high:
+            return "too_early"
+        return "less_time" if self.change.share < 0 else "more_time"
+
+
+class PresetResults(NamedTuple):
+    preset: Preset
+    results: StudyResults
+    checks: list[Check]
+
+
+class ResultsSummary(NamedTuple):
+    overall: StudyResults
+    knowledge: Knowledge
+    presets: list[PresetResults]  # those that are switched on
+
+
+def study_results(logs: Sequence[Revlog], clock: Clock, first_day: date) -> StudyResults:
+    """Whole days only, so today does not count. The time before starts no earlier than the log."""
+    days = (clock.date - first_day).days
+    now_ms = 1000 * clock.cutoff
+    oldest = clock.day_of(np.array([min(log.time_ms.min(initial=now_ms) for log in logs)]))[0]
+    days_before = int(np.clip(-oldest - days, 0, days))
+    before, since = (
+        Period.together([Period.of(log, clock, first=first, days=length) for log in logs])
+        for first, length in ((-days - days_before, days_before), (-days, days))
+    )
+    return StudyResults(first_day=first_day, before=before, since=since)
+
+
+def estimate_knowledge(
+    groups: Sequence[tuple[PresetCards, MemoryModel]], results: StudyResults
+) -> Knowledge:
+    switch = -results.since.days
+    edges = np.append(
+        np.linspace(switch - results.before.days, switch, _KNOWLEDGE_POINTS),
+        np.linspace(switch, 0, _KNOWLEDGE_POINTS),
+    )
+    days = np.unique(np.rint(edges).astype(int))
+    known, studied = np.zeros((2, len(days)))
+    for group, model in groups:
+        histories = group.histories
+        after = group.trace(model)
+        is_last = np.roll(histories.is_first, -1)
+        next_age = np.where(is_last, -1, np.roll(histories.age, -1))
+        counts = group.is_studied[histories.card]
+        for place, age in enumerate((-days).tolist()):
+            rows = np.flatnonzero(counts & (histories.age > age) & (next_age <= age))
+            known[place] += model.recall(after.at(rows), histories.age[rows] - age).sum()
+            studied[place] += len(rows)
+    return Knowledge(days, known, studied)

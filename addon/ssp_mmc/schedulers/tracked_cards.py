@@ -1,0 +1,74 @@
+"""Follows cards through the answers that somebody else's simulator supplies."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..memory.answer_times import AnswerTimes, Evidence, is_timed
+from ..memory.arrays import Array
+from ..memory.model import GOOD, GRADES
+from ..memory.replay import state_after
+from .card_facts import CardFacts, LastAnswer, States, states_at
+from .scheduler import Scheduler
+
+
+class TrackedCards:
+    """The cards start as never seen."""
+
+    def __init__(self, scheduler: Scheduler, times: AnswerTimes, count: int) -> None:
+        self._scheduler = scheduler
+        self._times = times
+        blank = {model: model.first_state(GRADES).blank(count) for model in scheduler.models}
+        self._cards = CardFacts.of_new(count, blank)
+        self._intervals = np.zeros(count)
+        # The time of an answer counts only from the next answer on, as in the reviewer.
+        self._last_time = Evidence(np.zeros(count), np.zeros(count))
+
+    def answer(
+        self, rows: ArrayLike, days: ArrayLike, grade: ArrayLike, seconds: ArrayLike
+    ) -> None:
+        """`days` is the time since the previous answer: 0 at first sight, under 1 within a day."""
+        rows, days, grade, seconds = _checked(rows, days, grade, seconds)
+        self._time_answers(rows, days, grade, seconds)
+        before = states_at(self._cards.states, rows)
+
+        def states_after(some: Array | slice, grade: Array) -> States:
+            return {
+                model: state_after(model, state.at(some), days=days[some], grade=grade)
+                for model, state in before.items()
+            }
+
+        answer = LastAnswer(
+            grade=grade,
+            days=days,
+            button=grade,
+            states_if_good=lambda some: states_after(some, np.full(len(some), GOOD)),
+        )
+        answered = self._cards.record_answers(rows, answer, states_after(slice(None), grade))
+        intervals = self._scheduler.intervals(answered)
+        self._scheduler.remember(self._cards, answered, intervals)
+        self._intervals[rows] = intervals
+
+    def intervals(self, rows: ArrayLike) -> Array:
+        """Whole days from each card's last answer to its next review, before fuzz."""
+        intervals = self._intervals[np.atleast_1d(rows).astype(np.intp)]
+        if not intervals.all():
+            raise ValueError("A card has no interval before its first answer.")
+        return intervals
+
+    def _time_answers(self, rows: Array, days: Array, grade: Array, seconds: Array) -> None:
+        opens_a_day = (self._intervals[rows] == 0) | (days >= 1)
+        counts = opens_a_day & is_timed(1000 * seconds)
+        slowness = self._times.slowness_of(seconds=seconds, grade=grade, is_review=days >= 1)
+        latest = np.where(counts, slowness, 0), counts
+        for total, last, new in zip(self._cards.evidence, self._last_time, latest, strict=True):
+            total[rows] += last[rows]
+            last[rows] = new
+
+
+def _checked(
+    rows: ArrayLike, days: ArrayLike, grade: ArrayLike, seconds: ArrayLike
+) -> tuple[Array, Array, Array, Array]:
+    rows, days, grade, seconds = np.broadcast_arrays(np.atleast_1d(rows), days, grade, seconds)
+    if not (np.isin(grade, GRADES).all() and (days >= 0).all() and np.isfinite(days).all()):
+        raise ValueError("Grades must be 1 to 4, and days finite and not negative.")
+    return rows.astype(np.intp), days, grade.astype(int), seconds

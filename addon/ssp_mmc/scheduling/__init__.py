@@ -1,1 +1,0 @@
-"""From intervals to days. It works on plain values, and reads nothing."""

@@ -1,0 +1,1 @@
+"""Today's best cards for an exam, and what studying them will bring."""

@@ -1,0 +1,174 @@
+"""What studying for an exam is expected to bring. Every figure comes from simulating the plan."""
+
+import bisect
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from ..errors import UserError
+from ..memory.arrays import Array, clamp
+from ..memory.model import MemoryModel
+from ..progress import report_progress
+from ..schedulers.scheduler import Scheduler
+from ..settings import MOST_MINUTES, Exam, FirstExamForecast
+from ..simulation.outcome import Outcome, simulate
+from ..simulation.world import Limits, World
+from ..translation import _
+from .exam_scheduler import ExamScheduler
+
+LONGEST_EXAM_DAYS = 730
+GOOD_RECALL = 0.9
+_MOST_SIMULATED = 4000  # cards
+_SETTLING_DAYS = 7  # the last new cards need a few reviews too
+_CURVE = np.array([0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 3])  # times the minutes chosen
+_GRACE_DAYS = 2
+_ON_TRACK_SHARE = 0.75  # of the progress that was planned
+_TOLERANCE = 0.02  # of recall on the day
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExamWorld:
+    """The exam is on the morning after the world's last day; its limits hold the minutes."""
+
+    world: World
+    critics: tuple[MemoryModel, ...]
+    ordinary: Limits  # the exam's share of Anki's own limits
+    ordinary_new_per_day: float
+    ordinary_scheduler: Scheduler
+
+    @cached_property
+    def sample(self) -> World:
+        return self.world.sampled(min(self.world.cards.size, _MOST_SIMULATED))
+
+    def run(
+        self, *, minutes: float | None = None, model: MemoryModel | None = None
+    ) -> tuple[Outcome, ExamScheduler]:
+        world = self.sample
+        scheduler = ExamScheduler(world.learner, world.days)
+        world = replace(
+            world, limits=replace(world.limits, minutes=minutes or world.limits.minutes)
+        )
+        return simulate(world.under(model or world.learner.model), scheduler), scheduler
+
+    def recall_without_plan(self) -> float:
+        cards = self.sample.cards
+        cards = replace(cards, new_per_day=self.ordinary_new_per_day / cards.scale)
+        return simulate(
+            replace(self.sample, cards=cards, limits=self.ordinary), self.ordinary_scheduler
+        ).final_recall
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExamStatus:
+    exam: Exam
+    title: str
+    days: int
+    recall_by_model: list[float]  # on the day, over all of the material; the planner's first
+    is_behind: bool
+    minutes_left: float  # that today's session would take
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExamForecast:
+    days: int
+    recall_by_model: list[float]
+    recall_without_plan: float
+    minutes: Array  # expected on each day until then
+    recall_by_minutes: tuple[Array, Array]  # minutes a day, and the recall that they bring
+    secured: list[float]
+    new_cards: int
+    new_per_day_needed: int
+    unseen: int  # new cards that are never started
+    minutes_needed: int | None  # for good recall, if the minutes given fall short and more would do
+
+    @property
+    def recall(self) -> float:
+        return self.recall_by_model[0]
+
+    @property
+    def fits(self) -> bool:
+        return self.recall >= GOOD_RECALL and not self.unseen
+
+    def promise(self, today: date) -> FirstExamForecast:
+        last = len(self.secured) - 1
+        days = sorted({0, last, *(min(2**power, last) for power in range(10))})
+        secured = tuple(round(self.secured[day], 4) for day in days)
+        return FirstExamForecast(
+            made_on=today.isoformat(),
+            recall=round(self.recall, 4),
+            days=tuple(days),
+            secured=secured,
+        )
+
+
+def require_coming(days: int) -> None:
+    if days < 0:
+        raise UserError(_("That exam date is in the past. Choose today or a day after today."))
+    if days > LONGEST_EXAM_DAYS:
+        raise UserError(_("The exam date must be within two years."))
+
+
+def new_per_day_needed(new_cards: int, days: int) -> int:
+    return ceil(new_cards / max(days - min(_SETTLING_DAYS, days // 4), 1))
+
+
+def forecast_exam(exam: ExamWorld, days: int) -> ExamForecast:
+    outcome, scheduler = exam.run()
+    chosen = exam.world.limits.minutes
+    minutes = np.unique(clamp(np.rint(chosen * _CURVE), 1, MOST_MINUTES))
+    recalls = []
+    for done, value in enumerate(minutes):
+        report_progress(done / len(minutes))
+        recalls.append(exam.run(minutes=value)[0].final_recall)
+    new_cards = exam.world.cards.new_cards
+    simulated = exam.sample.cards
+    return ExamForecast(
+        days=days,
+        recall_by_model=_recall_by_model(exam, outcome),
+        recall_without_plan=exam.recall_without_plan(),
+        minutes=outcome.daily_expected_minutes,
+        recall_by_minutes=(minutes, np.array(recalls)),
+        secured=scheduler.secured,
+        new_cards=new_cards,
+        new_per_day_needed=new_per_day_needed(new_cards, days),
+        unseen=round(simulated.new_cards * simulated.scale - outcome.daily_new.sum()),
+        minutes_needed=_minutes_needed(exam) if outcome.final_recall < GOOD_RECALL else None,
+    )
+
+
+def exam_status(exam: Exam, world: ExamWorld, *, title: str, today: date) -> ExamStatus:
+    outcome, scheduler = world.run()
+    is_behind = False
+    if promise := exam.promise:
+        due_day = (today - date.fromisoformat(promise.made_on)).days - _GRACE_DAYS
+        planned = np.interp(due_day, promise.days, promise.secured) - promise.secured[0]
+        achieved = scheduler.secured[0] - promise.secured[0]
+        is_slow = planned > 0.001 and achieved < _ON_TRACK_SHARE * planned
+        is_behind = bool(is_slow or outcome.final_recall < promise.recall - _TOLERANCE)
+    return ExamStatus(
+        exam=exam,
+        title=title,
+        days=exam.days_from(today),
+        recall_by_model=_recall_by_model(world, outcome),
+        is_behind=is_behind,
+        minutes_left=float(outcome.daily_expected_minutes[0]),
+    )
+
+
+def _recall_by_model(exam: ExamWorld, planned: Outcome) -> list[float]:
+    return [
+        planned.final_recall,
+        *(exam.run(model=model)[0].final_recall for model in exam.critics),
+    ]
+
+
+def _minutes_needed(exam: ExamWorld) -> int | None:
+    def is_enough(minutes: int) -> bool:
+        return exam.run(minutes=minutes)[0].final_recall >= GOOD_RECALL
+
+    more = range(int(exam.world.limits.minutes) + 1, MOST_MINUTES + 1)
+    place = bisect.bisect(more, False, key=is_enough)
+    return more[place] if place < len(more) else None

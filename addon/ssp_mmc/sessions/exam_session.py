@@ -1,0 +1,161 @@
+"""Picks today's cards for an exam, from their present states."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cards.intervals import CardIntervals
+from ..cards.measurement import simulated_cards
+from ..cards.siblings import Siblings
+from ..cards.snapshot import PresetCards
+from ..memory.arrays import Array, joined
+from ..memory.model import MemoryModel
+from ..schedulers.anki_fsrs import AnkiFsrs
+from ..schedulers.card_facts import CardFacts
+from ..simulation.cards import SimulatedCards
+from ..simulation.world import Limits, World
+from .exam_forecast import ExamWorld
+from .exam_scheduler import if_worthwhile, new_card_worth, review_worth
+
+_MOST_LISTED = (
+    2500  # Of new cards, and of studied ones. The list is sent whenever the deck changes.
+)
+
+
+class ExamSession(NamedTuple):
+    """A filtered deck."""
+
+    exam: str  # the exam's key
+    name: str
+    search: str  # It finds the exam's cards by ids, for rebuilding the deck on a phone.
+    reviews: Array  # card ids
+    new_cards: Array
+    usual_reviews: int  # a day; these two are for rebuilding it on a phone
+    usual_new_cards: int
+
+    @property
+    def size(self) -> int:
+        return len(self.reviews) + len(self.new_cards)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExamCards:
+    """An exam's cards in one preset."""
+
+    intervals: CardIntervals
+    is_material: Array  # found by its search, and not suspended
+    is_free: Array  # not in another filtered deck
+
+    @property
+    def group(self) -> PresetCards:
+        return self.intervals.group
+
+    @property
+    def is_unseen(self) -> Array:
+        return self.is_material & ~self.group.is_studied
+
+    @property
+    def seconds_spent_today(self) -> float:
+        histories = self.group.histories
+        is_today = (histories.age == 0) & self.is_material[histories.card]
+        return float(self.intervals.policy.times.seconds(histories.taken_ms[is_today]).sum())
+
+    def offers(self, days_left: int) -> tuple[Array, Array]:
+        """For each card, the recall that it adds a second (0 if not on offer), and its seconds."""
+        group = self.group
+        own = self.intervals
+        learner = own.policy.learner
+        is_on_offer = self.is_material & self.is_free & ~group.cards.is_buried
+        as_new = new_card_worth(learner, days_left) * own.priority * is_on_offer
+        worth = if_worthwhile(learner, as_new)
+        seconds = np.full(len(worth), learner.new_card_cost)
+        rows = np.flatnonzero(is_on_offer & group.is_studied)
+        waited = own.elapsed[rows]
+        worth[rows] = review_worth(learner, own.facts.at(rows), waited=waited, days_left=days_left)
+        recall = learner.model.recall(own.state.at(rows), waited)
+        seconds[rows] = own.time_factor[rows] * learner.expected_seconds(recall)
+        return worth, seconds
+
+
+def pick_cards(
+    parts: Sequence[ExamCards], *, days_left: int, minutes: float
+) -> tuple[Array, Array]:
+    """The ids of the reviews and of the new cards that fit in what is left of these minutes."""
+    gain, seconds = map(
+        np.concatenate, zip(*(part.offers(days_left) for part in parts), strict=True)
+    )
+    cards = joined([part.group.cards for part in parts])
+    buries = np.concatenate(
+        [np.full(len(part.is_free), part.group.preset.buries_siblings) for part in parts]
+    )
+    was_answered = np.concatenate(
+        [(p.group.histories.length > 0) & (p.group.last_day == 0) for p in parts]
+    )
+    gain[buries & np.isin(cards.note, cards.note[was_answered])] = 0
+    # New cards gain alike, and come in Anki's order.
+    rows = np.lexsort((cards.due, -gain))[: np.count_nonzero(gain)]
+    rows = rows[Siblings(cards.note).one_a_note(rows) | ~buries[rows]]
+    seconds_left = 60 * minutes - sum(part.seconds_spent_today for part in parts)
+    rows = rows[np.cumsum(seconds[rows]) <= seconds_left]
+    return cards.id[rows[~cards.is_new[rows]]], cards.id[rows[cards.is_new[rows]]]
+
+
+def cards_for_rebuilding(parts: Sequence[ExamCards], *, days_left: int) -> Array:
+    """The ids of the next new cards, and of the studied cards that would be weakest on the day."""
+    cards = joined([part.group.cards for part in parts])
+    is_material = np.concatenate([part.is_material for part in parts])
+    is_unseen = np.concatenate([part.is_unseen for part in parts])
+    recall = np.concatenate([part.intervals.recall_on(slice(None), days_left) for part in parts])
+    unseen = np.flatnonzero(is_unseen)
+    studied = np.flatnonzero(is_material & ~is_unseen)
+    next_new = unseen[np.argsort(cards.due[unseen], kind="stable")][:_MOST_LISTED]
+    weakest = studied[np.argsort(recall[studied], kind="stable")][:_MOST_LISTED]
+    return np.sort(cards.id[np.append(next_new, weakest)])
+
+
+def exam_world(
+    parts: Sequence[ExamCards], *, days: int, minutes: float, preset_size: int
+) -> ExamWorld:
+    """Each card has its own preset's states. The first part's preset speaks for the future."""
+    policy = parts[0].intervals.policy
+    preset = parts[0].group.preset
+    voters = policy.problem.voters
+    studied = [_studied_cards(part, voters) for part in parts]
+    unseen = sum(int(part.is_unseen.sum()) for part in parts)
+    cards = replace(
+        joined(studied),
+        facts=CardFacts.joined([own.facts for own in studied]),
+        new_cards=unseen,
+        new_per_day=unseen,  # a filtered deck ignores Anki's limits
+    )
+    spent = sum(part.seconds_spent_today for part in parts) / 60
+    share = min(cards.size / max(preset_size, 1), 1)
+    return ExamWorld(
+        world=World(
+            policy.learner,
+            cards,
+            max(days, 1),
+            Limits(minutes=minutes, new_first=True, spent_today=spent),
+        ),
+        critics=policy.problem.critics,
+        ordinary=Limits(
+            minutes=minutes, reviews=max(share * preset.reviews_per_day, 1), spent_today=spent
+        ),
+        ordinary_new_per_day=share * preset.new_per_day,
+        ordinary_scheduler=AnkiFsrs(policy.learner.model, preset.baseline.retention),
+    )
+
+
+def _studied_cards(part: ExamCards, voters: tuple[MemoryModel, ...]) -> SimulatedCards:
+    """Their states come from their own preset's models, and are filed under `voters`."""
+    own = part.intervals
+    models = own.policy.problem.voters
+    if not own.policy.problem.critics:  # Until its first fit, a preset has only one model.
+        models = (own.policy.learner.model, *voters[1:])
+    cards = simulated_cards(part.group, models, own.policy.times)
+    cards = cards.with_priority(own.priority * part.is_free).at(part.is_material & ~part.is_unseen)
+    pairs = zip(voters, models, strict=False)
+    states = {voter: cards.facts.states[model] for voter, model in pairs}
+    return replace(cards, facts=replace(cards.facts, states=states))
