@@ -1,4 +1,4 @@
-"""Anki's own optimizer, to compare our fit with."""
+"""Runs Anki's own FSRS optimizer, so that our fit can be compared with it."""
 
 import numpy as np
 from anki.collection import Collection
@@ -20,7 +20,7 @@ _LONGEST_ITEM = 64
 
 
 def fit_until(col: Collection, histories: Histories, end_ms: int) -> Fsrs6:
-    """Fits to earlier answers only, so that later ones can test the result."""
+    """Fits FSRS-6 to the answers before `end_ms`, so that later answers can test the fit."""
     early = np.bincount(histories.card[histories.time_ms < end_ms], minlength=len(histories.length))
     early = np.minimum(np.where(histories.truncated, 0, early), _LONGEST_ITEM)
     timed_items = []
@@ -38,7 +38,10 @@ def fit_until(col: Collection, histories: Histories, end_ms: int) -> Fsrs6:
 
 
 def held_out_losses(col: Collection) -> Array:
-    """Log loss on the last 30% of reviews: Anki's FSRS-6, then our FSRS-6, FSRS-7 and SBD."""
+    """Returns four log losses on the last 30% of reviews.
+
+    They belong to Anki's fit of FSRS-6, and then to our fits of FSRS-6, FSRS-7 and SBD.
+    """
     histories = CollectionView(col).all_cards.groups[0].histories
     reviews = histories.is_review & ~histories.truncated[histories.card]
     start_ms = int(np.quantile(histories.time_ms[reviews], 0.7))
@@ -50,13 +53,13 @@ def held_out_losses(col: Collection) -> Array:
 
 
 def _sample(answers: Array, most: int) -> Array:
-    """Cards with about `most` answers in all, always the same ones."""
+    """Returns a repeatable random sample of cards that have about `most` answers in all."""
     cards = np.random.default_rng(0).permutation(np.flatnonzero(answers))
     return np.sort(cards[np.cumsum(answers[cards]) - answers[cards] < most])
 
 
 def optimize(col: Collection) -> None:
-    """What Optimize does in the deck options, for the default preset."""
+    """Optimizes the default preset, as the Optimize button in the deck options does."""
     fitted = col._backend.compute_fsrs_params(
         search="",
         current_params=[],

@@ -1,4 +1,7 @@
-"""Times every feature beside Anki's own code, and prints Markdown tables. Needs ../shared."""
+"""Times every feature against Anki's own code, and prints the results as Markdown tables.
+
+It needs the review logs in ../shared.
+"""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""Writes dist/*.ankiaddon. It needs only Python and pip."""
+"""Builds the add-on into dist/*.ankiaddon. It needs only Python and pip."""
 
 import argparse
 import io
@@ -55,7 +55,8 @@ def _contents(platforms: list[str], version: str) -> Iterator[tuple[str, bytes]]
 
 
 def _compiled(catalogue: Path) -> bytes:
-    sys.path.append(str(_wheel("polib", PINS["polib"])))  # pure Python, so it imports from its zip
+    # polib is pure Python, so it can be imported straight from its wheel.
+    sys.path.append(str(_wheel("polib", PINS["polib"])))
     return bytes(import_module("polib").pofile(str(catalogue)).to_binary())
 
 
@@ -92,7 +93,7 @@ def _wheel(name: str, pin: dict[str, str]) -> Path:
 
 
 def _zipped(contents: dict[str, bytes]) -> bytes:
-    """Without times, so that the same source gives the same file."""
+    """Returns a zip archive without timestamps, so that the same source gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in contents.items():

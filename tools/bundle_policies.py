@@ -19,7 +19,7 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     for goal in GOALS:
         exact = json.dumps(solve_default(goal).to_json())
-        # Few digits keep the file small and the same on every processor.
+        # Rounding to six digits keeps the file small, and the same on every processor.
         stored = json.loads(exact, parse_float=lambda text: float(f"{float(text):.6g}"))
         for choice in filter(None, stored["vote"]):
             choice["matrix"]["stabilities"] = json.loads(exact)["vote"][0]["matrix"]["stabilities"]

@@ -1,4 +1,8 @@
-"""Measures the figures in docs/method.md that the referee does not give. Needs ../shared."""
+"""Measures those figures in docs/method.md that do not come from the referee.
+
+The referee is an independent simulator. It lives in ../shared, with the data that this script
+needs.
+"""
 
 import tempfile
 from collections.abc import Callable
@@ -37,7 +41,11 @@ from ssp_mmc.simulation.world import Limits, World
 
 
 def later_time_errors(col: Collection) -> tuple[float, float]:
-    """Mean squared errors in log seconds on the later half of the log, fitted on the earlier."""
+    """Fits answer times to the first half of the log, and tests them on the second half.
+
+    Returns two mean squared errors in log seconds: with an estimate for each card, and with only
+    the preset's usual times.
+    """
     snapshot = CollectionView(col).all_cards
     log = snapshot.log
     cutoff = snapshot.clock.cutoff
@@ -58,7 +66,11 @@ def _ours(problem: Problem) -> SspMmc:
 
 
 def _saving(world: World, problem: Problem) -> float:
-    """Against fixed retention under the same belief, retuned to the same knowledge."""
+    """Returns the percentage of time that we save over FSRS at a fixed desired retention.
+
+    Both schedulers use the same memory model, and the retention is tuned until both give the same
+    knowledge.
+    """
     model = problem.learner.model
     world = world.sampled(SAMPLE)
     rival = TradeOff(world, lambda missed: AnkiFsrs(model, 1 - missed), np.geomspace(0.03, 0.3, 9))
@@ -91,7 +103,10 @@ def exam_ratios(learner: Learner) -> tuple[float, ...]:
 
 
 def exam_under_each_model(col: Collection) -> list[list[float]]:
-    """Forgotten on the day, as a multiple of FSRS at 90%: by exam, then by the learner's model."""
+    """Returns how much is forgotten on exam day with our plan, as a multiple of FSRS at 90%.
+
+    There is a row for each exam, and a column for each memory model that simulates the learner.
+    """
     view = CollectionView(col)
     preset = view.busiest_preset()
     measured = measure_preset(view, preset)

@@ -1,4 +1,4 @@
-"""The real learners in ../shared, and the referee that comes with them."""
+"""Loads the real learners in ../shared, and the referee (an independent simulator) there."""
 
 import importlib.util
 import json

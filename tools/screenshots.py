@@ -1,4 +1,4 @@
-"""Takes a screenshot of every screen into build/screenshots, and renews those in docs/images."""
+"""Saves a screenshot of every screen in build/screenshots, and updates those in docs/images."""
 
 import argparse
 import shutil
@@ -24,8 +24,8 @@ _IN_DOCS = ("first-run", "settings", "policy", "deck-screen", "results")
 _DAYS_LIVED = 21
 
 
-def _live(home: AnkiHome) -> None:
-    """A simulated learner studies every deck, so that there are results to show."""
+def _simulate_study(home: AnkiHome) -> None:
+    """Has a simulated learner study every deck, so that there are results to show."""
     code = f"import sys, living; living.live_in(sys.argv[1], days={_DAYS_LIVED})"
     subprocess.run([sys.executable, "-c", code, home.collection], cwd=ROOT / "tests", check=True)
 
@@ -58,7 +58,7 @@ def main() -> None:
                 "pictures.everything", folder=folder, profile={**_LOOKS[look], "welcomed": False}
             )
             if not lived:
-                _live(lived := home)
+                _simulate_study(lived := home)
             lived.copy(scratch / f"{look}-later").play(
                 "pictures.weeks_later", folder=folder, profile=_LOOKS[look]
             )

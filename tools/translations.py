@@ -23,7 +23,8 @@ def main() -> None:
             catalogue = read_po(file)
         catalogue.update(source_messages(), no_fuzzy_matching=True, update_creation_date=False)
         for message in catalogue:
-            message.flags.discard("python-format")  # "90% recall" only looks like one
+            # Babel mistakes text such as "90% recall" for a Python format string.
+            message.flags.discard("python-format")
         with path.open("wb") as file:
             write_po(file, catalogue, width=0, sort_output=True, ignore_obsolete=True)
         print(path.name, sum(not message.string for message in catalogue), "untranslated")

@@ -1,1 +1,1 @@
-"""The parts of tools/benchmark.py. Each yields the rows of a table."""
+"""The benchmarks that tools/benchmark.py runs. Each one yields the rows of a table."""

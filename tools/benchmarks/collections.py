@@ -1,4 +1,4 @@
-"""Whole collections, inside one process and as commands."""
+"""Times operations on whole collections, both inside this process and as separate commands."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ from ssp_mmc.storage.folder import folder_of
 
 from .timing import Row, race, seconds, shown
 
-# Anki reschedules only if something changed.
+# Anki reschedules only if an option has changed, so this script lowers the desired retention.
 _ANKIS_RESCHEDULE = """
 from anki.deck_config_pb2 import UpdateDeckConfigsRequest
 configs = [entry.config for entry in col.decks.get_deck_configs_for_update(1).all_config]
@@ -42,7 +42,7 @@ col.close()
 """
 
 
-def _fresh(original: Path) -> Path:
+def _fresh_copy(original: Path) -> Path:
     folder = original.with_name("work")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
@@ -58,7 +58,7 @@ def _timed(
     work: Callable[[Collection], object],
     prepare: Callable[[Collection], None] = lambda _col: None,
 ) -> float:
-    col = Collection(str(_fresh(original)))
+    col = Collection(str(_fresh_copy(original)))
     prepare(col)
     taken = seconds(partial(work, col))
     col.close()
@@ -74,15 +74,17 @@ def _switch_on(col: Collection) -> None:
 def _receive_reviews(col: Collection) -> None:
     assert col.db
     _switch_on(col)
-    apply_plan(col, plan_reschedule(CollectionView(col)))  # with the one-off backup
+    # The first write also takes a one-off backup, which must not be timed later.
+    apply_plan(col, plan_reschedule(CollectionView(col)))
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
     col.db.execute("update revlog set usn = 2 where usn = -1")
 
 
 def _run(*command: object) -> tuple[float, float]:
-    """Seconds, and peak megabytes."""
+    """Runs Python code with arguments in a new process, and returns its seconds and peak MB."""
     peak = []
-    # The kernel's own figure for a child includes what this process held when it forked.
+    # The child prints its own peak memory. The figure that the kernel reports to the parent would
+    # include the memory that this process held when it forked.
     report = (
         "import atexit; atexit.register(lambda: print(open('/proc/self/status').read(), "
         "file=sys.stderr))"
@@ -117,17 +119,18 @@ def collection_rows(original: Path) -> Iterator[Row]:
         assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
     timed = partial(_timed, original)
-    solved = _fresh(original)
+    solved = _fresh_copy(original)
     taken, megabytes = _ours("reschedule", solved, "--apply")
     yield "Fit, vote and reschedule: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
-    for kind in ("fits", "policies"):  # every later copy has them
+    # Put the fits and policies beside the original, so that every later copy starts with them.
+    for kind in ("fits", "policies"):
         shutil.copytree(folder_of(solved) / kind, folder_of(original) / kind)
 
     def ankis_command() -> float:
-        return _run(_ANKIS_COMMAND, _fresh(original))[0]
+        return _run(_ANKIS_COMMAND, _fresh_copy(original))[0]
 
     def rescheduled() -> Path:
-        copy = _fresh(original)
+        copy = _fresh_copy(original)
         _ours("reschedule", copy, "--apply", "--due-now")
         return copy
 
@@ -138,19 +141,19 @@ def collection_rows(original: Path) -> Iterator[Row]:
     )
     yield race(
         "`reschedule --apply`",
-        lambda: _ours("reschedule", _fresh(original), "--apply")[0],
+        lambda: _ours("reschedule", _fresh_copy(original), "--apply")[0],
         ankis_command,
     )
     yield race(
         "`reschedule --apply --due-now`",
-        lambda: _ours("reschedule", _fresh(original), "--apply", "--due-now")[0],
+        lambda: _ours("reschedule", _fresh_copy(original), "--apply", "--due-now")[0],
         ankis_command,
         1,
     )
     yield race("`rollback` of that", lambda: _ours("rollback", rescheduled())[0], ankis_command, 1)
     yield race("Memory states", partial(timed, states), partial(timed, ankis_states), 1)
     yield "After a sync with 200 reviews", shown(timed(redate_answers, _receive_reviews))
-    copy = _fresh(original)
+    copy = _fresh_copy(original)
     output = original.with_name("output")
     for words in (
         ["results"],
@@ -165,7 +168,7 @@ def collection_rows(original: Path) -> Iterator[Row]:
 
 def growth_rows(small: Path, large: Path) -> Iterator[Row]:
     (quick, lean), (slow, fat) = (
-        _ours("reschedule", _fresh(path), "--apply") for path in (small, large)
+        _ours("reschedule", _fresh_copy(path), "--apply") for path in (small, large)
     )
     yield "Ten times the cards: time, memory", f"{slow / quick:.1f}×, {fat / lean:.1f}×"
 

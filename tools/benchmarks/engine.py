@@ -1,4 +1,4 @@
-"""The solver and the simulator."""
+"""Times the solver and the simulator, and compares the simulator's output with Anki's."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -97,7 +97,8 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
             1,
         )
 
-    # Anki draws same-day steps at random and has costs of its own. Without either, the two agree.
+    # Anki's simulator draws same-day steps at random and uses its own answer times. With no steps,
+    # and with Anki's times on both sides, the two simulators agree.
     usual = col._backend.get_optimal_retention_parameters("")
     like_ankis = graded_learner(
         first_shares=usual.first_rating_prob,

@@ -1,4 +1,4 @@
-"""Stopwatches, and the form of a result."""
+"""Helpers that time a job and format the result as a table row."""
 
 import time
 from collections.abc import Callable
@@ -25,6 +25,10 @@ def shown(time_taken: float) -> str:
 def race(
     job: str, ours: Callable[[], float], ankis: Callable[[], float], repeats: int = REPEATS
 ) -> Row:
-    """Each returns its own time. They take turns, so that both meet the same machine."""
+    """Returns a table row with our median time, Anki's median time and the speed-up.
+
+    `ours` and `ankis` each return the seconds that they took. They run in turns, so that any other
+    load on the machine affects both alike.
+    """
     mine, theirs = map(median, zip(*((ours(), ankis()) for _ in range(repeats)), strict=True))
     return job, shown(mine), shown(theirs), f"{theirs / mine:.1f}×"

@@ -1,4 +1,7 @@
-"""The command line's grammar. It imports nothing heavy, so that --help and typos are quick."""
+"""Defines and parses the command line's arguments.
+
+This module imports nothing heavy, so that --help and usage errors appear quickly.
+"""
 
 import argparse
 from datetime import date

@@ -40,9 +40,11 @@ def exam_from(args: Namespace, today: date) -> Exam:
 
 def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
-    del given["new_per_day"]  # `compare` has a flag of that name, for its own world
+    # The --new-per-day flag of `compare` changes the simulation, not the setting of that name.
+    del given["new_per_day"]
     if has_exam(args):
-        given["minutes_per_day"] = None  # it limits the exam, and leaves the usual goal alone
+        # With an exam, --minutes-per-day limits the exam's sessions. It sets no daily budget.
+        given["minutes_per_day"] = None
     if getattr(args, "priority", None):
         given["priorities"] = tuple(
             Priority(search, _number(weight)) for search, weight in args.priority
@@ -58,21 +60,25 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
 
 @contextmanager
 def viewing(args: Namespace, *, to_write: bool = False) -> Iterator["CollectionView"]:
-    """Naming a collection is consent, so every preset counts as switched on."""
+    """Opens the collection, with the settings from the flags applied to every preset.
+
+    Every preset counts as switched on, because naming the collection on the command line is consent
+    enough.
+    """
     # Imported here because commands without a collection need not wait for Anki to load.
     from ..operations.files import viewing_file
 
     def with_flags(preset: Preset) -> Preset:
         return replace(preset, settings=settings_from(args, preset.settings)).switched_on()
 
-    settings_from(args)  # bad flags are refused before the file is touched
+    settings_from(args)  # Reject bad flags before the file is touched.
     with viewing_file(args.collection, with_flags, to_write=to_write) as view:
         yield view
 
 
 @dataclass(frozen=True, kw_only=True)
 class Subject:
-    """Whom a policy or a comparison is for."""
+    """The learner and the cards that a policy or a comparison is computed for."""
 
     problem: Problem
     cards: SimulatedCards
@@ -85,7 +91,7 @@ class Subject:
 @contextmanager
 def subject_from(args: Namespace) -> Iterator[Subject]:
     if args.collection is None:
-        yield _lone_learner(args)
+        yield _subject_without_collection(args)
         return
     from ..operations.solve import cards_for, measure_preset, policies_of, stored_policies
 
@@ -108,7 +114,7 @@ def subject_from(args: Namespace) -> Iterator[Subject]:
         )
 
 
-def _lone_learner(args: Namespace) -> Subject:
+def _subject_without_collection(args: Namespace) -> Subject:
     if args.preset or args.priority:
         raise UserError("--preset and --priority need a collection.")
     learner = read_learner(args.learner) if args.learner else graded_learner()

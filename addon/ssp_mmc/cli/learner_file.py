@@ -1,4 +1,4 @@
-"""Reads a learner from one JSON object."""
+"""Reads the file given to --learner: one JSON object with a learner's parameters and costs."""
 
 import json
 from pathlib import Path
@@ -49,7 +49,7 @@ def parse_learner(row: object, path: Path | str) -> Learner:
 
 
 def _costs(seconds: list[float], *, shares: list[float], path: Path | str) -> list[float]:
-    """A button that the learner never presses may have no measured cost."""
+    """Checks and returns the costs. A cost may be 0 only if the learner never gives that grade."""
     if any(share > 0 and cost == 0 for cost, share in zip(seconds, shares, strict=True)):
         raise UserError(f"{path}: a grade that the learner gives cannot have a cost of 0.")
     return seconds

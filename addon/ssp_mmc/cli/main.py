@@ -1,4 +1,4 @@
-"""Runs a command, and turns a user's error into one line."""
+"""Runs a subcommand, and reports a user's error as one line instead of a traceback."""
 
 import importlib
 import os
@@ -11,9 +11,11 @@ from .progress_bar import progress_bar
 
 
 def main(words: list[str] | None = None) -> int:
-    # Our matrices are too small for threads, and starting them takes longer than a solve.
+    # Our matrices are too small to gain from threads, and starting the threads takes longer than
+    # solving a policy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # "→" in an old code page
+    # A console with an old code page cannot print characters such as "→".
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         args = parse(words)
         check_output(args)

@@ -1,4 +1,4 @@
-"""Where a command's results go."""
+"""Writes a command's results to standard output or to a file, as text, JSON or CSV."""
 
 import csv
 import json
@@ -13,13 +13,13 @@ from ..errors import UserError
 from ..json_object import Json
 from ..progress import report_progress
 
-_PRECIOUS = (".anki2", ".anki21", ".colpkg", ".apkg")
+_ANKI_SUFFIXES = (".anki2", ".anki21", ".colpkg", ".apkg")
 
 
 def check_output(args: Namespace) -> None:
     for path in filter(None, (getattr(args, "output", None), getattr(args, "html", None))):
         inputs = filter(None, (args.collection, getattr(args, "learner", None)))
-        if path.suffix.lower() in _PRECIOUS or path.resolve() in map(Path.resolve, inputs):
+        if path.suffix.lower() in _ANKI_SUFFIXES or path.resolve() in map(Path.resolve, inputs):
             raise UserError(f"{path} is an input or a collection, and will not be overwritten.")
         if not path.parent.is_dir():
             raise UserError(f"The folder {path.parent} does not exist.")
@@ -41,7 +41,7 @@ def write_table(
 
 @contextmanager
 def table_file(args: Namespace, columns: Sequence[str], **facts: object) -> Iterator[TextIO]:
-    """With its header written."""
+    """Opens the --output file, or else standard output, and writes the CSV header to it."""
     if not args.output:
         report_progress(1)
     with (

@@ -14,7 +14,8 @@ def progress_bar() -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    from tqdm import tqdm  # slow to import, and of no use in a pipe
+    # tqdm is slow to import, so we import it only when there is a terminal to draw on.
+    from tqdm import tqdm
 
     layout = "{percentage:3.0f}% |{bar:30}| {elapsed}"
     with tqdm(total=1, delay=_PATIENCE_SECONDS, leave=False, bar_format=layout, miniters=0) as bar:

@@ -1,1 +1,1 @@
-"""Hooks, dialogs and background work inside Anki."""
+"""The part of the add-on that runs inside Anki's window: hooks, dialogs and background work."""

@@ -1,17 +1,21 @@
-"""This add-on as Anki sees it."""
+"""What Anki's add-on manager knows about this add-on: its folder, its state and its config."""
 
 from functools import cache
 from pathlib import Path
 
 from aqt import mw
 
-PACKAGE = __name__.split(".")[0]  # Anki names the folder
+# Anki chooses the name of the add-on's folder, so we cannot hard-code it.
+PACKAGE = __name__.split(".")[0]
 FOLDER = Path(__file__).parents[2]
 _STATE_LINE = "show_state_in_reviewer"
 
 
 def is_wanted() -> bool:
-    """Once it is disabled or deleted, Anki keeps it running until the next start."""
+    """Returns whether the add-on is still installed and enabled.
+
+    Anki keeps a disabled or deleted add-on running until the next start.
+    """
     return (FOLDER / "__init__.py").exists() and mw.addonManager.isEnabled(PACKAGE)
 
 

@@ -1,4 +1,8 @@
-"""Browser columns. Rows are drawn at once, and their cells follow from the background."""
+"""Adds our columns to the card browser.
+
+Rows are drawn at once with a placeholder. Our cells are computed in the background, and the table
+is then redrawn.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -18,13 +22,14 @@ if TYPE_CHECKING:
 KEYS = ("sspMmcDifficulty", "sspMmcStability", "sspMmcRetrievability", "sspMmcMastery")
 
 _cells: dict[int, list[str]] = {}
-_wanted: set[int] = set()
+_cards_to_fetch: set[int] = set()
 _browsers: WeakSet[Browser] = WeakSet()
 
 
 def add_columns(columns: dict[str, BrowserColumns.Column]) -> None:
     for key, (name, explanation) in zip(KEYS, state_labels().items(), strict=True):
-        # The star tells ours from Anki's columns of the same names, and still fits the header.
+        # The star sets our columns apart from Anki's columns of the same names, and is short enough
+        # to fit the header.
         label = f"{name}*"
         columns[key] = BrowserColumns.Column(
             key=key,
@@ -49,16 +54,16 @@ def fill_row(item_id: int, is_note: bool, row: CellRow, columns: Sequence[str]) 
     if is_note or not places:
         return
     if item_id not in _cells:
-        if not _wanted:
+        if not _cards_to_fetch:
             mw.progress.single_shot(0, _fetch)
-        _wanted.add(item_id)
+        _cards_to_fetch.add(item_id)
     for place, which in places.items():
         row.cells[place].text = _cells[item_id][which] if item_id in _cells else "…"
 
 
 def _fetch() -> None:
-    card_ids = list(_wanted)
-    _wanted.clear()
+    card_ids = list(_cards_to_fetch)
+    _cards_to_fetch.clear()
 
     def show(details: dict[int, "CardDetails"]) -> None:
         from ..report.card_view import card_cells

@@ -1,4 +1,4 @@
-"""A panel under Anki's card info."""
+"""Adds a panel with the card's memory state under Anki's Card Info."""
 
 from typing import TYPE_CHECKING
 
@@ -27,19 +27,19 @@ def extend(web: AnkiWebView) -> None:
     layout.insertWidget(1, panel, 3)
     layout.setStretch(0, 2)
 
-    def follow() -> None:
+    def show_current_card() -> None:
         shown = web.url()
         card = shown.path().rpartition("/")[2]
         card_ids = [int(card)] if card.isdigit() else []
 
-        def show(views: dict[int, "CardDetails"]) -> None:
+        def show(details: dict[int, "CardDetails"]) -> None:
             from ..report.card_view import card_section
 
             if panel.is_open and web.url() == shown:
-                panel.setVisible(bool(views))
-                panel.show_sections(list(map(card_section, views.values())))
+                panel.setVisible(bool(details))
+                panel.show_sections(list(map(card_section, details.values())))
 
         with_session(lambda session: session.look_up(card_ids, show))
 
-    qconnect(web.urlChanged, lambda _url: follow())
-    follow()
+    qconnect(web.urlChanged, lambda _url: show_current_card())
+    show_current_card()

@@ -1,4 +1,7 @@
-"""What we write unasked: after a sync that succeeded, or daily on a profile that does not sync."""
+"""Makes the daily automatic changes: tidies up exams, and falls back where recall falls short.
+
+This work runs after a successful sync, or once a day on a profile that does not sync.
+"""
 
 from functools import partial
 
@@ -36,18 +39,24 @@ class DailyWork:
 
 
 def _take_over_exams() -> None:
-    """One after the other, as each plan sees the load of those before it."""
+    """Converts the exams that release 1 created, which have no stored forecast.
+
+    The exams are converted one at a time, so that each plan sees the workload left by the previous
+    one.
+    """
     col = mw.col
-    earlier = [exam for exam in load_presets(col).exams if not exam.promise]
+    old_exams = [exam for exam in load_presets(col).exams if not exam.promise]
 
     def write(plan: Plan) -> None:
         tasks.change(
             mw, lambda col: apply_plan(col, plan, automatic=True).changes, _take_over_exams
         )
 
-    if earlier:
+    if old_exams:
         tasks.compute(
-            lambda: plan_taking_over(CollectionView(col), earlier[0]), write, report_unless_syncing
+            lambda: plan_taking_over(CollectionView(col), old_exams[0]),
+            write,
+            report_unless_syncing,
         )
 
 

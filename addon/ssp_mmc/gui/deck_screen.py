@@ -1,4 +1,7 @@
-"""Each exam's line under the deck list. It is drawn from what the background worked out."""
+"""Shows a line for each exam under the deck list.
+
+The lines are drawn from the last known statuses, which are updated in the background.
+"""
 
 from functools import partial
 
@@ -36,7 +39,7 @@ class ExamLines:
             self._update_if_stale()
 
     def handle(self, message: str) -> bool:
-        """Whether it was one of ours."""
+        """Starts an exam's session if our button sent `message`, and returns whether it did."""
         if not message.startswith(_COMMAND):
             return False
         self.start(self.statuses[int(message.removeprefix(_COMMAND))].exam)

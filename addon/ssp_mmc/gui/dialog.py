@@ -1,4 +1,8 @@
-"""What our dialogs share: a report page, and one job at a time with progress and cancel."""
+"""The base class of our dialogs.
+
+It provides a report page, and runs one background job at a time with a progress bar and a Cancel
+button.
+"""
 
 import time
 from collections.abc import Callable
@@ -70,7 +74,8 @@ class Dialog(QDialog):
         dialog.show()
         return dialog
 
-    def closeWithCallback(self, callback: Callable[[], None]) -> None:  # Anki's name
+    # Anki's dialog manager calls this method by name.
+    def closeWithCallback(self, callback: Callable[[], None]) -> None:
         self.done(0)
         callback()
 
@@ -81,7 +86,10 @@ class Dialog(QDialog):
         return page
 
     def run(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        """Supersedes the job before it, which stops when it next reports progress."""
+        """Runs `work` in the background, and passes its result to `then` on the main thread.
+
+        Any earlier job is cancelled, and stops the next time that it reports progress.
+        """
         self._job += 1
         job = self._job
 
@@ -119,7 +127,8 @@ class Dialog(QDialog):
         if "page" in vars(self):
             start()
         else:
-            # The page is slow to build. The window appears first, and the work does not compete.
+            # The web page is slow to build. So we show the window first, then build the page, and
+            # only then start the work, which would slow the building down.
             tasks.soon(build_page)
 
     def stop(self) -> None:
@@ -130,12 +139,12 @@ class Dialog(QDialog):
         self.page.show_sections([Section(_("That cannot be done"), [describe(error)])])
 
     def on_collection_changed(self) -> None:
-        """What is shown may be out of date."""
+        """Called when the collection has changed, so that a subclass can update its display."""
 
     def save(
         self, changes: dict[int, SettingsChange], store: PolicyStore, then: Callable[[], None]
     ) -> None:
-        """Solves first, as that may refuse the settings."""
+        """Saves the settings, after solving their policies, because solving may reject them."""
 
         def write(checked: Checked) -> None:
             work = partial(save_settings, changes=checked.changes)

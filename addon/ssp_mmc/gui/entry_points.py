@@ -1,4 +1,4 @@
-"""The ways into our window."""
+"""The menu items and buttons that open our window."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -65,7 +65,7 @@ def open_window(deck_id: int | None = None, card_ids: Sequence[int] | None = Non
 
         Window.present(session).focus_on(deck_id, card_ids)
 
-    with_session(show, "window", _explain)
+    with_session(show, "window", _on_open_failed)
 
 
 def open_first_run() -> None:
@@ -74,15 +74,18 @@ def open_first_run() -> None:
 
         FirstRun.present(session)
 
-    with_session(show, "first_run", _explain)
+    with_session(show, "first_run", _on_open_failed)
 
 
 def _open_from_menu() -> None:
     (open_window if is_in_use(mw.col) else open_first_run)()
 
 
-def _explain(error: Exception) -> None:
-    """The window cannot open, as when numpy is missing. Switching off must still be possible."""
+def _on_open_failed(error: Exception) -> None:
+    """Says why the window cannot open, and offers to switch the add-on off.
+
+    Switching off must stay possible even when numpy is missing, for example.
+    """
     changes = switching_off(mw.col)
     if not changes:
         warn(describe(error))

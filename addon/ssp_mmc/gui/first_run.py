@@ -1,4 +1,7 @@
-"""From install to a rescheduled collection. Nothing is written before the last click."""
+"""The first-run dialog, which forecasts each preset's saving and switches the add-on on.
+
+The collection is not changed until the user clicks "Switch on".
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -51,7 +54,7 @@ class FirstRun(Dialog):
         self.also_reschedule.setChecked(True)
         qconnect(self.also_reschedule.toggled, lambda _is_ticked: self._show_total())
         self.not_now = button(_("Not now"), self.close)
-        self.go = button("", self._go)
+        self.go = button("", self._on_main_button)
         self.go.setDefault(True)
         for widget in (button(_("Settings…"), self._open_settings), self.not_now, self.go):
             self.footer.addWidget(widget)
@@ -62,13 +65,13 @@ class FirstRun(Dialog):
         layout.addWidget(self.also_reschedule)
         layout.addLayout(self.footer)
         self._show_total()
-        self.run(self._look, self._list_presets)
+        self.run(self._read_presets, self._list_presets)
 
     def on_collection_changed(self) -> None:
         if self.plan:
             self._preview()
 
-    def _look(self) -> tuple[list[Preset], Section]:
+    def _read_presets(self) -> tuple[list[Preset], Section]:
         presets = self._view.presets_with_cards() or self._view.presets[:1]
         habits = sampled_habits(self._view, presets[0])
         studied = self._view.amount_studied(presets[0]).cards
@@ -81,7 +84,10 @@ class FirstRun(Dialog):
         self._simulate(self.choices)
 
     def _simulate(self, waiting: list[PresetChoice]) -> None:
-        """One after the other, so that the busiest can be read meanwhile."""
+        """Simulates the presets one at a time, busiest first.
+
+        The user can then read the first forecast while the others are still being computed.
+        """
         choice = waiting[0]
 
         def solve() -> Policies | UserError:
@@ -111,12 +117,16 @@ class FirstRun(Dialog):
         )
 
     def _changes(self) -> dict[int, SettingsChange]:
-        """Decks with their own retention are listed apart, but share their preset's settings."""
+        """Returns the changes of settings that the tick boxes ask for, by preset id.
+
+        A deck with its own desired retention has its own tick box, but shares the settings of its
+        preset.
+        """
         presets = self._view.presets
         ticked = [choice for choice in self.choices if choice.is_on.box.isChecked()]
         is_on = {preset.key: preset.is_on for preset in presets}
         is_on |= {choice.preset.key: True for choice in ticked}
-        # Decks that have no cards yet are not listed, and follow their preset.
+        # A deck that has no cards yet is not listed. It is switched on with its preset.
         listed = {choice.preset.key for choice in self.choices}
         ticked_ids = {choice.preset.id for choice in ticked}
         is_on |= {p.key: True for p in presets if p.key not in listed and p.id in ticked_ids}
@@ -131,7 +141,7 @@ class FirstRun(Dialog):
 
         return presets.changes(chosen)
 
-    def _go(self) -> None:
+    def _on_main_button(self) -> None:
         if self.plan:
             self.apply(self.plan, self._finish)
         elif self.also_reschedule.isChecked():

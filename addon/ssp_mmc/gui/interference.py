@@ -1,4 +1,4 @@
-"""Notices other schedulers that overwrite our dates."""
+"""Warns the user when Anki or another add-on interferes with our scheduling."""
 
 from aqt import mw
 
@@ -40,7 +40,11 @@ def warn_of_interference(view: CollectionView) -> None:
 
 
 def _is_helper_automatic() -> bool:
-    """It logs nothing and its folder's name varies, so it is known by its options."""
+    """Returns whether FSRS Helper is set to move cards automatically.
+
+    That add-on logs nothing and the name of its folder varies, so we recognize it by the keys in
+    its config.
+    """
     manager = mw.addonManager
     configs = (
         manager.getConfig(addon) for addon in manager.allAddons() if manager.isEnabled(addon)

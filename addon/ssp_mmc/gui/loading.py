@@ -1,4 +1,4 @@
-"""The open collection's session, which is loaded only once something needs it."""
+"""Holds the `Session` of the open collection, and creates it when it is first needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ def with_session(
     module: str = "session",
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
-    """Imports numpy and this GUI module off the main thread, then acts on the main thread."""
+    """Calls `action` with the session, on the main thread.
+
+    If necessary, numpy and the GUI module named by `module` are first imported in the background.
+    """
 
     def load() -> None:
         load_numpy()

@@ -1,4 +1,4 @@
-"""Messages to the user. They are plain text, and never block Anki."""
+"""Shows messages to the user. Messages are plain text, and never block Anki."""
 
 import logging
 from collections.abc import Callable
@@ -31,7 +31,7 @@ def warn(text: str, parent: QWidget | None = None) -> None:
 
 
 def tell_once(text: str, topic: str | None = None) -> None:
-    """Once for each topic until Anki restarts."""
+    """Shows a warning, unless one on the same topic has been shown since Anki started."""
     if (topic or text) not in _told:
         _told.add(topic or text)
         warn(f"SSP-MMC: {text}")
@@ -46,7 +46,10 @@ def report_from_background(error: Exception) -> None:
 
 
 def reporting(work: Callable[[], Result]) -> Result | None:
-    """For background work in which one preset's or exam's problem must not stop the others."""
+    """Returns the result of `work`, or reports its `UserError` and returns None.
+
+    Background jobs use this so that a problem with one preset or exam does not stop the others.
+    """
     try:
         return work()
     except UserError as error:

@@ -1,4 +1,4 @@
-"""Makes numpy importable: no official Anki build has it."""
+"""Makes numpy importable, because no official Anki build includes it."""
 
 import importlib
 import platform
@@ -21,7 +21,11 @@ _lock = threading.Lock()
 
 
 def platform_name() -> str:
-    """Such as linux-arm64. It follows the interpreter, which may be emulated."""
+    """Returns the name of the platform, such as "linux-arm64".
+
+    The processor is the one that the interpreter runs as, which differs from the hardware under
+    emulation.
+    """
     system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
     # A Mac's Python may be built for both processors, so only the running kernel can tell.
     machine = platform.machine() if system == "macos" else sysconfig.get_platform()
@@ -29,12 +33,19 @@ def platform_name() -> str:
 
 
 def libraries_folder() -> Path:
-    """Outside the add-on's folder, where open libraries would block an update on Windows."""
+    """Returns the folder into which numpy is unpacked.
+
+    It lies outside the add-on's folder, because on Windows a loaded library in there would block
+    updates of the add-on.
+    """
     return Path(mw.pm.base, "ssp-mmc-libraries")
 
 
 def load_numpy() -> None:
-    """Prefers a numpy that is there already, as one process cannot load two."""
+    """Imports numpy, and unpacks our bundled copy only if no other can be found.
+
+    An existing numpy is preferred because one process cannot load two.
+    """
     with _lock:
         if find_spec("numpy") is None:
             sys.path.append(str(_unpacked(_archive(FOLDER / "vendor"), libraries_folder())))
@@ -56,7 +67,8 @@ def _archive(vendor: Path) -> Path:
 def _unpacked(archive: Path, libraries: Path) -> Path:
     target = libraries / archive.stem
     if not target.exists():
-        shutil.rmtree(libraries, ignore_errors=True)  # older versions, and half-unpacked ones
+        # Remove older versions, and any copy that was only half unpacked.
+        shutil.rmtree(libraries, ignore_errors=True)
         libraries.mkdir(exist_ok=True)
         partial = Path(tempfile.mkdtemp(dir=libraries))
         with zipfile.ZipFile(archive) as wheel:

@@ -1,4 +1,4 @@
-"""A tick box for each preset, and under it one for its learning steps."""
+"""The first-run dialog's tick boxes: one to switch a preset on, and one to use fewer steps."""
 
 from collections.abc import Callable
 

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 
 def repair_then(action: Callable[["Session"], None]) -> None:
-    """The repairs come first, because they work even where numpy cannot be loaded."""
+    """Repairs the collection, and then calls `action` with the session.
+
+    The repairs come before the session is loaded, so that they run even where numpy cannot be
+    loaded.
+    """
 
     def work(col: Collection) -> tuple[bool, bool]:
         mod = col.mod

@@ -1,4 +1,4 @@
-"""Keeps the reviewer, and phones, supplied with each preset's policy."""
+"""Keeps the policies that the reviewer uses up to date, and the phone script with them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,21 +24,25 @@ Result = TypeVar("Result")
 class ReviewerPolicies:
     def __init__(self) -> None:
         self.buttons: AnswerButtons | None = None
-        self._latest = 0
+        self._latest_refresh = 0
         self._is_script_due = False
 
     def refresh(self, *, update_phones: bool, then: Callable[[], None] = lambda: None) -> None:
-        """Takes what is ready at once, and then what has to be solved."""
-        self._latest += 1
+        """Reloads the policies in the background.
+
+        The reviewer first gets the stored or bundled policies, which are ready at once. These are
+        replaced when every policy has been solved.
+        """
+        self._latest_refresh += 1
         self._is_script_due |= update_phones
-        number = self._latest
+        number = self._latest_refresh
         col = mw.col
 
         def stage(work: Callable[[], Result], use: Callable[[Result], None]) -> None:
-            """A newer refresh makes the rest of this one needless."""
+            """Runs one stage in the background, unless a newer refresh has started."""
             tasks.compute(
-                lambda: [work()] if number == self._latest else [],
-                lambda results: use(results[0]) if number == self._latest else then(),
+                lambda: [work()] if number == self._latest_refresh else [],
+                lambda results: use(results[0]) if number == self._latest_refresh else then(),
                 report_unless_syncing,
             )
 
@@ -61,13 +65,13 @@ class ReviewerPolicies:
         stage(lambda: AnswerButtons.ready_made(CollectionView(col, accept_stale=True)), begin)
 
     def count_due_again(self) -> None:
-        """All that a change to cards alone calls for."""
+        """Recounts the cards due on each day, which is enough when only cards have changed."""
         if buttons := self.buttons:
             tasks.compute(buttons.count_due_again, failed=report_unless_syncing)
 
 
 def _solve_all(col: Collection) -> tuple[AnswerButtons, PhoneScript | None]:
-    """With the phone script for these policies."""
+    """Solves every policy in use, and returns the answer buttons and phone script for them."""
     view = CollectionView(col)
     for preset in view.presets:
         if preset.is_on or preset.fault:

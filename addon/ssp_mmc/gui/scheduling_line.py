@@ -1,4 +1,4 @@
-"""A line in Anki's statistics and deck options, which says which pass rate to expect."""
+"""Adds a line to Anki's statistics and deck options that says which pass rate to expect."""
 
 from typing import TYPE_CHECKING
 
@@ -17,7 +17,10 @@ _NAME = "sspMmcLine"
 
 
 def extend_statistics(web: AnkiWebView) -> None:
-    """Its page loads again whenever another deck is chosen."""
+    """Shows the line in the statistics window.
+
+    Anki reloads the page whenever another deck is chosen, so this runs again for each deck.
+    """
     if web.kind == AnkiWebViewKind.DECK_STATS and (dialog := web.window()):
         show_line(dialog, mw.col.decks.selected())
 
@@ -32,7 +35,7 @@ def show_line(dialog: QWidget, deck_id: int) -> None:
         label.setContentsMargins(12, 6, 12, 4)
         label.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         label.hide()
-        layout.setStretch(0, 1)  # Anki's page keeps the spare height
+        layout.setStretch(0, 1)  # Any spare height goes to Anki's page, not to our line.
         layout.insertWidget(0, label)
 
     def show(words: str) -> None:

@@ -1,4 +1,4 @@
-"""Reacts to what happens in the open collection."""
+"""Holds our state for the open collection, and reacts to syncs, new days and other changes."""
 
 import time
 from collections.abc import Callable
@@ -31,30 +31,35 @@ class Session:
     def __init__(self) -> None:
         self.policies = ReviewerPolicies()
         self.exams = ExamLines()
-        self.synced_at = 0.0  # when a sync last succeeded
-        self._viewing: CollectionView | None = None
+        self.synced_at = 0.0  # This is the Unix time of the last successful sync.
+        self._look_up_view: CollectionView | None = None
         self._last_operation_ms = int_time(1000)
-        self._stored = stored_entries(mw.col)
+        self._stored_settings = stored_entries(mw.col)
         self._daily_work = DailyWork()
 
     @property
     def profile_syncs(self) -> bool:
-        # Anki forgets the login when a sync fails on the password.
+        # Anki forgets the login when a sync fails because of the password, so we also check whether
+        # the collection has ever synced.
         return bool(mw.pm.sync_auth() or last_sync_ms(mw.col))
 
     def begin_day(self) -> None:
-        """Another device may have changes that we have not seen, so writes wait for a sync."""
-        self._viewing = None
+        """Refreshes the policies when the collection opens or a new day starts.
+
+        If the profile syncs, automatic writes wait for the next sync, because another device may
+        have changes that we have not seen.
+        """
+        self._look_up_view = None
         self._renew(may_write=not self.profile_syncs)
 
     def after_sync(self) -> None:
-        """Only for one that succeeded."""
+        """Gives our intervals to cards answered on other devices, after a successful sync."""
         self.synced_at = time.time()
 
         col = mw.col
 
         def solve() -> CollectionView:
-            """A preset that has no policy yet takes seconds, which must not block Anki."""
+            """Solves missing policies first, as that takes seconds and must not block Anki."""
             view = CollectionView(col, accept_stale=True)
             for preset in view.presets.enabled:
                 reporting(partial(policy_of, view, preset))
@@ -75,7 +80,9 @@ class Session:
         tasks.compute(solve, redate_answers, failed)
 
     def settings_changed(self) -> None:
-        self.policies.buttons = None  # Anki's intervals are better than those of old settings
+        # Until the policies are refreshed, the reviewer uses Anki's intervals. Those are better
+        # than intervals from outdated settings.
+        self.policies.buttons = None
 
     def on_operation(self, changes: OpChanges, initiator: object) -> None:
         since_ms = self._last_operation_ms
@@ -88,14 +95,15 @@ class Session:
         if changes.card and mw.col.undo_status().undo == tr.actions_grade_now():
             tasks.change(mw, partial(_follow_grading, since_ms=since_ms))
         stored = stored_entries(mw.col)
-        has_new_settings = stored != self._stored or not self.policies.buttons
-        self._stored = stored
-        # A plan of ours may have renewed a policy, which the reviewer must follow.
+        has_new_settings = stored != self._stored_settings or not self.policies.buttons
+        self._stored_settings = stored
+        # One of our own operations may have solved a new policy, which the reviewer must use.
         if changes.deck or changes.deck_config or has_new_settings or initiator is tasks.OURS:
-            self._viewing = None
-            # Anki announces a change to everything after any sync, a failed one too.
-            is_real = bool(mw.col.undo_status().undo)
-            self.policies.refresh(update_phones=is_real)
+            self._look_up_view = None
+            # Anki reports that everything has changed after any sync, even a failed one. A real
+            # edit differs in that it leaves an undo step.
+            is_real_edit = bool(mw.col.undo_status().undo)
+            self.policies.refresh(update_phones=is_real_edit)
         elif changes.study_queues:
             self.policies.count_due_again()
 
@@ -112,7 +120,7 @@ class Session:
         col = mw.col
 
         def read() -> dict[int, CardDetails]:
-            view = self._viewing = self._viewing or CollectionView(col, accept_stale=True)
+            view = self._look_up_view = self._look_up_view or CollectionView(col, accept_stale=True)
             details = look_up_cards(view, card_ids)
             view.store.save()
             view.forget_cards()
@@ -134,6 +142,7 @@ def affects_schedule(changes: OpChanges) -> bool:
 
 
 def _follow_grading(col: Collection, since_ms: int) -> OpChanges:
+    """Gives our intervals to the cards just graded with Grade Now, in the same undo step."""
     status = col.undo_status()
     applied = after_grading(CollectionView(col, accept_stale=True), since_ms)
     if applied.moved and status.undo == tr.actions_grade_now():

@@ -66,7 +66,10 @@ def start() -> None:
 
 
 def _guarded(action: Callable[..., None]) -> Callable[..., None]:
-    """An exception in a hook would stop whatever Anki is doing, a sync included."""
+    """Wraps a hook's handler so that its exceptions are reported instead of raised.
+
+    An exception in a hook would stop whatever Anki is doing, even a sync.
+    """
 
     @wraps(action)
     def guarded(*arguments: object) -> None:
@@ -79,7 +82,11 @@ def _guarded(action: Callable[..., None]) -> Callable[..., None]:
 
 
 def _on_collection_load(col: Collection) -> None:
-    """Also after importing a collection or restoring a backup, which no profile hook reports."""
+    """Starts afresh with a newly loaded collection.
+
+    This also runs after a collection is imported or a backup is restored, which no profile hook
+    reports.
+    """
     _forget_session()
     current.is_open = True
     if is_ours_to_keep(col):
@@ -88,7 +95,10 @@ def _on_collection_load(col: Collection) -> None:
 
 
 def _prepare(col: Collection) -> None:
-    """Runs ahead of Anki's first sync, and while there is no undo history to lose."""
+    """Installs our SQL triggers, and finishes any writes that release 2.0.0 left unfinished.
+
+    This must run before Anki's first sync, and while there is no undo history for the SQL to clear.
+    """
     install_triggers(col)
     if unsent_writes_file(col).exists():
         with suppress(UserError):

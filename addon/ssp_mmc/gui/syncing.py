@@ -1,4 +1,4 @@
-"""Follows Anki's sync. Its own hooks do not say how a sync went, so we wrap its calls."""
+"""Tracks Anki's syncs. Anki's hooks do not say whether one succeeded, so we wrap its methods."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,14 +18,14 @@ from .messages import report_failure, report_from_background
 @dataclass
 class SyncProgress:
     is_running: bool = False
-    has_succeeded: bool = False  # This is about the latest sync.
+    has_succeeded: bool = False  # This describes only the latest sync.
 
 
 sync_progress = SyncProgress()
 
 
 def is_ours_to_keep(col: Collection) -> bool:
-    """Whether the add-on has ever been used on this collection."""
+    """Returns whether the add-on has ever been used on this collection."""
     return is_in_use(col) or has_our_files(col.path)
 
 
@@ -38,7 +38,8 @@ def wrap_sync() -> None:
 
 
 def report_unless_syncing(error: Exception) -> None:
-    # A full sync closes the collection under a running task. The work is redone afterwards.
+    # A full sync closes the collection even while a task is using it, which makes the task fail.
+    # The work is redone after the sync, so the user need not be told.
     if not sync_progress.is_running:
         report_failure(error)
 

@@ -1,4 +1,7 @@
-"""Work off the main thread. Results and errors are dropped once their collection has closed."""
+"""Runs work off the main thread.
+
+A task's result or error is dropped if its collection has closed in the meantime.
+"""
 
 import threading
 from collections.abc import Callable
@@ -15,9 +18,10 @@ from ..errors import CancelledError
 from .messages import report_failure
 
 Result = TypeVar("Result")
-OURS = object()  # the initiator of our own operations
+OURS = object()  # Our own operations pass this to Anki as their initiator.
 
-# One computation at a time: they share caches, and a second thread would only slow the window.
+# Only one computation runs at a time. Computations share caches, and a second thread would only
+# slow the window down.
 _computing = threading.Lock()
 _under_way: set["_Task"] = set()
 
@@ -29,7 +33,7 @@ class _Task:
 
     @property
     def is_wanted(self) -> bool:
-        # Importing a collection replaces it without any hook.
+        # Importing a collection replaces `mw.col` without firing a hook, so we compare it too.
         return self in _under_way and self._col is mw.col
 
     def finish(self, callback: Callable[[Result], None], value: Result) -> None:
@@ -51,7 +55,11 @@ def compute(
     then: Callable[[Result], None] = lambda _result: None,
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
-    """For reading. Answers never wait for it, and unlike a QueryOp it leaves the browser usable."""
+    """Runs `work`, which must not change the collection, and passes its result to `then`.
+
+    The work runs outside Anki's queue of operations, so answering a card never waits for it. Unlike
+    a QueryOp, it also leaves the browser usable.
+    """
     task = _Task()
 
     def in_turn() -> Result:
@@ -73,7 +81,7 @@ def compute(
 def store(
     work: Callable[[Collection], Result], then: Callable[[Result], None] = lambda _result: None
 ) -> None:
-    """For small writes that no screen needs to hear of."""
+    """Runs a small write in the background, without telling Anki's screens to refresh."""
     task = _Task()
 
     def if_wanted(col: Collection) -> Result:
@@ -91,7 +99,7 @@ def change(
     then: Callable[[], None] = lambda: None,
     failed: Callable[[Exception], None] = report_failure,
 ) -> None:
-    """For writing, as one of Anki's own operations."""
+    """Runs a write in the background as a CollectionOp, so that Anki's screens refresh."""
     task = _Task()
     operation = CollectionOp(parent, work)
     operation.success(partial(task.finish, lambda _changes: then()))
@@ -100,5 +108,5 @@ def change(
 
 
 def soon(action: Callable[[], None]) -> None:
-    """On the main thread, once it has drawn what is waiting."""
+    """Runs `action` on the main thread, after Qt has had time to draw pending changes."""
     QTimer.singleShot(10, partial(_Task().finish, lambda _none: action(), None))

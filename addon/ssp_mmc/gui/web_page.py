@@ -1,4 +1,4 @@
-"""Shows report sections, with the code that draws the command line's report."""
+"""A web view that shows report sections, with the same code as the command's HTML report."""
 
 import json
 from typing import TYPE_CHECKING
@@ -24,7 +24,10 @@ class WebPage(AnkiWebView):
         qconnect(dialog.finished, self._release)
 
     def load_report(self) -> None:
-        """Apart from building the view, as each of the two keeps the main thread a while."""
+        """Loads the empty report page and its scripts, unless they are already loaded.
+
+        This is separate from `__init__` because each of the two blocks the main thread for a while.
+        """
         if self._is_loaded:
             return
         self._is_loaded = True
@@ -37,7 +40,8 @@ class WebPage(AnkiWebView):
         )
 
     def show_sections(self, sections: list["Section"], chart_height: int | None = None) -> None:
-        from ..report.page import as_html  # needs numpy
+        # This import needs numpy, so it cannot happen at start-up.
+        from ..report.page import as_html
 
         self.sections = sections
         self.load_report()

@@ -1,4 +1,4 @@
-"""Small Qt parts with our defaults."""
+"""Small Qt widgets and helpers, set up with our defaults."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -95,7 +95,7 @@ def form(owner: QWidget) -> QFormLayout:
 
 @contextmanager
 def quietly(*widgets: QWidget) -> Iterator[None]:
-    """For filling controls without it counting as an edit."""
+    """Blocks the widgets' signals, so that setting their values does not count as an edit."""
     for widget in widgets:
         widget.blockSignals(True)
     try:
@@ -106,9 +106,10 @@ def quietly(*widgets: QWidget) -> Iterator[None]:
 
 
 class _WheelGuard(QObject):
-    """Scrolling a form must not change the input that passes under the pointer."""
+    """Ignores the mouse wheel over inputs without focus, so that scrolling cannot edit them."""
 
-    def eventFilter(self, widget: QObject | None, event: QEvent | None) -> bool:  # Qt's name
+    # Qt calls this method by name.
+    def eventFilter(self, widget: QObject | None, event: QEvent | None) -> bool:
         if not (event and isinstance(widget, QWidget)):
             return False
         is_stray = event.type() == QEvent.Type.Wheel and not widget.hasFocus()
@@ -158,7 +159,8 @@ class TickLine(QWidget):
         self.label.setText(words)
         self.box.setAccessibleName(words)
 
-    def mouseReleaseEvent(self, _event: QMouseEvent | None) -> None:  # Qt's name
+    # Qt calls this method by name.
+    def mouseReleaseEvent(self, _event: QMouseEvent | None) -> None:
         self.box.click()
 
 

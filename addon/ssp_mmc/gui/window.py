@@ -1,4 +1,4 @@
-"""The window under Tools > SSP-MMC."""
+"""The add-on's main window, which opens from Tools > SSP-MMC."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -41,7 +41,8 @@ class Window(TabHost):
         super().__init__(session, (1040, 650))
         self._built: dict[type[Tab], Tab] = {}
         self._is_stale = False
-        # By what people come to do. A tab with several pages has a box to choose between them.
+        # Pages are grouped into tabs by what the user wants to do. A tab with several pages shows a
+        # drop-down box to choose between them.
         self._tabs: dict[str, dict[type[Tab], str]] = {
             _("Results"): {
                 ResultsTab: _("Since switching on"),
@@ -137,12 +138,12 @@ class Window(TabHost):
         tab.update_page()
 
     def on_collection_changed(self) -> None:
-        """While the user works elsewhere in Anki, the page waits for their return."""
+        """Updates the page, unless the user is reviewing: then it waits for their return."""
         self._is_stale = True
         if self.isActiveWindow() or mw.state != "review":
             self.show_tab()
 
-    def changeEvent(self, event: QEvent | None) -> None:  # Qt's name
+    def changeEvent(self, event: QEvent | None) -> None:  # Qt calls this method by name.
         super().changeEvent(event)
         if (
             event

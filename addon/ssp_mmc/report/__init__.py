@@ -1,1 +1,1 @@
-"""Figures and charts, for the window and the command line alike."""
+"""Turns results into text, tables and charts, for both the window and the command line."""

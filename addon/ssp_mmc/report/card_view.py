@@ -1,4 +1,4 @@
-"""One card's memory state, and why it got its interval."""
+"""Shows one card's memory state, and explains why the card got its interval."""
 
 from collections.abc import Iterator
 
@@ -12,13 +12,15 @@ from . import wording
 from .charts import BLUE, GREEN, ORANGE, axis, dots, figure, line
 from .page import Section, Tile
 
-_NOTABLE = 1.15
-_NOTABLE_SHIFT = 0.2  # of the interval; more than fuzz
-_DOT_SIZES = (17, 12, 7)  # so that dots on one day all show
+_NOTABLE_TIME_FACTOR = 1.15
+# We explain a due date that is further than this share of the interval from the best day. The share
+# is more than fuzz can account for.
+_NOTABLE_SHIFT = 0.2
+_DOT_SIZES = (17, 12, 7)  # The sizes differ, so that dots on the same day all stay visible.
 
 
 def card_cells(card: CardDetails) -> list[str]:
-    """Difficulty, stability, retrievability and time to mastery."""
+    """Returns the card's difficulty, stability, retrievability and time to mastery, as text."""
     to_go = card.seconds_to_mastery
     mastery = wording.study_time(to_go) if to_go else _("mastered")
     difficulty = wording.difficulty_share(card.difficulty)
@@ -84,7 +86,7 @@ def _reasons(card: CardDetails) -> Iterator[str]:
         yield _("Any later, and recall would fall below your retention floor.")
     else:
         yield goal.explain(bool(goal.is_finished(stability)))
-    is_usual = 1 / _NOTABLE < card.time_factor < _NOTABLE
+    is_usual = 1 / _NOTABLE_TIME_FACTOR < card.time_factor < _NOTABLE_TIME_FACTOR
     if goal.is_priced and settings.per_card_cost and not is_usual:
         message = _(
             "It takes you {pace:.1f} times the usual time; slow cards wait longer, quick ones less."

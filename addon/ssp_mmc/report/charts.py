@@ -1,4 +1,4 @@
-"""Plotly figures, as plain data. Theme and size are added in page.js."""
+"""Builds Plotly figures as plain data. The theme and the size are added in page.js."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ Figure = Json
 
 
 def figure(title: str, traces: list[Trace], *, x: Json, y: Json, meaning: str) -> Figure:
-    """`meaning` is the sentence under the title."""
+    """Returns a chart. `meaning` is the sentence shown under its title."""
     return {"title": title, "meaning": meaning, "data": traces, "layout": {"xaxis": x, "yaxis": y}}
 
 
@@ -55,7 +55,10 @@ def listed(values: ArrayLike) -> Any:
 
 
 def smoothed(daily: Array, points: int = 60) -> tuple[ArrayLike, ArrayLike]:
-    """Days and means over equal stretches, as one day's figure is mostly noise."""
+    """Splits a daily series into equal stretches, and returns each one's middle day and mean.
+
+    A single day's value is mostly noise.
+    """
     stretches = np.array_split(np.arange(len(daily)), min(points, len(daily)))
     return [days.mean() + 1 for days in stretches], [daily[days].mean() for days in stretches]
 

@@ -1,4 +1,4 @@
-"""A comparison of schedulers, in words, a table and charts."""
+"""Shows a comparison of schedulers in words, a table and charts."""
 
 from collections.abc import Callable
 
@@ -72,7 +72,8 @@ def verdicts(comparison: Comparison) -> list[str]:
     lines = [
         _saving_verdict(comparison, key)
         for key, saving in comparison.savings.items()
-        # The forecast is the one figure for a win over the user's own scheduler.
+        # A win over the user's own scheduler is left out here. The forecast section already reports
+        # it, and the page should give only one figure for it.
         if not (key == comparison.present_scheduler and saving and saving.is_win)
     ]
     if comparison.is_exam or comparison.is_paper:

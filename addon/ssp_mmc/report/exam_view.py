@@ -1,4 +1,4 @@
-"""An exam's forecast, and its line on the deck screen."""
+"""Shows an exam's forecast, and builds the exam's line on the deck screen."""
 
 from collections.abc import Sequence
 from html import escape
@@ -12,7 +12,9 @@ from . import wording
 from .charts import BLUE, ORANGE, axis, bars, dots, figure, line
 from .page import Section, Tile
 
-_WORTH_STARTING = 0.5  # minutes
+_MINUTES_WORTH_STARTING = (
+    0.5  # With fewer minutes left than this, the button says "Done for today".
+)
 _STYLE = """
 .ssp-mmc-exams { margin: 1.2em auto 0; padding: 0.4em 1em !important; max-width: 44em; }
 .ssp-mmc-exams td { padding: 4px 8px; text-align: start; overflow-wrap: anywhere; }
@@ -92,7 +94,7 @@ def exam_advice(forecast: ExamForecast) -> list[str]:
 
 
 def deck_screen_html(statuses: Sequence[ExamStatus], command: str) -> str:
-    """Each button sends the command, with its exam's place in the list."""
+    """Returns the table of exams. Each button sends `command` followed by its exam's index."""
     rows = "".join(_row(status, f"{command}{place}") for place, status in enumerate(statuses))
     return f'<style>{_STYLE}</style><table class="ssp-mmc-exams">{rows}</table>' if rows else ""
 
@@ -103,7 +105,7 @@ def _row(status: ExamStatus, command: str) -> str:
     )
     verdict = _("Behind") if status.is_behind else _("On track")
     label = _("Done for today")
-    if status.minutes_left >= _WORTH_STARTING:
+    if status.minutes_left >= _MINUTES_WORTH_STARTING:
         label = _("Study {minutes:.0f} min").format(minutes=max(status.minutes_left, 1))
     return (
         f"<tr><td><b>{escape(status.title)}</b><br>"

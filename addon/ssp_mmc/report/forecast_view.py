@@ -1,4 +1,4 @@
-"""What switching SSP-MMC on would change."""
+"""Shows the forecast of what switching SSP-MMC on would change."""
 
 from collections.abc import Iterator
 from math import ceil
@@ -31,7 +31,7 @@ def forecast_section(
 
 
 def total_section(forecast: Forecast) -> Section:
-    """For several presets together."""
+    """Returns the section for the combined forecast of several presets."""
     if forecast.saves:
         title = _("In all: know as much as now, in {saved} less time")
     else:
@@ -46,7 +46,7 @@ def total_section(forecast: Forecast) -> Section:
 
 
 def habits_section(preset: Preset, habits: Habits, *, studied: int) -> Section:
-    """What is known before any simulation."""
+    """Returns the section that is shown while the first simulation is still running."""
     text = _("“{preset}” has {cards} in study. Same-day steps take {share:.0%} of its study time.")
     cards = wording.cards(studied)
     return Section(
@@ -103,7 +103,7 @@ def headline(policy: CalibratedPolicy) -> str:
 
 
 def steps_offer(policies: Policies, preset: Preset) -> str | None:
-    """The line to tick, if the preset has steps to spare."""
+    """Returns the label of the "Use fewer steps" box, or None if there are no steps to drop."""
     if not (fewer := policies.with_fewer_steps):
         return None
     own = preset.own_steps

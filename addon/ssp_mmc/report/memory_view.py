@@ -1,4 +1,4 @@
-"""What a preset's review log says about the user's memory."""
+"""Shows what a preset's review log says about the user's memory."""
 
 import numpy as np
 

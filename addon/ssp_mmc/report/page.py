@@ -1,4 +1,7 @@
-"""Sections of text, figures and charts, as HTML or as plain text. All text is escaped here."""
+"""Defines the sections of a report, and renders them as HTML or as plain text.
+
+All text is HTML-escaped here, so the code that builds sections need not escape it.
+"""
 
 import json
 from dataclasses import dataclass, field
@@ -23,14 +26,19 @@ class Section:
     title: str
     paragraphs: list[str] = field(default_factory=list)
     tiles: list[Tile] = field(default_factory=list)
-    table: list[list[str]] = field(default_factory=list)  # the first row is the header
+    table: list[list[str]] = field(default_factory=list)  # The first row is the header.
     charts: list[Figure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    details: "Section | None" = None  # folded away under its title
+    # This subsection starts collapsed, with only its title showing.
+    details: "Section | None" = None
 
 
 def chart_library() -> Path:
-    """The add-on's build puts plotly.js beside this file; the command has it from its package."""
+    """Returns the path of plotly.js.
+
+    The built add-on has a copy beside this file. The command line uses the copy in the plotly
+    package.
+    """
     bundled = FOLDER / "plotly.min.js"
     if bundled.exists() or not (package := find_spec("plotly")):
         return bundled
@@ -42,7 +50,7 @@ def as_html(sections: list[Section]) -> str:
 
 
 def as_document(title: str, sections: list[Section]) -> str:
-    """One file that needs nothing else."""
+    """Returns a self-contained HTML document, with its styles and scripts inlined."""
     style, library, script = (
         path.read_text("utf-8")
         for path in (FOLDER / "page.css", chart_library(), FOLDER / "page.js")

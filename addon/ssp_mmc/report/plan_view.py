@@ -1,4 +1,4 @@
-"""The preview of a plan."""
+"""Shows the preview of a plan: which cards would move, and how the workload would change."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""The policy matrix, as a table and as a heat map."""
+"""Shows the policy matrix as a table and as a heat map."""
 
 import numpy as np
 
@@ -15,7 +15,10 @@ _MOST_DOTS = 1500
 
 
 def policy_grid(policy: CalibratedPolicy) -> tuple[Array, Array, Array]:
-    """Difficulty, stability and whole days on a full grid, for a card of the usual pace."""
+    """Returns three grids: difficulty, stability, and the policy's interval in whole days.
+
+    The intervals are for a card that takes the usual time to answer.
+    """
     nodes = policy.matrix.difficulties
     difficulties = np.union1d(nodes, (nodes[1:] + nodes[:-1]) / 2)
     stabilities = np.geomspace(MIN_STABILITY, MAX_STABILITY, 400)

@@ -1,4 +1,4 @@
-"""What the add-on has done for the user so far."""
+"""Shows what the add-on has done for the user so far."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,8 @@ from . import wording
 from .charts import BLUE, GREEN, GREY, axis, bars, figure, line
 from .page import Section
 
-_NOTABLE = 0.01  # of the share known
+# The text mentions a change in the share of cards known only if it is larger than this.
+_NOTABLE_CHANGE = 0.01
 
 
 def results_sections(summary: ResultsSummary) -> list[Section]:
@@ -41,7 +42,7 @@ def shortfall_message(preset: Preset, check: Check) -> str:
 
 
 def scheduling_line(forecasts: list[tuple[Preset, Forecast | None]]) -> str:
-    """For Anki's statistics and deck options."""
+    """Returns one line per preset, at most four, for Anki's statistics and deck options."""
     lines = []
     for preset, forecast in forecasts:
         line = _("SSP-MMC schedules the preset “{preset}”.").format(preset=preset.name)
@@ -63,12 +64,16 @@ def _verdict(results: StudyResults) -> str:
 
 
 def _headline(summary: ResultsSummary) -> str:
-    """Time alone would mislead where knowledge went the same way."""
+    """Returns the verdict on study time, and mentions knowledge if it moved the same way.
+
+    "Less time" alone would mislead a user who also knows less, and so would "more time" for one who
+    knows more.
+    """
     verdict = _verdict(summary.overall)
     then, now = _known_then_and_now(summary)
-    if summary.overall.verdict == "more_time" and now > then + _NOTABLE:
+    if summary.overall.verdict == "more_time" and now > then + _NOTABLE_CHANGE:
         return _("{verdict}, and more knowledge").format(verdict=verdict)
-    if summary.overall.verdict == "less_time" and now < then - _NOTABLE:
+    if summary.overall.verdict == "less_time" and now < then - _NOTABLE_CHANGE:
         return _("{verdict}, and less knowledge").format(verdict=verdict)
     return verdict
 
@@ -83,13 +88,19 @@ def _explanation(summary: ResultsSummary) -> Iterator[str]:
     else:
         yield _("A verdict takes two weeks of study, and some study before them to compare with.")
     then, now = _known_then_and_now(summary)
-    if now < then - _NOTABLE:
+    if now < then - _NOTABLE_CHANGE:
         yield _("You probably also know less than you did: see the estimate below.")
-    elif now > then + _NOTABLE:
+    elif now > then + _NOTABLE_CHANGE:
         yield _("You probably also know more than you did, as when a backlog is cleared.")
     before = results.before.pass_rate
     since = results.since.pass_rate
-    if summary.presets and before and since and since < before - 0.01 and now >= then - _NOTABLE:
+    if (
+        summary.presets
+        and before
+        and since
+        and since < before - 0.01
+        and now >= then - _NOTABLE_CHANGE
+    ):
         yield _(
             "A lower pass rate is no failure: hard cards wait longer, and your knowledge holds."
         )

@@ -1,4 +1,4 @@
-"""Numbers as people read them."""
+"""Formats numbers, durations and names for people to read."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -52,7 +52,7 @@ def share_range(by_model: Sequence[float] | Array, *, signed: bool = False) -> s
 
 
 def steps(minutes: Sequence[float]) -> str:
-    """As the deck options write them."""
+    """Formats learning steps as Anki's deck options do, such as "1m 10m"."""
 
     def one(step: float) -> str:
         if step < 1:
@@ -63,5 +63,5 @@ def steps(minutes: Sequence[float]) -> str:
 
 
 def card_name(card_id: int, texts: Mapping[int, str]) -> str:
-    """Without its text, the search that finds it."""
+    """Returns the start of the card's text or, without a text, a search that finds the card."""
     return (texts.get(card_id) or f"cid:{card_id}")[:_LONGEST_TEXT]

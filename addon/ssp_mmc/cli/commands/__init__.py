@@ -1,1 +1,1 @@
-"""One module a command, each with a `run`."""
+"""Each module here implements the subcommand of the same name, in a function called `run`."""

@@ -32,7 +32,7 @@ def run(args: Namespace) -> None:
             raise UserError("--scenario takes no exam, --match, --preset or --priority.")
         unbudgeted = Namespace(**vars(args) | {"minutes_per_day": None})
         comparison = compare_as_in_paper(
-            _flagged(args, paper_world()), settings_from(unbudgeted, PAPER_SETTINGS)
+            _with_flags(args, paper_world()), settings_from(unbudgeted, PAPER_SETTINGS)
         )
         more: list[Section] = []
         preset = None
@@ -58,9 +58,9 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
             raise UserError("There is nothing to compare for an exam today.")
         if args.days not in (None, days):
             raise UserError("With an exam, the simulation ends on its date: leave --days out.")
-        world = _flagged(args, replace(usual, days=days))
+        world = _with_flags(args, replace(usual, days=days))
         return compare_for_exam(problem, world), []
-    world = _flagged(args, usual)
+    world = _with_flags(args, usual)
     if (args.cards, args.days, args.new_per_day) == (None,) * 3:
         policies = subject.policies()
     else:
@@ -69,13 +69,15 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
         )
     more = [policy_section(policies.with_present_steps, world.cards)] if args.html else []
     if args.html and view and preset:
-        from ...operations.inspect_memory import inspect_memory  # loads Anki
+        # This import loads Anki, which a comparison without a collection does not need.
+        from ...operations.inspect_memory import inspect_memory
 
         more += memory_sections(inspect_memory(view, preset), with_card_text=args.card_text)
     return compare(policies, world), more
 
 
-def _flagged(args: Namespace, world: World) -> World:
+def _with_flags(args: Namespace, world: World) -> World:
+    """Returns `world` with the cards, days, limits and seed that the flags ask for."""
     for flag, low, high in (
         ("cards", 1, MOST_CARDS),
         ("days", 1, MOST_DAYS),

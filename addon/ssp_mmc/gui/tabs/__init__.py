@@ -1,1 +1,1 @@
-"""The tabs of the window. Each has controls on the left and fills the page on the right."""
+"""The tabs of the main window. A tab has its controls on the left and its report on the right."""

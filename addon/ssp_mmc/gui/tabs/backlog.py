@@ -1,4 +1,4 @@
-"""Postpone, advance, flatten and take a break."""
+"""The tab with the backlog tools: postpone, advance, flatten and take a break."""
 
 from collections.abc import Callable
 from datetime import timedelta

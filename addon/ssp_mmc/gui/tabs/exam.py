@@ -1,4 +1,4 @@
-"""The highest recall on a date."""
+"""The tab for planning an exam, which aims for the highest recall on a given date."""
 
 from collections.abc import Callable
 from datetime import date, timedelta
@@ -22,7 +22,8 @@ from .tab import PlanTab
 class ExamTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
-        self.actions_row.remove(self.browse_button)  # an exam moves no card
+        # An exam moves no cards, so there are no moves to browse.
+        self.actions_row.remove(self.browse_button)
         self.which = choice({})
         self.scope = Scope()
         self.which.setAccessibleName(_("Exam"))

@@ -1,4 +1,4 @@
-"""Past reschedules with their rollback, and the way back to Anki's own scheduler."""
+"""The tab for rolling back past operations, and for returning to Anki's own scheduler."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -28,7 +28,8 @@ from .tab import PlanTab
 class Entry(NamedTuple):
     label: str
     planner: Callable[[CollectionView], Plan]
-    folded: tuple[Record, ...] = ()  # automatic ones that it stands for
+    # If the entry is a collapsed group of automatic updates, these are their records.
+    folded: tuple[Record, ...] = ()
 
 
 class HistoryTab(PlanTab):
@@ -73,7 +74,8 @@ class HistoryTab(PlanTab):
                 label = _("{count} automatic updates").format(count=len(own))
                 own = [Entry(f"{label}\n{_('Click to list them')}", own[0].planner, records)]
             entries += own
-        # A preset that no deck uses any more may have left our steps in a clone.
+        # Unused and deleted presets are listed too, because a clone of such a preset may still have
+        # our shortened learning steps.
         names = {config["id"]: config["name"] for config in mw.col.decks.all_config()}
         stoppable: dict[int | None, str] = {
             key: names.get(key, _("A deleted preset")) for key in switching_off(mw.col)

@@ -1,4 +1,4 @@
-"""What a tab can ask of the window around it."""
+"""The part of the main window that its tabs may use."""
 
 from collections.abc import Sequence
 
@@ -15,13 +15,14 @@ class TabHost(Dialog):
         view = CollectionView(mw.col)
         self.presets = view.presets
         self.preset = view.busiest_preset()
-        self.selection: Sequence[int] = ()  # the browser's
-        self.deck_id: int | None = None  # for which the window was opened
+        # These are the ids of the cards that were selected in the browser.
+        self.selection: Sequence[int] = ()
+        self.deck_id: int | None = None  # This is the deck for which the window was opened, if any.
         self._view: CollectionView | None = None
 
     @property
     def view(self) -> CollectionView:
-        """For the background thread."""
+        """Returns the cached view of the collection, which background jobs read from."""
         view = self._view = self._view or CollectionView(mw.col)
         return view
 

@@ -1,4 +1,4 @@
-"""Edits the searches whose cards matter more or less."""
+"""The editor for priorities: searches whose cards matter more, or less, than other cards."""
 
 from collections.abc import Callable
 from functools import partial
@@ -56,7 +56,7 @@ class Priorities(QWidget):
             line.addWidget(widget, widget is search)
         on_edit(row, self._changed)
         self._layout.insertWidget(len(self.rows), row)
-        row.show()  # so that the form makes room for it at once
+        row.show()  # Showing the row now makes the form find room for it at once.
         self.rows[row] = search, weight
         return search
 

@@ -1,4 +1,4 @@
-"""Tabs that only show something."""
+"""The tabs that only show a report, which the user can export."""
 
 from dataclasses import replace
 from pathlib import Path

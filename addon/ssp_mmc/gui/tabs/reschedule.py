@@ -1,4 +1,4 @@
-"""Moves existing cards to the policy's dates."""
+"""The tab that moves existing cards to the due dates that the policy gives them."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""What has happened since switching on."""
+"""The tab that shows how the user's studying has changed since they switched the add-on on."""
 
 from aqt.utils import tooltip
 

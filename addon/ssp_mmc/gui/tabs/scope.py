@@ -1,4 +1,4 @@
-"""Chooses the cards that a plan is for."""
+"""The control for choosing a plan's cards: the collection, a deck, a search or a selection."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,11 @@ class Scope(QWidget):
         qconnect(self.box.currentIndexChanged, lambda _place: self._show_typed())
 
     def offer(self, deck_id: int | None, selection: Sequence[int]) -> None:
-        """Starts on the browser's selection, or else on the deck that the window was opened for."""
+        """Fills the list of choices, unless they are the same as last time.
+
+        The browser's selection is chosen if there is one, or else the deck that the window was
+        opened for.
+        """
         decks = mw.col.decks.all_names_and_ids()
         if (offered := (deck_id, selection, [(d.id, d.name) for d in decks])) == self._offered:
             return
@@ -54,7 +58,8 @@ class Scope(QWidget):
         chosen = self.box.currentData()
         if isinstance(chosen, int):
             return deck_search(mw.col, self.box.currentText())
-        # An unfinished search must not stand for the whole collection.
+        # An empty search would match the whole collection, so "cid:0", which matches nothing, takes
+        # its place.
         return self.typed.text().strip() or "cid:0" if chosen == _TYPED else str(chosen)
 
     def _show_typed(self) -> None:

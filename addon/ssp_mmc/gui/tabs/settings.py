@@ -1,4 +1,4 @@
-"""A preset's settings, with a forecast that follows them."""
+"""The tab for a preset's settings, with a forecast that is updated after every edit."""
 
 from dataclasses import replace
 
@@ -52,7 +52,8 @@ class SettingsTab(Tab):
             return
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
         is_edited = self._is_edited
-        # The steps stay as they are here, so that both sets of steps have their forecast.
+        # The trial ignores the "Use fewer steps" box and keeps the saved steps. Solving gives a
+        # forecast for both sets of steps, and `_show` picks the one that the box asks for.
         trial = replace(
             preset,
             settings=replace(settings, former_steps=preset.settings.former_steps),

@@ -75,7 +75,7 @@ class SettingsForm:
                 self.failure.setValue(learner.failure_cost)
 
     def read(self, preset: Preset, presets: Presets) -> Settings:
-        """Raises if the controls contradict each other."""
+        """Returns the settings in the form. Raises `UserError` if they contradict each other."""
         is_measured = self.measured.isChecked()
         is_priced = goal_class(self.goal.currentData()).is_priced
         settings = replace(
@@ -104,7 +104,8 @@ class SettingsForm:
         self.fewer_steps.setEnabled(self.enabled.isChecked())
         self.balance.setEnabled(is_priced and not self.budget.value())
         for cost in (self.success, self.failure):
-            cost.setReadOnly(self.measured.isChecked())  # greyed out, it could hardly be read
+            # The box is read-only rather than disabled, because greyed-out text is hard to read.
+            cost.setReadOnly(self.measured.isChecked())
 
     def _lay_out(self) -> None:
         ends = QHBoxLayout()

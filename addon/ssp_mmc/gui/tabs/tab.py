@@ -1,4 +1,4 @@
-"""What the window expects of a tab."""
+"""The base classes of the main window's tabs."""
 
 from collections.abc import Callable
 
@@ -15,7 +15,7 @@ from .host import TabHost
 
 
 class Tab(QWidget):
-    """A tab without a layout leaves the whole width to the page."""
+    """A panel of controls. If it has no layout, the report page takes the window's whole width."""
 
     is_for_preset = True
     scroller: QScrollArea
@@ -33,10 +33,10 @@ class Tab(QWidget):
         raise NotImplementedError
 
     def reload(self) -> None:
-        """The collection has changed."""
+        """Updates the controls after the collection has changed."""
 
     def discard(self) -> None:
-        """Another preset was chosen."""
+        """Drops any unsaved edits, because the user has chosen another preset."""
         self.reload()
 
 
@@ -53,7 +53,7 @@ class PlanTab(Tab):
         self.actions_row += [self.browse_button, self.apply_button]
 
     def planner(self) -> Callable[[CollectionView], Plan]:
-        """Reads the controls now, and returns the work for the background."""
+        """Reads the controls, and returns a function that makes the plan in the background."""
         raise NotImplementedError
 
     def update_page(self) -> None:
