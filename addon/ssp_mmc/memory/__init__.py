@@ -1,1 +1,1 @@
-"""Memory models, review histories and what they say about a learner."""
+"""This package holds the memory models, and measures a learner from their review history."""

@@ -1,7 +1,8 @@
-"""How long each card takes to answer, relative to the learner's usual time.
+"""Estimates how long each card takes to answer, relative to the learner's usual time.
 
-An answer's *slowness* is its log seconds less the usual for that kind of answer. It is the sum of
-the card's lasting trait and noise, both normal, so the best estimate shrinks the card's mean.
+An answer's *slowness* is the log of its seconds, minus the usual log for that kind of answer. We
+model it as the card's own lasting slowness plus noise, both normally distributed. The best estimate
+of a card's lasting slowness is then the mean over its answers, shrunk towards zero.
 """
 
 from dataclasses import dataclass
@@ -20,7 +21,9 @@ _PRIOR_CARDS = 50
 
 
 class Evidence(NamedTuple):
-    slowness: Array  # summed over the card's timed answers
+    """Sums up what each card's timed answers say about its speed."""
+
+    slowness: Array  # This is the sum over the card's timed answers.
     answers: Array
 
     def at(self, rows: Array | slice) -> "Evidence":
@@ -29,18 +32,18 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True)
 class TimeSpread:
-    """Standard deviations, in log seconds."""
+    """Holds the standard deviations of lasting slowness and of noise, in log seconds."""
 
     lasting: float = 0.0
     noise: float = 0.6
 
     def belief(self, evidence: Evidence) -> tuple[Array, Array]:
-        """The mean and variance of a card's lasting slowness."""
+        """Returns the mean and variance of each card's lasting slowness, given the evidence."""
         weight = self.lasting**2 / (self.noise**2 + evidence.answers * self.lasting**2)
         return evidence.slowness * weight, self.noise**2 * weight
 
     def time_factor(self, slowness: Array) -> Array:
-        """The multiple of the usual time, which is 1 on average."""
+        """Converts a lasting slowness to a multiple of the usual time, which averages 1."""
         return np.exp(slowness - self.lasting**2 / 2)
 
     def expected_time_factor(self, evidence: Evidence) -> Array:
@@ -50,17 +53,17 @@ class TimeSpread:
 
 @dataclass(frozen=True)
 class AnswerTimes:
-    """What a learner's answers usually take."""
+    """Describes how long a learner's answers usually take."""
 
-    longest_seconds: float = 60.0  # beyond this, the learner was away
-    usual_log_seconds: tuple[float, ...] = (2.0,) * 8  # by `answer_kind`
+    longest_seconds: float = 60.0  # Longer times are capped, because the learner was away.
+    usual_log_seconds: tuple[float, ...] = (2.0,) * 8  # The index is `answer_kind`.
 
     def seconds(self, taken_ms: Array) -> Array:
         return clamp(taken_ms / 1000, _SHORTEST_ANSWER_MS / 1000, self.longest_seconds)
 
     def slowness(self, histories: Histories) -> tuple[Array, Array]:
-        """The rows that tell a card's speed, and the slowness of each."""
-        rows = _telling_rows(histories)
+        """Returns the rows that show how fast a card is, and the slowness of each row."""
+        rows = _rows_that_show_speed(histories)
         return rows, self.slowness_of(
             seconds=histories.taken_ms[rows] / 1000,
             grade=histories.grade[rows],
@@ -82,35 +85,35 @@ class AnswerTimes:
         return Evidence(np.bincount(card, slowness, count), np.bincount(card, minlength=count))
 
     def evidence_before(self, histories: Histories, rows: Array) -> Evidence:
-        """What was known of the card's speed before each of these answers."""
-        telling, slowness = self.slowness(histories)
+        """Returns what was known about the card's speed before each of the answers in `rows`."""
+        speed_rows, slowness = self.slowness(histories)
         total = np.append(0, np.cumsum(slowness))
-        first = telling.searchsorted(histories.start[histories.card[rows]])
-        last = telling.searchsorted(rows)
+        first = speed_rows.searchsorted(histories.start[histories.card[rows]])
+        last = speed_rows.searchsorted(rows)
         return Evidence(total[last] - total[first], last - first)
 
 
 def is_timed(taken_ms: Array) -> Array:
-    """Imports, "Grade now" and some clients log no time."""
+    """Marks answers with a real duration. Imports, "Grade now" and some clients log none."""
     return taken_ms >= _SHORTEST_ANSWER_MS
 
 
 def answer_kind(histories: Histories, rows: Array) -> Array:
-    """0 to 3 for a first sight by its grade, and 4 to 7 for a review."""
+    """Returns 0 to 3 for a first sight and 4 to 7 for a review, from Again to Easy."""
     return histories.grade[rows] - 1 + EASY * (histories.elapsed[rows] > 0)
 
 
 def measure_answer_times(histories: Histories) -> AnswerTimes:
-    rows = _telling_rows(histories)
-    # A few typical answers keep a short or odd log from setting the scale.
+    rows = _rows_that_show_speed(histories)
+    # We mix in a few typical times, so that a short or unusual log cannot distort the quartiles.
     typical = np.log(_TYPICAL_ANSWER_MS / 1000) + np.linspace(-1, 1, 9)
     logs = np.log(histories.taken_ms[rows] / 1000)
     low, middle, high = np.percentile(np.append(logs, typical), [25, 50, 75])
-    fence = middle + _IDLE_DEVIATIONS * max((high - low) / 1.35, 0.5)
+    log_cap = middle + _IDLE_DEVIATIONS * max((high - low) / 1.35, 0.5)
     kind = answer_kind(histories, rows)
-    total = np.bincount(kind, np.minimum(logs, fence), 8) + middle
+    total = np.bincount(kind, np.minimum(logs, log_cap), 8) + middle
     usual = total / (np.bincount(kind, minlength=8) + 1)
-    return AnswerTimes(float(np.exp(fence)), tuple(usual.tolist()))
+    return AnswerTimes(float(np.exp(log_cap)), tuple(usual.tolist()))
 
 
 def measure_spread(histories: Histories, times: AnswerTimes) -> TimeSpread:
@@ -130,7 +133,7 @@ def measure_spread(histories: Histories, times: AnswerTimes) -> TimeSpread:
     return TimeSpread(float(np.sqrt(lasting)), float(np.sqrt(noise)))
 
 
-def _telling_rows(histories: Histories) -> Array:
-    # A step minutes after an answer is quick on any card.
+def _rows_that_show_speed(histories: Histories) -> Array:
+    # Same-day steps are left out, because any card is quick to answer minutes after it was seen.
     opens_a_day = histories.is_review | histories.is_first_sight
     return np.flatnonzero(opens_a_day & is_timed(histories.taken_ms))

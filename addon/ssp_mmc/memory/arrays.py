@@ -1,4 +1,4 @@
-"""Helpers for data that is kept as one array a column."""
+"""These helpers work on tables that are stored as one numpy array for each column."""
 
 from collections.abc import Callable
 from dataclasses import fields, replace
@@ -10,19 +10,19 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Array = NDArray[Any]  # of any element type
-Numbers = Array | float  # the formulas broadcast
+Array = NDArray[Any]  # The elements may have any type.
+Numbers = Array | float  # Our formulas broadcast, so they accept either.
 Rows = Array | slice | int
 Table = TypeVar("Table", bound="DataclassInstance")
 
 
 def select(table: Table, rows: Array | slice) -> Table:
-    """The same dataclass, with only these rows of each array in it."""
+    """Returns a copy of the dataclass in which each array has only the given rows."""
     return _with_columns(table, lambda name: getattr(table, name)[rows])
 
 
 def joined(tables: list[Table]) -> Table:
-    """The rows of all; whatever is not an array comes from the first."""
+    """Concatenates the tables' arrays. Fields that are not arrays come from the first table."""
     return _with_columns(tables[0], lambda name: np.concatenate([getattr(t, name) for t in tables]))
 
 
@@ -32,7 +32,7 @@ def _with_columns(table: Table, column: Callable[[str], Array]) -> Table:
 
 
 def clamp(values: Numbers, low: Numbers, high: Numbers) -> Array:
-    # np.clip costs several times as much on the small arrays of one review or one day.
+    # On the small arrays of one review or one day, np.clip is several times slower than this.
     return np.minimum(np.maximum(values, low), high)
 
 
@@ -46,6 +46,6 @@ def run_starts(*keys: Array) -> Array:
 
 
 def rank_in_run(starts: Array) -> Array:
-    """Counts 0, 1, 2 and so on from each marked row."""
+    """Numbers the rows 0, 1, 2 and so on, starting again at each row marked in `starts`."""
     rows = np.arange(len(starts))
     return rows - np.maximum.accumulate(np.where(starts, rows, 0))

@@ -1,4 +1,4 @@
-"""A preset's models, fitted to its log."""
+"""Fits the three memory models to a preset's review log, and picks the one to plan with."""
 
 from typing import NamedTuple
 
@@ -13,18 +13,20 @@ from .models.fsrs6 import Fsrs6
 from .models.fsrs7 import Fsrs7
 from .models.sbd import Sbd
 
-# Our fit has seen the answers on which it is scored, so it must win by a margin.
-_ABOUT_AS_WELL = 1.02
-_LOSS_BY_CHANCE = 10.0  # half a unit for each parameter
+# Our fit is scored on the same answers that it was fitted to, so it must beat Anki's parameters by
+# a margin. The margin is a ratio of the losses plus a fixed amount.
+_LOSS_RATIO = 1.02
+_LOSS_BY_CHANCE = 10.0  # By chance alone, a fit gains about half a unit for each parameter.
 
 
 class FittedModels(NamedTuple):
-    planner: SolvableModel  # from which intervals are solved
-    critics: tuple[MemoryModel, ...] = ()  # they predict better, but plan worse
+    planner: SolvableModel  # The solver computes the intervals from this model.
+    # These models predict better but plan worse, so they only vote on the candidate policies.
+    critics: tuple[MemoryModel, ...] = ()
 
 
 def fit_models(histories: Histories, ankis: Fsrs6 | None) -> FittedModels:
-    """Anki's own parameters plan for as long as they predict about as well as ours."""
+    """Fits every model. `ankis` stays the planner if it predicts about as well as our FSRS-6."""
     log = TrainingLog.of(histories)
     try:
         own = fit(Fsrs6(), log)
@@ -32,6 +34,6 @@ def fit_models(histories: Histories, ankis: Fsrs6 | None) -> FittedModels:
     except (np.linalg.LinAlgError, ArithmeticError) as error:
         message = _("Fitting the memory models failed, so Anki's own intervals stay. ({error})")
         raise UserError(message.format(error=error)) from error
-    if ankis and log.review_loss(ankis) <= _ABOUT_AS_WELL * log.review_loss(own) + _LOSS_BY_CHANCE:
+    if ankis and log.review_loss(ankis) <= _LOSS_RATIO * log.review_loss(own) + _LOSS_BY_CHANCE:
         return FittedModels(ankis, critics)
     return FittedModels(own, critics)

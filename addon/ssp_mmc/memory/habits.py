@@ -1,4 +1,4 @@
-"""Measures how a learner grades and how long they take, apart from any memory model."""
+"""Measures how a learner grades and how long they take. No memory model is involved."""
 
 from dataclasses import dataclass
 
@@ -18,8 +18,10 @@ from .model import AGAIN, GOOD, GRADES, MemoryModel
 from .step_options import StepOptions
 from .steps import StepHabits
 
-_PRIOR_ANSWERS = 20  # the usual values count as this many of the learner's own
-# With Anki's default steps, these add up to about the usual costs in learner.py.
+# The population's values weigh as much as this many of the learner's own answers.
+_PRIOR_ANSWERS = 20
+# These times are for single answers. With Anki's default steps, they add up to roughly the usual
+# costs in learner.py, which include the steps.
 _USUAL_FIRST_SECONDS = (14.0, 12.0, 8.5, 6.78)
 _USUAL_REVIEW_SECONDS = (14.0, *USUAL_REVIEW_SECONDS[1:])
 _USUAL_STEPS = StepHabits(
@@ -31,7 +33,7 @@ _USUAL_STEPS = StepHabits(
 
 @dataclass(frozen=True, kw_only=True)
 class Habits:
-    """Seconds are by grade, for one answer to a card of the usual speed."""
+    """Describes a learner's answers. Times are by grade, for one answer to an average card."""
 
     first_shares: tuple[float, ...]
     first_seconds: tuple[float, ...]
@@ -40,7 +42,7 @@ class Habits:
     learning: StepHabits
     relearning: StepHabits
     spread: TimeSpread
-    step_share: float  # of all logged time, which went to same-day steps
+    step_share: float  # This share of all logged time went to same-day steps.
 
     def learner(self, model: MemoryModel, options: StepOptions) -> Learner:
         sights = (
@@ -77,11 +79,13 @@ def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
     is_relearning = ~opens_a_day & histories.is_review[opener] & (grade[opener] == AGAIN)
     follows_miss = np.roll(grade, 1) < GOOD
 
-    # Lapses fall mostly on slow cards, whose slowness would otherwise count twice.
+    # Times are divided by each card's time factor. Most lapses happen on slow cards, so their
+    # slowness would otherwise count twice: in the cost of a lapse, and in the card's own factor.
     time_factor = spread.expected_time_factor(times.evidence(histories))[histories.card]
     seconds = times.seconds(histories.taken_ms)
     timed = is_timed(histories.taken_ms) & (histories.time_ms >= histories.ignore_before_ms)
-    # A button that a quick learner never presses would be quick too.
+    # The population's times are scaled by this learner's overall speed, because a quick learner
+    # would also be quick on a button that they never press.
     usual = np.take(_USUAL_REVIEW_SECONDS, grade - 1) * time_factor
     is_timed_review = timed & opens_a_day & (histories.is_review | histories.is_first_sight)
     ratio = (seconds / usual)[is_timed_review]
@@ -104,7 +108,8 @@ def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
         after_good = shares(rows & ~follows_miss, _USUAL_STEPS.shares_after_good)
         return StepHabits(
             shares_after_miss=after_miss,
-            # More misses after a pass mean that only doubtful cards were repeated.
+            # If Again is more common after a pass than after a miss, then only doubtful cards were
+            # repeated. That sample is biased, so the shares after a miss are used instead.
             shares_after_good=min(after_good, after_miss),
             seconds=mean_seconds(rows, _USUAL_STEPS.seconds),
         )
@@ -126,6 +131,7 @@ def _by_grade(grade: Array, weights: Array | None = None) -> Array:
 
 
 def _shrunk(total: Numbers, count: Numbers, usual: Numbers) -> Array:
+    """Returns the mean `total / count`, pulled towards `usual` when the count is small."""
     return np.divide(total + _PRIOR_ANSWERS * usual, count + _PRIOR_ANSWERS)
 
 

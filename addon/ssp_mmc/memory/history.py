@@ -9,23 +9,26 @@ from .arrays import Array, clamp, run_starts
 from .model import AGAIN
 from .revlog import DAY_SECONDS, LEARN, Revlog, age_in_days, value_at
 
-_SHORTEST_GAP = 1e-5  # days
+_SHORTEST_GAP = 1e-5  # In days.
 _LONGEST_GAP_IN_A_DAY = 0.39
 
 
 @dataclass(frozen=True, kw_only=True)
 class Histories:
-    # One entry an answer, sorted by card and then by time.
+    """Holds the answers that count towards each card's memory."""
+
+    # These arrays have one entry for each answer, sorted by card and then by time.
     card: Array
     time_ms: Array
-    age: Array  # days before today
-    elapsed: Array  # days since the card's previous answer
+    age: Array  # The answer was given this many days before today.
+    elapsed: Array  # This many days had passed since the card's previous answer.
     grade: Array
     taken_ms: Array
-    # One entry a card.
+    # These arrays have one entry for each card.
     length: Array
-    truncated: Array  # the first answer is not the card's first sight
-    seed_interval: Array  # what that answer's row says
+    truncated: Array  # This is true if the history starts later than the card's first sight.
+    # The first answer's interval and ease factor let us guess the state of a truncated card.
+    seed_interval: Array
     seed_factor: Array
     ignore_before_ms: int
 
@@ -39,37 +42,44 @@ class Histories:
 
     @cached_property
     def is_first_sight(self) -> Array:
-        """Anki keeps a lone row from before the date to ignore, but it is somebody else's."""
+        """Marks the answers at which the learner saw a card for the first time.
+
+        Anki keeps an answer from before the "Ignore cards reviewed before" date if it is the card's
+        only row. That answer was somebody else's, so it is not marked.
+        """
         return self.is_first & ~self.truncated[self.card] & (self.time_ms >= self.ignore_before_ms)
 
     @cached_property
     def days(self) -> Array:
-        """`elapsed`, with a fraction between two answers of one day."""
+        """Returns `elapsed`, but with a fraction of a day in place of 0 for same-day repeats."""
         gap = np.diff(self.time_ms, prepend=0) / (1000 * DAY_SECONDS)
         within_day = clamp(gap, _SHORTEST_GAP, _LONGEST_GAP_IN_A_DAY)
         return np.where(self.is_review | self.is_first, self.elapsed, within_day)
 
     @property
     def is_review(self) -> Array:
-        """A day's first answer to a card that was seen on an earlier day."""
+        """Marks each day's first answer to a card that was already seen on an earlier day."""
         return self.elapsed > 0
 
     @cached_property
     def longest_recalled(self) -> Array:
-        """For each card, in days. Where its past is missing, its interval then counts too."""
+        """Returns the longest gap, in days, after which each card was recalled.
+
+        For a truncated history, the interval in its first row counts as such a gap too.
+        """
         longest = np.where(self.truncated, self.seed_interval, 0)
         np.maximum.at(longest, self.card, self.elapsed * (self.grade > AGAIN))
         return longest
 
     def last(self, column: Array) -> Array:
-        """For each card, a column's value at its last answer, or 0."""
+        """Returns the column's value at each card's last answer, or 0 if it has no answers."""
         return value_at(column, np.where(self.length > 0, self.start + self.length - 1, -1))
 
 
 def find_histories(
     log: Revlog, day_cutoff: int, ignore_before_ms: int = 0, reps: Array | None = None
 ) -> Histories:
-    """`reps` is each card's own count of its answers."""
+    """Returns the answers that count. `reps` is the number of answers stored on each card."""
     row = np.arange(len(log.card), dtype=np.int32)
     usable = log.is_answer & (row > log.last_row(log.is_reset)[log.card])
     if reps is not None:
@@ -108,7 +118,11 @@ def find_histories(
 
 
 def _start_of_present_life(log: Revlog, reps: Array) -> Array:
-    """A card that was deleted and imported as new starts again, but its old rows stay."""
+    """Returns the row at which each card started again as a new card, or 0 if it never did.
+
+    A card that was deleted and then imported as new keeps its old rows in the log. It then has more
+    answers in the log than `reps` says.
+    """
     answers = np.flatnonzero(log.is_answer)
     count = np.bincount(log.card[answers], minlength=log.card_count)
     start = np.zeros(log.card_count, int)
@@ -116,6 +130,7 @@ def _start_of_present_life(log: Revlog, reps: Array) -> Array:
     place = np.cumsum(count)[cards] - reps[cards]
     first = answers[place]
     gap_ms = log.time_ms[first] - log.time_ms[answers[place - 1]]
-    # Sync can also lose a count, but then the rest does not begin with learning after a pause.
+    # A sync can also leave `reps` too low. We therefore accept a restart only if the counted
+    # answers begin with a learning step, more than a day after the answer before.
     start[cards] = first * ((log.kind[first] == LEARN) & (gap_ms > 1000 * DAY_SECONDS))
     return start

@@ -1,4 +1,4 @@
-"""A learner: how they remember, how they grade, and what each answer costs them."""
+"""Describes a learner: how they remember, how they grade, and how long each answer takes."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
@@ -15,7 +15,7 @@ from .models import model_from_json
 from .models.fsrs6 import Fsrs6
 from .steps import NO_STEPS, ONE_GOOD_STEP, Step, Steps, after_steps
 
-# Medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
+# These are medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
 USUAL_FIRST_SHARES = (0.236, 0.103, 0.489, 0.173)
 USUAL_FIRST_SECONDS = (34.545, 27.0, 14.16, 6.78)
 USUAL_PASS_SHARES = (0.231, 0.626, 0.143)
@@ -24,13 +24,13 @@ USUAL_LEARNING_STEPS = (ONE_GOOD_STEP, ONE_GOOD_STEP, ONE_GOOD_STEP, NO_STEPS)
 
 
 class FirstSight(NamedTuple):
-    """One way in which a new card's first day can go."""
+    """Describes one way in which a new card's first day can go."""
 
     share: float
     seconds: float
     grade: int
     steps: Steps
-    state: tuple[float, ...]  # at the end of the day
+    state: tuple[float, ...]  # This is the memory state at the end of that day.
 
     @staticmethod
     def of(
@@ -41,7 +41,7 @@ class FirstSight(NamedTuple):
 
 
 class Branch(NamedTuple):
-    """One way in which a review can go."""
+    """Describes one possible result of a review."""
 
     chance: Array
     state: State
@@ -51,8 +51,8 @@ class Branch(NamedTuple):
 class Learner:
     model: MemoryModel
     first_sights: tuple[FirstSight, ...]
-    pass_shares: tuple[float, ...]  # Hard, Good and Easy, among passes
-    review_seconds: tuple[float, ...]  # by grade, same-day steps included
+    pass_shares: tuple[float, ...]  # These are the shares of Hard, Good and Easy among passes.
+    review_seconds: tuple[float, ...]  # These times are by grade, and include same-day steps.
     relearning_steps: Steps = NO_STEPS
     spread: TimeSpread = TimeSpread()
 
@@ -82,7 +82,7 @@ class Learner:
         return State(*np.transpose([sight.state for sight in self.first_sights]))
 
     def under(self, model: MemoryModel) -> "Learner":
-        """The same answers, as another model sees them."""
+        """Returns a learner who grades in the same way, but whose memory follows `model`."""
         if model == self.model:
             return self
         return replace(self, model=model, first_sights=_sights_under(model, self.first_sights))
@@ -96,7 +96,7 @@ class Learner:
         return np.add(self.failure_cost, recall * (self.success_cost - self.failure_cost))
 
     def after_review(self, state: State, *, days: Array, recall: Array, grade: Array) -> State:
-        """The state at the end of the review's day."""
+        """Returns the state at the end of the review's day, after any relearning steps."""
         after = self.model.after_answer(state, days=days, recall=recall, grade=grade)
         if (lapsed := (grade == AGAIN).nonzero()[0]).size:
             after.put(lapsed, after_steps(self.model, after.at(lapsed), self.relearning_steps))
@@ -153,7 +153,10 @@ def graded_learner(
     relearning_steps: Steps = ONE_GOOD_STEP,
     spread: TimeSpread = TimeSpread(),
 ) -> Learner:
-    """A learner whose first grade sets a card's state. The defaults are the population's."""
+    """Returns a learner for whom the first grade decides how a new card's first day goes.
+
+    The default arguments are the population's values.
+    """
     by_grade = zip(_normalised(first_shares), first_seconds, learning_steps, strict=True)
     sights = [
         FirstSight.of(model, share=share, seconds=seconds, grade=grade, steps=steps)

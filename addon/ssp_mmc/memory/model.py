@@ -1,4 +1,8 @@
-"""What replay, the simulator and scoring need from a memory model, and what the solver adds."""
+"""Defines the interface of a memory model.
+
+`MemoryModel` is enough to replay a log, to simulate and to score predictions. `SolvableModel` adds
+what the solver needs.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -19,12 +23,16 @@ Grades = Array | int
 
 _BISECTIONS = 24
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
-# Gauss-Legendre in the square root of time, as a forgetting curve bends most at its start.
+# These (node, weight) pairs integrate a forgetting curve by Gauss-Legendre quadrature. The nodes
+# are in the square root of time, because the curve bends most at its start.
 QUADRATURE = tuple(zip(((_NODES + 1) / 2).tolist(), _WEIGHTS.tolist(), strict=True))
 
 
 class State(tuple[Array, ...]):
-    """A model's variables, each with the cards on its last axis. Only that model reads them."""
+    """Holds the memory state of some cards, as one array for each of a model's variables.
+
+    The cards are on the last axis. Only the model that made a state knows what its variables mean.
+    """
 
     def __new__(cls, *variables: Numbers) -> "State":
         return super().__new__(cls, map(np.asarray, variables))
@@ -40,7 +48,7 @@ class State(tuple[Array, ...]):
             variable.T[rows] = values.T
 
     def blank(self, count: int) -> "State":
-        """For so many cards of which nothing is known."""
+        """Returns a state with the same variables for `count` cards, filled with NaN."""
         return State(*np.full((len(self), count), np.nan))
 
     @staticmethod
@@ -54,9 +62,14 @@ def bounded(stability: Numbers) -> Array:
 
 @dataclass(frozen=True)
 class MemoryModel(ABC):
-    """Every method broadcasts. Days may be fractional, and less than one means the same day."""
+    """Predicts recall, and how each answer changes a card's memory state.
 
-    log_scaled: ClassVar[tuple[bool, ...]]  # for each variable of the state
+    Every method broadcasts over arrays. Days may be fractional, and a gap of less than one day
+    means that both answers were given on the same day.
+    """
+
+    # This says which variables of the state `part_way` interpolates on a log scale.
+    log_scaled: ClassVar[tuple[bool, ...]]
 
     @abstractmethod
     def first_state(self, grade: Grades) -> State: ...
@@ -66,18 +79,18 @@ class MemoryModel(ABC):
 
     @abstractmethod
     def after_answer(self, state: State, *, days: Numbers, recall: Array, grade: Grades) -> State:
-        """`next_state`, for a caller that has the recall at hand."""
+        """Does the same as `next_state`, for a caller that has already computed the recall."""
 
     def next_state(self, state: State, *, days: Numbers, grade: Grades) -> State:
         return self.after_answer(state, days=days, recall=self.recall(state, days), grade=grade)
 
     def recalled_days(self, state: State, days: Numbers) -> Array:
-        """The area under the forgetting curve from the answer to `days` after it."""
+        """Returns the area under the forgetting curve, from the answer to `days` after it."""
         parts = (weight * root * self.recall(state, days * root**2) for root, weight in QUADRATURE)
         return days * sum(parts, np.zeros(()))
 
     def days_until(self, state: State, recall: Numbers) -> Array:
-        """Found by bisection, to at most the longest interval."""
+        """Finds by bisection the days until recall falls to `recall`, up to `MAX_STABILITY`."""
         step = np.log(MAX_STABILITY / MIN_STABILITY) / 2
         log_days = np.array(np.log(MIN_STABILITY) + step)
         for _ in range(_BISECTIONS):
@@ -87,11 +100,14 @@ class MemoryModel(ABC):
         return np.exp(log_days)
 
     def stability(self, state: State) -> Array:
-        """The days until recall falls to 90%."""
+        """Returns the days until recall falls to 90%."""
         return self.days_until(state, 0.9)
 
     def likeness(self, state: State) -> Array:
-        """Numbers below 1,600 that are close for cards with a similar future."""
+        """Returns a sort key that puts cards with a similar future close together.
+
+        The simulator expects keys below 1,600.
+        """
         return 100 * self.recall(state, 30)
 
     def part_way(self, start: State, end: State, part: float) -> State:
@@ -104,23 +120,23 @@ class MemoryModel(ABC):
         )
 
     def to_json(self) -> dict[str, object]:
-        """`models.model_from_json` reads it."""
+        """Returns the form that `models.model_from_json` reads."""
         return {"kind": type(self).__module__.rpartition(".")[2], **asdict(self)}
 
 
 @dataclass(frozen=True)
 class SolvableModel(MemoryModel):
-    """Its state is difficulty and stability, and recall depends on stability alone.
+    """The solver needs this kind of model, whose state is a difficulty and a stability.
 
-    The next difficulty may depend on the difficulty and the grade only, which lets the solver
-    interpolate its two axes one after the other.
+    Recall must not depend on the difficulty. The next difficulty may depend only on the present
+    difficulty and the grade, which lets the solver interpolate its two axes one after the other.
     """
 
     log_scaled = (False, True)
 
     @abstractmethod
     def difficulty_grid(self) -> Array:
-        """Rising difficulties, close enough together to interpolate between."""
+        """Returns difficulties in rising order, close enough together to interpolate between."""
 
     @abstractmethod
     def after_pass(self, state: State, recall: Array, grade: Grades) -> State: ...
@@ -130,7 +146,7 @@ class SolvableModel(MemoryModel):
 
     @abstractmethod
     def after_step(self, state: State, grade: Grades) -> State:
-        """The state after another answer on the same day."""
+        """Returns the state after another answer on the same day."""
 
     def stability(self, state: State) -> Array:
         _difficulty, stability = state
@@ -146,7 +162,7 @@ class SolvableModel(MemoryModel):
         return super().next_state(state, days=days, grade=grade)
 
     def after_answer(self, state: State, *, days: Numbers, recall: Array, grade: Grades) -> State:
-        """`days` and `grade` have an entry for each card."""
+        """Unlike the other methods, this needs an entry for each card in `days` and `grade`."""
         grades = np.asarray(grade)
         after = self.after_pass(state, recall, grades)
         if (lapsed := (grades == AGAIN).nonzero()[0]).size:
@@ -157,7 +173,7 @@ class SolvableModel(MemoryModel):
 
 
 def of_stability(stability: Numbers) -> State:
-    """For the forgetting curve of a `SolvableModel`, in which difficulty plays no part."""
+    """Returns a state without a difficulty, which is enough for a `SolvableModel`'s recall."""
     return State(np.nan, stability)
 
 

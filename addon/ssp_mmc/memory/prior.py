@@ -1,4 +1,4 @@
-"""What a model's parameters may be, and how far from the defaults they usually are."""
+"""Describes the bounds of a model's parameters, and how far they usually are from the defaults."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,19 +14,22 @@ from .model import MemoryModel
 class Prior:
     lowest: tuple[float, ...]
     highest: tuple[float, ...]
+    # A width is the standard deviation of a parameter around its default.
     widths: tuple[float, ...]
-    in_logs: int = 0  # so many of the first parameters have their widths in logs
-    rising: tuple[slice, ...] = ()  # runs of parameters that must not fall
-    same_day_weight: float = 0.3  # of an answer, beside a review
+    in_logs: int = 0  # This many of the first parameters have their widths on a log scale.
+    # Within each of these slices, no parameter may be lower than the one before it.
+    rising: tuple[slice, ...] = ()
+    # This is the weight of a same-day answer in the loss, where a review has a weight of 1.
+    same_day_weight: float = 0.3
 
     def distance(self, w: Array, centre: Sequence[float]) -> Array:
-        """In widths."""
+        """Returns how many widths each parameter in `w` lies above `centre`."""
         offset = w - centre
         offset[: self.in_logs] = np.log(w[: self.in_logs] / centre[: self.in_logs])
         return offset / self.widths
 
     def parameters(self, distances: Array, centre: Sequence[float]) -> Array:
-        """A row of them for each row of distances."""
+        """Converts each row of distances from `centre` back into a row of parameters."""
         offset = distances * self.widths
         w = centre + offset
         w[:, : self.in_logs] = centre[: self.in_logs] * np.exp(offset[:, : self.in_logs])
@@ -37,7 +40,7 @@ class Prior:
 
 @dataclass(frozen=True)
 class FittableModel(MemoryModel):
-    """Its formulas must also work when each parameter is a column of values."""
+    """A model can be fitted if its formulas also work when each parameter is a column of values."""
 
     w: tuple[float, ...]
 

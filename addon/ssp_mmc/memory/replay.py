@@ -11,29 +11,30 @@ from .model import GOOD, GRADES, MemoryModel, State
 from .models.fsrs6 import Fsrs6
 
 _DEFAULT_FACTOR = 2500
-_USUAL_GROWTH = 2.5  # of an interval at a Good
+_USUAL_GROWTH = 2.5  # Good usually multiplies an interval by this much.
 _GUESSED_REVIEWS = 8
 
 
 class LastStates(NamedTuple):
-    """Each card's states around its last answer; NaN where it has none."""
+    """Holds each card's state before and after its last answer, or NaN where there is none."""
 
     before: State
     after: State
 
 
 def seed_states(model: MemoryModel, *, interval: Array, factor: Array, retention: float) -> State:
-    """What a row says about a card whose earlier answers are missing."""
+    """Guesses the state of cards whose earlier answers are missing, from one row of the log."""
     if not isinstance(model, Fsrs6):
         return _after_passes_up_to(model, interval)
     ease = np.where(factor == 0, _DEFAULT_FACTOR, factor) / 1000
     guessed, stability = model.state_from_sm2(interval=interval, ease=ease, retention=retention)
-    # A row written under FSRS holds the difficulty in place of an ease.
+    # A row that Anki wrote under FSRS stores the difficulty in place of the ease.
     stored = clamp(9 * (ease - 0.1) + 1, 1, 10)
     return State(np.where(ease <= 1.1, stored, guessed), stability)
 
 
 def _after_passes_up_to(model: MemoryModel, interval: Array) -> State:
+    """Returns the state after a typical run of Good answers that leads up to `interval`."""
     state = model.first_state(np.full(len(interval), GOOD))
     for back in range(_GUESSED_REVIEWS, 0, -1):
         days = interval / _USUAL_GROWTH**back
@@ -57,7 +58,7 @@ def replay(histories: Histories, model: MemoryModel, seeds: State | None = None)
 
 
 def trace(histories: Histories, model: MemoryModel, seeds: State | None = None) -> State:
-    """The state after every answer."""
+    """Returns the state after every answer in the histories."""
     after = model.first_state(GRADES).blank(len(histories.card))
     for _, rows, state in _rounds(histories, model, seeds):
         after.put(rows, state)
@@ -67,8 +68,8 @@ def trace(histories: Histories, model: MemoryModel, seeds: State | None = None) 
 def _rounds(
     histories: Histories, model: MemoryModel, seeds: State | None
 ) -> Iterator[tuple[Array, Array, State]]:
-    """Yields every card's first answer, then every second answer, and so on."""
-    # Longest first, so that the cards that are still going are always a prefix.
+    """Yields (cards, rows, states) for all first answers, then all second answers, and so on."""
+    # The longest histories come first, so that the cards with answers left are always a prefix.
     order = np.argsort(-histories.length, kind="stable")
     still_going = len(order) - np.cumsum(np.bincount(histories.length, minlength=1))
     cards = order[: still_going[0]]
@@ -86,7 +87,7 @@ def _rounds(
 
 
 def state_after(model: MemoryModel, before: State, *, days: Array, grade: Array) -> State:
-    """Where `before` is NaN, the answer is the card's first."""
+    """Returns the state after an answer. Where `before` is NaN, the answer is the card's first."""
     state = model.first_state(grade)
     if (seen := (~np.isnan(before[0])).nonzero()[0]).size:
         state.put(seen, model.next_state(before.at(seen), days=days[seen], grade=grade[seen]))

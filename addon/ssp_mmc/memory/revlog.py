@@ -1,4 +1,4 @@
-"""Anki's review log as columns, and the kinds of row in it."""
+"""Holds Anki's review log as columns, and tells the kinds of row apart."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,20 +13,20 @@ DAY_SECONDS = 86_400
 
 @dataclass(frozen=True)
 class Revlog:
-    """Rows sorted by card, then by time."""
+    """The rows are sorted by card, and then by time."""
 
     card_count: int
-    card: Array  # 0 to card_count - 1
+    card: Array  # Cards are numbered from 0 to card_count - 1.
     time_ms: Array
     grade: Array
     kind: Array
-    interval: Array  # days, or seconds when negative
+    interval: Array  # A positive interval is in days, and a negative one is in seconds.
     factor: Array
     taken_ms: Array
 
     @cached_property
     def is_answer(self) -> Array:
-        """Rows that say something about memory."""
+        """Marks the graded answers, which are the only rows that say something about memory."""
         graded = (self.grade >= 1) & (self.grade <= 4)
         return graded & (self.kind < MANUAL) & ~self.is_preview
 
@@ -40,16 +40,16 @@ class Revlog:
 
     @property
     def is_touch(self) -> Array:
-        """Rows in which the user decided the card's date: by an answer, a reset or by hand."""
+        """Marks the rows in which the user answered a card, reset it or set its due date."""
         return self.is_answer | (self.kind == MANUAL)
 
     @cached_property
     def is_set_by_hand(self) -> Array:
-        """For each card, whether the user has given it a date since its last answer."""
+        """Marks the cards that the user has reset or given a due date since their last answer."""
         return self.last_row(self.is_touch) > self.last_row(self.is_answer)
 
     def last_row(self, where: Array) -> Array:
-        """For each card, the last of these rows, or -1."""
+        """Returns each card's last row among those marked in `where`, or -1 if it has none."""
         return self._first_of(np.flatnonzero(where)[::-1])
 
     def first_row(self, where: Array) -> Array:
@@ -62,7 +62,7 @@ class Revlog:
         return found
 
     def of_cards(self, chosen: Array) -> "Revlog":
-        """The rows of the cards in this mask, which are numbered anew."""
+        """Returns the log of the cards in the mask `chosen`, and renumbers those cards from 0."""
         if chosen.all():
             return self
         rows = vars(select(self, chosen[self.card]))
@@ -71,12 +71,15 @@ class Revlog:
 
 
 def value_at(column: Array, rows: Array, missing: float = 0) -> Array:
-    """A column at rows from `last_row` or `first_row`."""
+    """Reads a column at rows from `last_row` or `first_row`. A row of -1 gives `missing`."""
     if not column.size:
         return np.full(len(rows), missing, column.dtype)
     return np.where(rows >= 0, column[rows], missing)
 
 
 def age_in_days(time_ms: Array, day_cutoff: int) -> Array:
-    """Anki's own count for memory states; 0 is today, and so is the future."""
+    """Returns how many days ago each time was, counted as Anki does for memory states.
+
+    Today counts as 0, and so does any time in the future.
+    """
     return np.maximum((day_cutoff - time_ms // 1000) // DAY_SECONDS, 0)

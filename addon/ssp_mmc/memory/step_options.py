@@ -1,4 +1,4 @@
-"""A preset's learning and relearning steps. Needs no numpy."""
+"""Holds a preset's learning and relearning steps. This module does not need numpy."""
 
 from typing import NamedTuple
 
@@ -6,15 +6,17 @@ DAY_MINUTES = 1440
 
 
 class StepOptions(NamedTuple):
-    """In minutes, as in the deck options."""
+    """The steps are in minutes, as in the deck options."""
 
     learning: tuple[float, ...] = (1.0, 10.0)
     relearning: tuple[float, ...] = (10.0,)
 
     def fewer(self) -> "StepOptions":
-        """Without the steps that follow a correct answer. A miss comes back as soon as before.
+        """Returns the options with only the first step of each list.
 
-        Steps of a day or more are reviews, so a list that has one stays as it is.
+        This drops the steps that follow a correct answer, while a missed card comes back as soon as
+        it did before. A step of a day or more is really a review, so a list that has one is left
+        unchanged.
         """
         learning, relearning = (
             steps if max(steps, default=0) >= DAY_MINUTES else steps[:1] for steps in self
@@ -22,11 +24,11 @@ class StepOptions(NamedTuple):
         return StepOptions(learning, relearning)
 
     def shortened(self, former: "StepOptions") -> "StepOptions":
-        """Each list that is still as in `former` gets fewer steps."""
+        """Applies `fewer` to each list of steps that is still the same as in `former`."""
         return self._swapped(old=former, new=former.fewer())
 
     def restored(self, former: "StepOptions") -> "StepOptions":
-        """Each list that is still as we shortened it goes back. One that was edited stays."""
+        """Puts back the `former` steps that we shortened, except in a list edited since then."""
         return self._swapped(old=former.fewer(), new=former)
 
     def _swapped(self, *, old: "StepOptions", new: "StepOptions") -> "StepOptions":

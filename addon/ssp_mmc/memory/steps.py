@@ -1,4 +1,4 @@
-"""Same-day steps: how many follow an answer under a preset's options, and what they cost."""
+"""Works out which same-day steps follow an answer under a preset's options, and their time."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,14 +7,15 @@ from typing import NamedTuple
 from .model import AGAIN, GOOD, HARD, MemoryModel, State
 from .step_options import DAY_MINUTES
 
-_RARE = 0.01
-_NEGLIGIBLE = 0.03  # steps; too few to be worth simulating
+_LEAST_CHANCE = 0.01
+# A step that happens no more often than this, on average, is not worth simulating.
+_NEGLIGIBLE_TIMES = 0.03
 
 
 class Step(NamedTuple):
     grade: int
-    times: float  # on average
-    days: float  # since the answer before
+    times: float  # The step happens this many times on average.
+    days: float  # This is the time since the previous answer.
 
 
 Steps = tuple[Step, ...]
@@ -29,14 +30,14 @@ class StepPath(NamedTuple):
 
 
 class StepHabits(NamedTuple):
-    """By grade."""
+    """Describes how a learner answers same-day steps. Each tuple has an entry for each grade."""
 
-    shares_after_miss: tuple[float, ...]  # after Again or Hard
+    shares_after_miss: tuple[float, ...]  # A miss is Again or Hard.
     shares_after_good: tuple[float, ...]
     seconds: tuple[float, ...]
 
     def paths(self, grade: int, minutes: Sequence[float]) -> Iterator[StepPath]:
-        """Each way in which the steps after a day's first answer can go."""
+        """Yields each way in which the steps can go after a day's first answer of `grade`."""
         minutes = [step for step in minutes if step < DAY_MINUTES]
 
         def onwards(place: int, grade: int, path: StepPath) -> Iterator[StepPath]:
@@ -45,8 +46,9 @@ class StepHabits(NamedTuple):
                 yield path
                 return
             shares = self.shares_after_good if grade == GOOD else self.shares_after_miss
-            # A rare turn counts as a Good, so that the paths end.
-            chances = [share * (path.chance * share > _RARE) for share in shares]
+            # An answer that would make the path very unlikely counts as Good, so that every path
+            # ends.
+            chances = [share * (path.chance * share > _LEAST_CHANCE) for share in shares]
             chances[GOOD - 1] += 1 - sum(chances)
             for answer, chance in enumerate(chances, start=AGAIN):
                 if chance > 0:
@@ -59,7 +61,7 @@ class StepHabits(NamedTuple):
         return onwards(0, grade, StepPath(1.0, NO_STEPS, 0.0))
 
     def on_average(self, grade: int, minutes: Sequence[float]) -> StepPath:
-        """One path that stands for all: the misses first, then the passes."""
+        """Returns one path that averages all the paths, with the misses before the passes."""
         times: defaultdict[tuple[int, float], float] = defaultdict(float)
         seconds = 0.0
         for path in self.paths(grade, minutes):
@@ -69,11 +71,13 @@ class StepHabits(NamedTuple):
         steps = (
             Step(grade, round(count, 2), days) for (grade, days), count in sorted(times.items())
         )
-        return StepPath(1.0, tuple(step for step in steps if step.times > _NEGLIGIBLE), seconds)
+        return StepPath(
+            1.0, tuple(step for step in steps if step.times > _NEGLIGIBLE_TIMES), seconds
+        )
 
 
 def after_steps(model: MemoryModel, state: State, steps: Steps) -> State:
-    """Part of a step moves the state part of the way."""
+    """Returns the state after the steps. A fraction of a step moves it part of the way."""
     for grade, times, days in steps:
         while times > 0:
             part = min(times, 1)

@@ -1,1 +1,1 @@
-"""Goals, the solver and the policy matrix."""
+"""This package holds the goals, the solver, and the policy matrix that the solver produces."""

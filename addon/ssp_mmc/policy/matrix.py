@@ -1,4 +1,4 @@
-"""The policy matrix: intervals and costs over (price, difficulty, stability)."""
+"""Holds a solved policy, as intervals and costs on a grid of (price, difficulty, stability)."""
 
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,7 +12,10 @@ from ..memory.model import State
 
 
 def locate(values: ArrayLike, axis: Array) -> tuple[Array, Array]:
-    """The node below each value, and how far the value is towards the next. Ends are clamped."""
+    """Returns the index of the grid point below each value, and the fraction towards the next.
+
+    A value outside the axis is clamped to the nearest end.
+    """
     position = np.interp(np.asarray(values), axis, np.arange(len(axis), dtype=float))
     below = np.minimum(position.astype(np.intp), max(len(axis) - 2, 0))
     return below, position - below
@@ -23,13 +26,15 @@ class PolicyMatrix:
     prices: Array
     difficulties: Array
     stabilities: Array
-    intervals: Array  # days; several tables may follow each other on the axis of prices
-    costs: Array  # expected seconds from just after a review, the price of forgetting included
-    iterations: int  # the most that any price needed
-    residual: float  # the largest relative Bellman residual
+    # The intervals are in days. Several tables of them may be stacked along the price axis.
+    intervals: Array
+    # A cost is the expected seconds from just after a review, including the price of forgetting.
+    costs: Array
+    iterations: int  # This is the most iterations that any one price needed.
+    residual: float  # This is the largest relative Bellman residual at any price.
 
     def interval(self, state: State, price: Numbers = 1.0, table: Array | int = 0) -> Array:
-        """Unrounded days."""
+        """Returns the interpolated interval in days, without rounding."""
         return np.exp(self._look_up(self._log_intervals, state, price, table * len(self.prices)))
 
     def cost(self, state: State, price: Numbers = 1.0) -> Array:
@@ -39,13 +44,13 @@ class PolicyMatrix:
         self, table: Array, state: State, price: Numbers, first_layer: Array | int = 0
     ) -> Array:
         _, rows, columns = table.shape
-        layer, dearer = locate(np.log(price), self._log_prices)
+        layer, price_part = locate(np.log(price), self._log_prices)
         difficulty, stability = state
-        row, harder = locate(difficulty, self.difficulties)
-        column, stabler = locate(np.log(stability), self._log_stabilities)
+        row, difficulty_part = locate(difficulty, self.difficulties)
+        column, stability_part = locate(np.log(stability), self._log_stabilities)
         corner = ((first_layer + layer) * rows + row) * columns + column
         values = table.take(np.add.outer(self._corners, corner), mode="clip")
-        for part in (dearer, harder, stabler):
+        for part in (price_part, difficulty_part, stability_part):
             values = values[0] + part * (values[1] - values[0])
         return values
 

@@ -1,7 +1,8 @@
-"""Solves a goal's equation (see goal.py) on a grid, for any memory model.
+"""Solves a goal's equation (see goal.py) on a grid, for any `SolvableModel`.
 
-Modified policy iteration: choose the best interval in every state, evaluate that choice
-approximately, and repeat until one more choice changes no cost by over `TOLERANCE` of itself.
+The method is modified policy iteration. It chooses the best interval in every state, evaluates
+those choices approximately, and repeats. It stops when choosing again changes no cost by more than
+the fraction `TOLERANCE`.
 """
 
 from collections.abc import Callable
@@ -26,9 +27,9 @@ _STRIDES = 6
 
 @dataclass(frozen=True)
 class Bounds:
-    """The intervals that a policy may choose."""
+    """Limits the intervals that a policy may choose."""
 
-    floor: float = 0.7  # retention
+    floor: float = 0.7  # The floor and the ceiling are retentions.
     ceiling: float = 0.99
     max_interval: int = MAX_INTERVAL
 
@@ -42,7 +43,7 @@ class Bounds:
 
 
 class _Problem:
-    """Every choice's cost and transitions, as arrays over (difficulty, stability, choice)."""
+    """Holds each choice's cost and transitions, in arrays over (difficulty, stability, choice)."""
 
     def __init__(self, learner: Learner, goal: Goal, days: Array) -> None:
         model = learner.solvable_model
@@ -50,13 +51,16 @@ class _Problem:
         difficulties = model.difficulty_grid()
         self.shape = len(difficulties), len(stabilities)
         state = State(difficulties[:, None, None], stabilities[:, None])
-        going = ~goal.is_finished(model.stability(state))
+        is_unfinished = ~goal.is_finished(model.stability(state))
         recall = model.recall(state, days)
-        survival = goal.survival(days) * going
-        self.waiting = goal.waiting(model, state, days) * going
+        survival = goal.survival(days) * is_unfinished
+        self.waiting = goal.waiting(model, state, days) * is_unfinished
         self.answering = survival * learner.expected_seconds(recall)
 
-        # Each branch leads to one row of difficulty-interpolated costs, then along that row.
+        # The cost after a review is interpolated in two stages. First, `blend` interpolates between
+        # difficulties, which gives a row of costs for each branch and difficulty. Then `place` and
+        # `place + 1` pick the two nearest stabilities in that row, which are weighted by `chance`
+        # and `chance_above`.
         branches = learner.branches(state, recall)
         full = (*self.shape, days.shape[-1])
         self.chance = np.array([np.broadcast_to(b.chance * survival, full) for b in branches])
@@ -74,23 +78,23 @@ class _Problem:
         self.blend[np.arange(self.row.size), self.row.ravel() + 1] = self.harder.ravel()
         self.first_choice = np.arange(np.prod(self.shape)) * days.shape[-1]
 
-    def improve(self, stage: Array, cost: Array) -> tuple[Array, Array]:
-        """The best choice in each state, as a flat index, and its cost."""
+    def improve(self, stage_cost: Array, cost: Array) -> tuple[Array, Array]:
+        """Returns the best choice in each state, as a flat index, and the cost of that choice."""
         rows = (self.blend @ cost.reshape(self.shape)).ravel()
-        total = stage + np.einsum("b...,b...", self.chance, rows.take(self.place))
+        total = stage_cost + np.einsum("b...,b...", self.chance, rows.take(self.place))
         total += np.einsum("b...,b...", self.chance_above, rows[1:].take(self.place))
         best = self.first_choice + total.argmin(axis=-1).ravel()
         return best, total.take(best)
 
-    def sweep(self, stage: Array, choice: Array) -> Callable[[Array], Array]:
-        """The Bellman operator of one fixed choice."""
+    def sweep(self, stage_cost: Array, choice: Array) -> Callable[[Array], Array]:
+        """Returns the Bellman operator of the policy that makes the given choice in each state."""
         place, below, above = (
             part.reshape(len(part), -1).take(choice, axis=1)
             for part in (self.place, self.chance, self.chance_above)
         )
         place = np.vstack([place, place + 1])
         chance = np.vstack([below, above])
-        own = np.broadcast_to(stage, self.place.shape[1:]).take(choice)
+        own = np.broadcast_to(stage_cost, self.place.shape[1:]).take(choice)
 
         def apply(cost: Array) -> Array:
             rows = self.blend @ cost.reshape(self.shape)
@@ -100,7 +104,10 @@ class _Problem:
 
 
 def _evaluate(sweep: Callable[[Array], Array], cost: Array, sweeps: int) -> Array:
-    """Sweeps, then extrapolates: cards stuck at high difficulty would need thousands of sweeps."""
+    """Estimates a policy's costs by sweeping a few times and extrapolating to the limit.
+
+    Without extrapolation, cards that are stuck at a high difficulty would need thousands of sweeps.
+    """
     trail = [cost]
     for _stride in range(_STRIDES):
         for _sweep in range(sweeps):
@@ -112,21 +119,24 @@ def _evaluate(sweep: Callable[[Array], Array], cost: Array, sweeps: int) -> Arra
 
 
 def _iterate(problem: _Problem, price: float, cost: Array) -> tuple[Array, Array, int, float]:
-    stage = price * problem.waiting + problem.answering
+    stage_cost = price * problem.waiting + problem.answering
     for iteration in range(1, _MOST_ITERATIONS + 1):
-        choice, improved = problem.improve(stage, cost)
+        choice, improved = problem.improve(stage_cost, cost)
         residual = float((np.abs(improved - cost) / (improved + 1)).max())
         if residual < TOLERANCE:
             return choice, improved, iteration, residual
-        # A problem that is slow to settle earns more sweeps between two choices.
-        cost = _evaluate(problem.sweep(stage, choice), improved, _SWEEPS + iteration**2 // 6)
+        # The longer a problem takes to converge, the more sweeps each evaluation gets.
+        cost = _evaluate(problem.sweep(stage_cost, choice), improved, _SWEEPS + iteration**2 // 6)
     raise UserError(_("The solver did not converge. Check the costs and the memory parameters."))
 
 
 def solve_among(
     learner: Learner, goal: Goal, days: Array, prices: Array, like: PolicyMatrix | None = None
 ) -> PolicyMatrix:
-    """`days` holds the intervals on offer; it broadcasts to (difficulty, stability, choice)."""
+    """Solves the goal at each price, choosing only among the intervals in `days`.
+
+    `days` must broadcast to (difficulty, stability, choice).
+    """
     problem = _Problem(learner, goal, days)
     cost = np.zeros(np.prod(problem.shape))
     layers = []
@@ -134,7 +144,8 @@ def solve_among(
         if like:
             cost = like.costs[layer].ravel() * price / like.prices[layer]
         layers.append(_iterate(problem, price, cost))
-        # Prices rise in equal ratios, and so, nearly, do the costs.
+        # Prices rise in equal ratios and costs nearly do, which gives a first guess for the next
+        # price.
         before = layers[max(len(layers) - 2, 0)][1]
         last = layers[-1][1]
         cost = last * (last + 1) / (before + 1)
@@ -155,7 +166,11 @@ def solve_among(
 def solve(
     learner: Learner, goal: Goal, bounds: Bounds = Bounds(), like: PolicyMatrix | None = None
 ) -> PolicyMatrix:
-    """`like` solves a similar problem under the same goal, and gives a head start."""
+    """Returns the best policy within the bounds.
+
+    `like` is the solution of a similar problem under the same goal. Its costs are used as a first
+    guess, which saves iterations.
+    """
     model = learner.model
     stabilities = goal.stability_grid()
     matrix = solve_among(

@@ -1,4 +1,4 @@
-"""Anki's FSRS, without its fuzz. It reviews every card at the same chance of recall."""
+"""Reproduces Anki's FSRS without its fuzz. It reviews every card at the same chance of recall."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -15,7 +15,8 @@ class AnkiFsrs(AnkiScheduler):
     retention: float
     _: KW_ONLY
     max_interval: int = MAX_INTERVAL
-    stretch: Sequence[float] = (1.0,)  # Multiplies the intervals, in each copy of a simulation.
+    # This multiplies the intervals. It may have one entry for each copy of a simulation.
+    stretch: Sequence[float] = (1.0,)
 
     @property
     def models(self) -> Sequence[MemoryModel]:

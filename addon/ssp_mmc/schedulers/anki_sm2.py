@@ -1,4 +1,4 @@
-"""Anki's own SM-2, without its fuzz."""
+"""Reproduces Anki's SM-2 scheduler, without its fuzz."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ _LOWEST_EASE = 1.3
 
 @dataclass(frozen=True, kw_only=True)
 class Sm2Options:
-    """A preset's options, at Anki's defaults."""
+    """Holds a preset's SM-2 options. The defaults are the same as Anki's."""
 
     starting_ease: float = 2.5
     easy_bonus: float = 1.3
@@ -38,7 +38,7 @@ class Sm2Options:
         modifier = self.interval_modifier * stretch
 
         def passed(days: Array, least: Array | int) -> Array:
-            # Rust rounds halves up.
+            # Anki's Rust code rounds halves up, whereas numpy would round them to even.
             return clamp(np.floor(days * modifier + 0.5), least, self.max_interval)
 
         late = np.maximum(waited - planned, 0)
@@ -53,7 +53,8 @@ class Sm2Options:
 @dataclass
 class AnkiSm2(AnkiScheduler):
     options: Sm2Options = Sm2Options()
-    stretch: Sequence[float] = (1.0,)  # Multiplies the interval modifier, in each copy.
+    # This multiplies the interval modifier. It may have one entry for each copy of a simulation.
+    stretch: Sequence[float] = (1.0,)
 
     def __post_init__(self) -> None:
         self.max_interval = self.options.max_interval

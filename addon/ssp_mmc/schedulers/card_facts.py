@@ -1,4 +1,4 @@
-"""All that a scheduler may know about some cards.
+"""Defines `CardFacts`, which holds everything that a scheduler may know about some cards.
 
 The reviewer, a reschedule, the simulator and `load_policy` all describe cards with this one value.
 """
@@ -21,20 +21,22 @@ def states_at(states: States, rows: Rows) -> States:
 
 
 class LastAnswer(NamedTuple):
-    """The answer that each card has just had."""
+    """Describes the answer that each card has just been given."""
 
     grade: Array
-    days: Array  # The time since the answer before it. This is under 1 within a day.
-    # The button that gave the card its interval. It differs from `grade` only in the simulator,
-    # where one answer stands for a whole day, and the steps after a lapse end with Good.
+    days: Array  # This is the time since the previous answer. It is under 1 on the same day.
+    # This button gave the card its interval. It differs from `grade` only in the simulator, where
+    # one answer stands for a whole day, and the steps after a lapse end with Good.
     button: Array
-    # Returns the states that some rows would have had after Good. With None, they are the same.
+    # This function returns the states that the given rows would have had after Good. If it is None,
+    # the cards' actual states are used.
     states_if_good: Callable[[Array], States] | None = None
-    ankis_interval: Array | None = None  # What Anki itself gave, or NaN where it gave none.
+    # This is the interval that Anki itself gave each card, or NaN where it gave none.
+    ankis_interval: Array | None = None
 
     @staticmethod
     def good(count: int) -> "LastAnswer":
-        """Stands in where the last answer is unknown, or does not matter."""
+        """Returns Good answers, for use where the last answer is unknown or does not matter."""
         good = np.full(count, GOOD)
         return LastAnswer(grade=good, days=np.zeros(count), button=good)
 
@@ -52,24 +54,25 @@ class LastAnswer(NamedTuple):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CardFacts:
-    """Each array has one entry a card."""
+    """Each array has one entry for each card."""
 
-    states: States  # After the last answer, under each memory model that is needed.
+    states: States  # These are the states after the last answer, under each model that is needed.
     answer: LastAnswer
-    number: Array  # The card's place in a simulation.
+    number: Array  # This is the card's index in a simulation.
     priority: Array
-    longest_recalled: Array  # The longest gap, in days, after which the card was recalled.
-    # How slow the card is. The last answer is left out, as its time is unknown when the buttons
-    # are drawn.
+    longest_recalled: Array  # This is the longest gap, in days, after which the card was recalled.
+    # These two arrays are the `Evidence` of how slow the card is. They leave out the last answer,
+    # because its time is not yet known when the answer buttons are drawn.
     slowness: Array
     timed_answers: Array
-    # SM-2's state before the last answer. As in Anki, the ease is 0 until the first review.
+    # These two arrays are SM-2's state before the last answer. As in Anki, the ease is 0 until the
+    # first review.
     sm2_interval: Array
     sm2_ease: Array
 
     @staticmethod
     def of_new(count: int, states: States) -> "CardFacts":
-        """Cards that have no past."""
+        """Returns the facts of cards that have no history."""
         return CardFacts(
             states=states,
             answer=LastAnswer.good(count),
@@ -84,13 +87,13 @@ class CardFacts:
 
     @staticmethod
     def usual(count: int, states: States) -> "CardFacts":
-        """Cards of the usual speed, just answered Good, whose past sets no limit."""
+        """Returns cards of the usual speed, just answered Good, whose history sets no limit."""
         new = CardFacts.of_new(count, states)
         return replace(new, longest_recalled=np.full(count, MAX_INTERVAL))
 
     @staticmethod
     def joined(parts: Sequence["CardFacts"]) -> "CardFacts":
-        """The parts need the same models. Their last answers are dropped."""
+        """Concatenates parts that have states under the same models. Last answers are dropped."""
         count = sum(map(len, parts))
         states = {
             model: State.joined(part.states[model] for part in parts) for model in parts[0].states
@@ -113,13 +116,13 @@ class CardFacts:
         return self._at(rows, states_at(self.states, rows), self.answer.at(rows))
 
     def as_if_good(self, rows: Array) -> "CardFacts":
-        """These rows, as they would be had their last answer been Good."""
+        """Returns the given rows as they would be if their last answer had been Good."""
         if_good = self.answer.states_if_good
         states = if_good(rows) if if_good else states_at(self.states, rows)
         return self._at(rows, states, LastAnswer.good(len(rows)))
 
     def record_answers(self, rows: Array, answer: LastAnswer, states: States) -> "CardFacts":
-        """Brings these rows up to date in place, and returns them with that answer."""
+        """Updates the given rows in place, and returns them with `answer` as their last answer."""
         for model, state in states.items():
             self.states[model].put(rows, state)
         recalled = np.floor(answer.days) * (answer.grade > AGAIN)

@@ -1,4 +1,4 @@
-"""The one interface that answers the question: which interval does this card get?"""
+"""Defines the interface that every scheduler implements to give cards their intervals."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -12,20 +12,22 @@ from .card_facts import CardFacts
 
 
 class Scheduler(ABC):
-    is_ankis = False  # Whether Anki gives these intervals by itself.
-    waits_for_room = False  # Whether a card that it wants sooner must wait for a day with room.
+    is_ankis = False  # This is true if Anki gives these intervals by itself.
+    # If this is true, a card that the scheduler wants sooner than Anki does must wait for a day
+    # that has room for it.
+    waits_for_room = False
 
     @property
     def models(self) -> Sequence[MemoryModel]:
-        """The memory models under which it needs the cards' states."""
+        """Returns the memory models under which this scheduler needs the cards' states."""
         return ()
 
     @abstractmethod
     def intervals(self, cards: CardFacts) -> Array:
-        """The days from each card's last answer to its next review, before fuzz."""
+        """Returns the days from each card's last answer to its next review, before fuzz."""
 
     def limits(self, cards: CardFacts) -> Array:
-        """The longest interval that fuzz may give each card."""
+        """Returns the longest interval that fuzz may give each card."""
         return np.full(len(cards), MAX_INTERVAL)
 
     def start(self, cards: CardFacts) -> Array:
@@ -33,11 +35,11 @@ class Scheduler(ABC):
         return self.intervals(cards)
 
     def remember(self, cards: CardFacts, answered: CardFacts, intervals: Array) -> None:  # noqa: B027
-        """Lets it note in `cards` which intervals it has given to the `answered` ones."""
+        """Lets a scheduler store in `cards` the intervals that it gave the `answered` cards."""
 
 
 class AnkiScheduler(Scheduler):
-    """One of Anki's own. Where Anki has really given a card an interval, that interval stands."""
+    """Reproduces one of Anki's schedulers. An interval that Anki really gave takes precedence."""
 
     is_ankis = True
     max_interval: int
@@ -56,6 +58,9 @@ class AnkiScheduler(Scheduler):
 
 
 def by_copy(values: ArrayLike, cards: CardFacts) -> Numbers:
-    """A simulation can run several copies of its cards at once, with one value for each copy."""
+    """Returns the value for each card, from either a single value or one for each copy.
+
+    A simulation can run several copies of its cards at once, each with different settings.
+    """
     each = np.ravel(values)
     return each[0] if each.size == 1 else each[cards.number % each.size]

@@ -1,4 +1,4 @@
-"""Our scheduler. It looks each card up in a policy matrix, and applies the limits."""
+"""Implements our scheduler, which looks each card up in a policy matrix and applies the limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ from .scheduler import Scheduler, by_copy
 class SspMmc(Scheduler):
     model: MemoryModel
     matrix: PolicyMatrix
-    # The price of forgetting, and which of the matrix's tables to use. Each may have one entry for
-    # each copy of a simulation.
+    # `price` is the price of forgetting, and `table` picks one of the matrix's tables. Both may
+    # have one entry for each copy of a simulation.
     price: Numbers = 1.0
     table: Array | int = 0
     spread: TimeSpread = TimeSpread()  # With the default, all cards count as equally slow.
     interval_limits: IntervalLimits | None = None
-    widening: float = 1.0  # Multiplies the limits, for a user who chose to spend less time.
+    widening: float = 1.0  # This multiplies the limits, for a user who chose to spend less time.
     retire_at: float = np.inf  # From this stability, a card gets the maximum interval.
     max_interval: int = MAX_INTERVAL
 
@@ -37,11 +37,11 @@ class SspMmc(Scheduler):
 
     def intervals(self, cards: CardFacts) -> Array:
         limit = self.limits(cards)
-        days = self._within(cards, limit)
+        days = self._days_within(cards, limit)
         button = cards.answer.button
         if self.interval_limits and (rows := (button != GOOD).nonzero()[0]).size:
             as_if_good = cards.as_if_good(rows)
-            good = self._within(as_if_good, self.limits(as_if_good))
+            good = self._days_within(as_if_good, self.limits(as_if_good))
             days[rows] = in_order(days[rows], grade=button[rows], good=good, gap_share=GAP_SHARE)
         return clamp(days, 1, limit)
 
@@ -55,7 +55,10 @@ class SspMmc(Scheduler):
         return np.where(self._is_retired(cards), self.max_interval, limit)
 
     def unlimited_days(self, cards: CardFacts) -> Array:
-        """What the matrix says, before rounding, the limits and the order of the buttons."""
+        """Returns the matrix's intervals, before rounding, `limits` and the order of the buttons.
+
+        Only the self-check's fallbacks are applied.
+        """
         table = np.asarray(by_copy(self.table, cards))
         days = self.matrix.interval(cards.states[self.model], self.card_price(cards), table)
         if self.interval_limits and self.interval_limits.fallbacks:
@@ -68,8 +71,8 @@ class SspMmc(Scheduler):
         time_factor = self.spread.expected_time_factor(cards.evidence)
         return by_copy(self.price, cards) * cards.priority / time_factor
 
-    def _within(self, cards: CardFacts, limit: Array) -> Array:
-        """Whole days within the limit, without regard to the other buttons."""
+    def _days_within(self, cards: CardFacts, limit: Array) -> Array:
+        """Returns whole days within the limit, without regard to the other buttons."""
         days = np.where(self._is_retired(cards), MAX_INTERVAL, np.rint(self.unlimited_days(cards)))
         return clamp(days, 1, limit)
 

@@ -1,4 +1,4 @@
-"""Follows cards through the answers that somebody else's simulator supplies."""
+"""Tracks cards through answers supplied by an outside simulator, and gives their intervals."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from .scheduler import Scheduler
 
 
 class TrackedCards:
-    """The cards start as never seen."""
+    """Every card starts as a new card that has never been seen."""
 
     def __init__(self, scheduler: Scheduler, times: AnswerTimes, count: int) -> None:
         self._scheduler = scheduler
@@ -26,14 +26,18 @@ class TrackedCards:
     def answer(
         self, rows: ArrayLike, days: ArrayLike, grade: ArrayLike, seconds: ArrayLike
     ) -> None:
-        """`days` is the time since the previous answer: 0 at first sight, under 1 within a day."""
+        """Records one answer for each of the cards in `rows`.
+
+        `days` is the time since the previous answer. It is 0 at first sight, and under 1 on the
+        same day.
+        """
         rows, days, grade, seconds = _checked(rows, days, grade, seconds)
         self._time_answers(rows, days, grade, seconds)
         before = states_at(self._cards.states, rows)
 
-        def states_after(some: Array | slice, grade: Array) -> States:
+        def states_after(subset: Array | slice, grade: Array) -> States:
             return {
-                model: state_after(model, state.at(some), days=days[some], grade=grade)
+                model: state_after(model, state.at(subset), days=days[subset], grade=grade)
                 for model, state in before.items()
             }
 
@@ -41,7 +45,7 @@ class TrackedCards:
             grade=grade,
             days=days,
             button=grade,
-            states_if_good=lambda some: states_after(some, np.full(len(some), GOOD)),
+            states_if_good=lambda subset: states_after(subset, np.full(len(subset), GOOD)),
         )
         answered = self._cards.record_answers(rows, answer, states_after(slice(None), grade))
         intervals = self._scheduler.intervals(answered)
@@ -49,7 +53,7 @@ class TrackedCards:
         self._intervals[rows] = intervals
 
     def intervals(self, rows: ArrayLike) -> Array:
-        """Whole days from each card's last answer to its next review, before fuzz."""
+        """Returns the whole days from each card's last answer to its next review, before fuzz."""
         intervals = self._intervals[np.atleast_1d(rows).astype(np.intp)]
         if not intervals.all():
             raise ValueError("A card has no interval before its first answer.")

@@ -1,1 +1,1 @@
-"""The simulator, in which a learner studies cards under any scheduler."""
+"""This package simulates a learner who studies cards under any scheduler."""

@@ -1,4 +1,4 @@
-"""Which cards a learner takes on a day, when a limit may stop them before the end."""
+"""Decides the order of a day's cards, which matters when a daily limit cuts the day short."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
@@ -10,27 +10,28 @@ from ..schedulers.card_facts import CardFacts
 
 
 class Today(NamedTuple):
-    """The cards that are in study on one day of a simulation."""
+    """Describes the cards that are in study on one day of a simulation."""
 
     day: int
     cards: CardFacts
     due: Array
-    last: Array  # The day of each card's last answer.
+    last: Array  # This is the day of each card's last answer.
 
 
 class Agenda(NamedTuple):
-    cards: Array  # These are reviewed in order, for as long as the day's limits last.
-    ahead_of_new: int = 0  # This many of them come first, even where new cards usually do.
+    cards: Array  # These cards are reviewed in order, until a daily limit is reached.
+    # This many of the cards have their time reserved before any goes to new cards.
+    ahead_of_new: int = 0
 
 
 class PicksCards(ABC):
-    """For a scheduler that chooses each day's cards itself, and not by their due dates."""
+    """A scheduler inherits this if it chooses each day's cards itself, and not by due date."""
 
     @abstractmethod
     def agenda(self, today: Today) -> Agenda: ...
 
 
 def oldest_due_first(today: Today) -> Agenda:
-    """Anki's default order."""
+    """Returns the due cards in Anki's default order."""
     cards = (today.due <= today.day).nonzero()[0]
     return Agenda(cards[np.argsort(today.due[cards], kind="stable")])

@@ -20,7 +20,10 @@ class AnswerLog:
 
 
 def simulated_answers(world: World, scheduler: Scheduler) -> tuple[Reviews, CardFacts]:
-    """First sights and reviews, sorted by card and then by day, and the cards as they end up."""
+    """Runs a simulation, and returns its answers and the cards as they end up.
+
+    The answers include first sights, and are sorted by card and then by day.
+    """
     log = AnswerLog()
     run = Run(world, scheduler, log)
     run.to_the_end()

@@ -1,4 +1,4 @@
-"""The cards that a simulation starts from."""
+"""Describes the cards that a simulation starts from."""
 
 from dataclasses import dataclass, replace
 from math import ceil, inf
@@ -14,15 +14,15 @@ from ..schedulers.card_facts import CardFacts
 class SimulatedCards:
     """The arrays describe cards that are already in study; new cards are only counted."""
 
-    facts: CardFacts  # These have states under the learner's model and under the scheduler's.
-    elapsed: Array  # days since the last answer
+    facts: CardFacts  # The facts include states under the learner's model and the scheduler's.
+    elapsed: Array  # This many days have passed since the last answer.
     lapses: Array
-    present_due: Array  # days from now, under Anki's scheduler
-    may_advance: Array  # not in a deck with a backlog
-    usual_seconds: float = inf  # a day, lately
+    present_due: Array  # Anki's scheduler makes the card due this many days from now.
+    may_advance: Array  # A card may be moved sooner unless its deck has a backlog.
+    usual_seconds: float = inf  # The learner has recently studied this many seconds a day.
     new_cards: int = 0
     new_per_day: float = 0.0
-    scale: float = 1.0  # real cards for each simulated one
+    scale: float = 1.0  # Each simulated card stands for this many real ones.
 
     @staticmethod
     def of_new(cards: int, *, per_day: float) -> "SimulatedCards":
@@ -55,7 +55,10 @@ class SimulatedCards:
         return replace(select(self, rows), facts=self.facts.at(rows))
 
     def resampled(self, size: int) -> "SimulatedCards":
-        """This many that stand for the same cards, evenly over the first model's stabilities."""
+        """Returns a sample of `size` cards that stands for all of these cards.
+
+        The cards in study are picked at even steps, in order of stability under the first model.
+        """
         if not self.size:
             return self
         ratio = size / self.size
@@ -72,7 +75,7 @@ class SimulatedCards:
         )
 
     def copies(self, count: int) -> "SimulatedCards":
-        """Each card so many times in a row."""
+        """Returns the cards with each one repeated `count` times in a row."""
         return replace(
             self.at(np.arange(self.studied).repeat(count)),
             new_cards=self.new_cards * count,
@@ -80,13 +83,14 @@ class SimulatedCards:
         )
 
     def within(self, days: int) -> "SimulatedCards":
-        """Without the new cards that would not be reached in that time."""
+        """Returns the cards without the new ones that would not be reached within `days`."""
         return replace(self, new_cards=min(self.new_cards, ceil(self.new_per_day * days)))
 
     def with_new(self, *, per_day: float, days: int) -> "SimulatedCards":
-        """With this many real new cards a day, for so many days."""
+        """Replaces the new cards with `per_day` real cards a day, lasting for `days`."""
         rate = per_day / self.scale
         return replace(self, new_cards=round(rate * days), new_per_day=rate)
 
 
-REFERENCE_CARDS = SimulatedCards.of_new(10_000, per_day=10)  # For a learner who has no cards.
+# These cards stand in for a learner who has too few of their own.
+REFERENCE_CARDS = SimulatedCards.of_new(10_000, per_day=10)

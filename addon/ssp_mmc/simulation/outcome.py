@@ -1,4 +1,4 @@
-"""What happened in a simulation, day by day. Its memory does not grow with the reviews."""
+"""Records a simulation as daily sums, so that more reviews do not take more RAM."""
 
 from math import inf
 from typing import NamedTuple
@@ -11,13 +11,13 @@ from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
 from .world import World
 
-_POINTS_A_BLOCK = 30_000  # which fit in the processor's cache
+_POINTS_A_BLOCK = 30_000  # A block of this size fits in the processor's cache.
 
 
 class Score(NamedTuple):
-    knowledge: float  # the mean number of cards recalled
-    forgotten: float  # the mean number of cards seen but not recalled
-    minutes: float  # a day
+    knowledge: float  # This many cards would be recalled on an average day.
+    forgotten: float  # This many cards have been seen but would not be recalled, on an average day.
+    minutes: float  # This is the mean study time per day.
     pass_rate: float
 
     @property
@@ -40,9 +40,11 @@ class Outcome:
         self.knowledge_days: Array = np.arange(
             0, world.days if knowledge_every else 0, knowledge_every
         )
-        # On those days, the sum of recall probabilities half a day after studying.
+        # For each of `knowledge_days`, this sums the chances of recall half a day after studying.
         self.knowledge = np.zeros(len(self.knowledge_days))
-        self.final_recall = 0.0  # on the morning after the last day; a card never seen is forgotten
+        # This is the mean recall on the morning after the last day. A card that was never seen
+        # counts as forgotten.
+        self.final_recall = 0.0
 
     @property
     def score(self) -> Score:
@@ -88,7 +90,10 @@ class Outcome:
             self._add_knowledge(spans, self._knowledge_every)
 
     def _add_knowledge(self, spans: Spans, every: int) -> None:
-        """The longest spans come first, so that those still going are always a prefix."""
+        """Adds each span's recall to `knowledge`, on every sampled day that the span covers.
+
+        The longest spans come first, so that the spans with days left are always a prefix.
+        """
         first = np.ceil(np.maximum(spans.start, 0) / every).astype(np.intp)
         count = np.ceil(spans.end / every).astype(np.intp) - first
         order = np.argsort(-count)
@@ -97,12 +102,16 @@ class Outcome:
         waited = (first * every + 0.5 - spans.start[order]).astype(np.float32)
         state = State(*(variable[order].astype(np.float32) for variable in spans.state))
         done = 0
-        while going := int(np.searchsorted(-count, -done)):
-            steps = np.arange(done, min(done + _POINTS_A_BLOCK // going + 1, count[0]))[:, None]
-            days = waited[:going] + (every * steps).astype(np.float32)
-            recall = self.world.learner.model.recall(state.at(slice(going)), days)
-            recall *= steps < count[:going]
-            sums = np.bincount((first[:going] + steps).ravel(), recall.ravel(), len(self.knowledge))
+        while spans_left := int(np.searchsorted(-count, -done)):
+            steps = np.arange(done, min(done + _POINTS_A_BLOCK // spans_left + 1, count[0]))[
+                :, None
+            ]
+            days = waited[:spans_left] + (every * steps).astype(np.float32)
+            recall = self.world.learner.model.recall(state.at(slice(spans_left)), days)
+            recall *= steps < count[:spans_left]
+            sums = np.bincount(
+                (first[:spans_left] + steps).ravel(), recall.ravel(), len(self.knowledge)
+            )
             self.knowledge += sums[: len(self.knowledge)] * self.world.cards.scale
             done += len(steps)
 
@@ -114,7 +123,11 @@ class Outcome:
 def simulate(
     world: World, scheduler: Scheduler, *, target: float = inf, knowledge_every: int | None = None
 ) -> Outcome:
-    """It counts the cards whose stability is at `target`, and knowledge every so many days."""
+    """Runs a simulation and returns what happened.
+
+    A card counts as mastered while its stability is at least `target`. If `knowledge_every` is
+    given, knowledge is sampled at intervals of that many days.
+    """
     outcome = Outcome(world, target=target, knowledge_every=knowledge_every)
     Run(world, scheduler, outcome).to_the_end()
     return outcome

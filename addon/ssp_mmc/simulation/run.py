@@ -1,4 +1,4 @@
-"""One run: a learner studies cards under a scheduler."""
+"""Runs one simulation, in which a learner studies cards under a scheduler."""
 
 from dataclasses import replace
 from math import inf
@@ -18,10 +18,10 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 class Spans(NamedTuple):
-    """Stretches of cards' lives, each from an answer to the next one or to the end of the run."""
+    """A span is the time from one answer of a card to its next answer, or to the end of the run."""
 
     card: Array
-    start: Array  # negative for an answer before the run
+    start: Array  # This is negative if the answer was given before the run began.
     end: Array
     state: State
 
@@ -30,7 +30,7 @@ class Spans(NamedTuple):
 
 
 class Reviews(NamedTuple):
-    """Days on which a card was answered, same-day steps included."""
+    """Each entry is a day on which a card was answered. Its time includes the same-day steps."""
 
     card: Array
     day: Array
@@ -40,13 +40,16 @@ class Reviews(NamedTuple):
 
 
 class Recorder(Protocol):
-    """Is told what happens, in no particular order."""
+    """Receives the events of a run, in no particular order."""
 
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
-        """Each review ends its span."""
+        """Receives a batch of reviews, and the span that each of them ends."""
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
-        """Each card's last span, and the new cards' first days. A leech's span ends at once."""
+        """Receives each card's last span and each new card's first day, when the run ends.
+
+        The last span of a suspended leech has a length of zero.
+        """
 
 
 class _Round(NamedTuple):
@@ -59,16 +62,20 @@ class _Round(NamedTuple):
 
 
 _ROWS_IN_MEMORY = 40_000
-_STUCK_AFTER = 100  # reviews
+# A card counts as stuck after this many reviews, if its gap is at most `_STUCK_DAYS`.
+_STUCK_AFTER = 100
 _STUCK_DAYS = 7
 _DOUBLING_ROUNDS = 15
 
 
 class Run:
-    """Its arrays hold the cards in study, then the new ones in the order of their first sight.
+    """Holds the state of one simulation.
 
-    Copies of the world run side by side, which is far quicker than one after the other. They
-    start alike, and card n is in copy n % copies.
+    The arrays list the cards that are already in study, and then the new cards in the order in
+    which they are introduced.
+
+    Several copies of the world can run side by side, which is far quicker than running them one
+    after the other. The copies start alike, and card n belongs to copy n % copies.
     """
 
     def __init__(
@@ -82,7 +89,7 @@ class Run:
         self.rng = np.random.default_rng(world.seed)
         self.given = given = world.cards.copies(copies)
         luck = (self.rng.random() + _GOLDEN_RATIO * np.arange(world.cards.new_cards)) % 1
-        sight = np.cumsum(learner.first_shares[:-1]).searchsorted(luck).repeat(copies)
+        sight_index = np.cumsum(learner.first_shares[:-1]).searchsorted(luck).repeat(copies)
 
         def extended(studied: Numbers, new: Numbers) -> Array:
             parts = np.broadcast_to(studied, given.studied), np.broadcast_to(new, given.new_cards)
@@ -94,22 +101,25 @@ class Run:
         studied = replace(
             given.facts, states={model: given.state(model) for model in self.learners}
         )
-        first_states = {model: who.first_states.at(sight) for model, who in self.learners.items()}
+        first_states = {
+            model: model_learner.first_states.at(sight_index)
+            for model, model_learner in self.learners.items()
+        }
         self.cards = CardFacts.joined([studied, CardFacts.of_new(given.new_cards, first_states)])
         self.states = self.cards.states
         self.state = self.states[learner.model]
         self.evidence = self.cards.evidence
         mean, variance = learner.spread.belief(self.evidence)
-        surprise = self.rng.standard_normal(world.cards.size).repeat(copies)
-        self.slowness = mean + np.sqrt(variance) * surprise
+        deviation = self.rng.standard_normal(world.cards.size).repeat(copies)
+        self.slowness = mean + np.sqrt(variance) * deviation
         self.time_factor = learner.spread.time_factor(self.slowness)
         self.grade_edges = np.cumsum([0, *learner.pass_shares[:-1]])
         self.lapses = extended(given.lapses, 0)
 
         _shares, seconds, grades, *_rest = zip(*learner.first_sights, strict=True)
-        self.first_seconds = extended(0, np.take(seconds, sight)) * self.time_factor
-        self.first_grade = extended(0, np.take(grades, sight)).astype(int)
-        # A new card starts as it will be at the end of its first day.
+        self.first_seconds = extended(0, np.take(seconds, sight_index)) * self.time_factor
+        self.first_grade = extended(0, np.take(grades, sight_index)).astype(int)
+        # A new card is set up in advance, as it will be at the end of its first day.
         first_answer = self.cards.answer._replace(
             grade=np.where(self.first_grade > 0, self.first_grade, GOOD)
         )
@@ -117,12 +127,14 @@ class Run:
         intervals = scheduler.start(start)
         scheduler.remember(self.cards, start, intervals)
         self.last = extended(-given.elapsed, 0)
-        # A new card's dates count from its first day, once that is known.
-        self.due = np.maximum(self.last + self._whole(intervals, self.state), 0)
+        # A new card's due day is relative to its first day, until `_introduce` adds that day.
+        self.due = np.maximum(self.last + self._whole_days(intervals, self.state), 0)
         if scheduler.waits_for_room and given.usual_seconds < inf:
             rows = slice(given.studied)
-            each = learner.success_cost * self.time_factor[rows]
-            self.due[rows] = after_waiting(self.due[rows], given, seconds=each, copies=copies)
+            review_seconds = learner.success_cost * self.time_factor[rows]
+            self.due[rows] = after_waiting(
+                self.due[rows], given, seconds=review_seconds, copies=copies
+            )
         self._time_answers(np.arange(given.studied, given.size))
         self.is_leech = np.zeros(given.size, bool)
         self.seen = given.studied
@@ -131,7 +143,11 @@ class Run:
         self._unreported = 0
 
     def to_the_end(self, *, skim: bool = False) -> None:
-        """With `skim`, a review of a card that is stuck at short intervals stands for several."""
+        """Simulates all the days, and reports them to the recorder.
+
+        `skim` saves time on cards that are stuck at short intervals, by letting one simulated
+        review stand for several. It has no effect under daily limits.
+        """
         if self.world.limits.minutes == self.world.limits.reviews == inf:
             self._review_by_review(skim=skim)
         else:
@@ -154,7 +170,7 @@ class Run:
         )
 
     def _review_by_review(self, *, skim: bool) -> None:
-        """Without limits cards are independent, so each round advances all of them at once."""
+        """Runs without daily limits. Cards are then independent, so each round reviews them all."""
         days = self.world.days
         if per_day := self.world.cards.new_per_day:
             first_days = np.floor(np.arange(self.world.cards.new_cards) / per_day + 1e-9)
@@ -169,9 +185,12 @@ class Run:
             )
             rounds += 1
             if skim and rounds > _STUCK_AFTER:
-                self._repeat(done, int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1)
+                self._repeat_stuck_reviews(
+                    done, int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1
+                )
 
-    def _repeat(self, done: _Round, most: int) -> None:
+    def _repeat_stuck_reviews(self, done: _Round, most: int) -> None:
+        """Records each stuck card's review up to `most` more times, and moves its dates along."""
         gap = done.end - done.start
         times = np.minimum((self.world.days - 1 - done.end) // gap, most) * (gap <= _STUCK_DAYS)
         rows = np.arange(len(gap)).repeat(times.astype(int))
@@ -241,10 +260,14 @@ class Run:
         return self.learner.expected_seconds(recall) * self.time_factor[cards]
 
     def _even_draws(self, cards: Array) -> Array:
-        """Each draw is uniform, but similar cards get evenly spaced ones, which cuts the error."""
+        """Returns a uniform random number for each card.
+
+        Similar cards get evenly spaced numbers, which reduces the sampling error.
+        """
         model, state = next(iter(self.states.items()))
         likeness = model.likeness(state.at(cards)) + 1600 * np.rint(1.5 * self.slowness[cards])
-        order = np.argsort(likeness.astype(np.int16), kind="stable")  # a radix sort
+        # On 16-bit integers, numpy's stable sort is a fast radix sort.
+        order = np.argsort(likeness.astype(np.int16), kind="stable")
         if self.copies > 1:
             order = order[np.argsort((cards[order] % self.copies).astype(np.uint8), kind="stable")]
         draws = np.empty(cards.size)
@@ -259,9 +282,11 @@ class Run:
         luck = (draws + recall - 1) / (recall + 1e-12)
         grade = AGAIN + self.grade_edges.searchsorted(luck, side="right")
         after = {}
-        for model, who in self.learners.items():
-            expected = recall if who is self.learner else model.recall(before[model], waited)
-            after[model] = who.after_review(
+        for model, model_learner in self.learners.items():
+            expected = (
+                recall if model_learner is self.learner else model.recall(before[model], waited)
+            )
+            after[model] = model_learner.after_review(
                 before[model], days=waited, recall=expected, grade=grade
             )
 
@@ -279,7 +304,7 @@ class Run:
         self.scheduler.remember(self.cards, answered, days)
         self._time_answers(cards)
         self.last[cards] = day
-        self.due[cards] = day + self._whole(days, after[self.learner.model])
+        self.due[cards] = day + self._whole_days(days, after[self.learner.model])
         if self.world.suspend_at < inf:
             self._suspend_leeches(cards[grade == AGAIN])
         done = _Round(cards, last, day, recall, grade, before[self.learner.model])
@@ -295,7 +320,7 @@ class Run:
     def _suspend_leeches(self, lapsed: Array) -> None:
         self.lapses[lapsed] += 1
         beyond = self.lapses[lapsed] - self.world.suspend_at
-        # Anki does so again at every half of the threshold.
+        # Anki suspends a card at the leech threshold, and again at every half threshold after it.
         leeches = lapsed[(beyond >= 0) & (beyond % np.ceil(self.world.suspend_at / 2) == 0)]
         self.is_leech[leeches] = True
         self.due[leeches] = inf
@@ -324,7 +349,7 @@ class Run:
             self.evidence.slowness[cards] += self.slowness[cards] + noise
             self.evidence.answers[cards] += 1
 
-    def _whole(self, days: Array, state: State) -> Array:
+    def _whole_days(self, days: Array, state: State) -> Array:
         days = clamp(np.rint(days), 1.0, self.world.max_interval)
         if self.world.retire_at < inf:
             days[self.learner.model.stability(state) >= self.world.retire_at] = inf

@@ -13,17 +13,17 @@ MONTHS = 12
 
 
 class Totals:
-    """Each array has a row a copy. They are sums for the real cards, not for the sample."""
+    """Each array has one row for each copy. Sums are scaled from the sample to the real cards."""
 
     def __init__(self, world: World, copies: int) -> None:
         self._world = world
         self._copies = copies
         self._ends = (min(YEAR, world.days), world.days)
-        # In the first year, and in the whole run.
+        # These arrays have one column for the first year, and one for the whole run.
         self.seen_days = np.zeros((copies, 2))
         self.known_days = np.zeros((copies, 2))
         self.seconds = np.zeros((copies, 2))
-        # In the first year.
+        # These arrays cover only the first year.
         self.monthly_seconds = np.zeros((copies, MONTHS))
         self.reviews = np.zeros(copies)
         self.passes = np.zeros(copies)
@@ -35,9 +35,9 @@ class Totals:
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
         self._add_spans(spans)
         self._add_seconds(reviews.card, reviews.day, reviews.expected_seconds)
-        is_soon = reviews.day < self._ends[0]
-        self.reviews += self._sum(reviews.card, is_soon)
-        self.passes += self._sum(reviews.card, is_soon & (reviews.grade > AGAIN))
+        in_first_year = reviews.day < self._ends[0]
+        self.reviews += self._sum(reviews.card, in_first_year)
+        self.passes += self._sum(reviews.card, in_first_year & (reviews.grade > AGAIN))
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
         self._add_spans(spans)
@@ -51,13 +51,15 @@ class Totals:
         area = self._world.learner.model.recalled_days
         known = area(spans.state, spans.end - spans.start)
         earlier = (spans.start < 0).nonzero()[0]
-        past = area(spans.state.at(earlier), -spans.start[earlier])
-        soon = known * (spans.start < self._ends[0])
+        known_before_run = area(spans.state.at(earlier), -spans.start[earlier])
+        known_in_first_year = known * (spans.start < self._ends[0])
         across = ((spans.start < self._ends[0]) & (spans.end > self._ends[0])).nonzero()[0]
-        soon[across] = area(spans.state.at(across), self._ends[0] - spans.start[across])
-        for column, days in enumerate((soon, known)):
+        known_in_first_year[across] = area(
+            spans.state.at(across), self._ends[0] - spans.start[across]
+        )
+        for column, days in enumerate((known_in_first_year, known)):
             self.known_days[:, column] += self._sum(spans.card, days) - self._sum(
-                spans.card[earlier], past
+                spans.card[earlier], known_before_run
             )
 
     def _add_seconds(self, card: Array, day: Array, seconds: Array) -> None:

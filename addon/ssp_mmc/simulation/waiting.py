@@ -1,15 +1,18 @@
-"""How long cards in study wait for a day with room, when a policy wants them sooner."""
+"""Estimates how long cards must wait for a day with room when a policy wants them sooner."""
 
 import numpy as np
 
 from ..memory.arrays import Array
 from .cards import SimulatedCards
 
-EXTRA_TIME = 0.15  # of a usual day's study: the most that a reschedule adds to a day
+EXTRA_TIME = 0.15  # A reschedule adds at most this share of the usual study time to any day.
 
 
 def after_waiting(wanted: Array, cards: SimulatedCards, *, seconds: Array, copies: int) -> Array:
-    """The day of each one's first review. `seconds` is what that review takes."""
+    """Returns the day of each card's first review, once it has waited for room.
+
+    `wanted` is the day that the policy asks for, and `seconds` is how long that review takes.
+    """
     due = wanted.copy()
     present = np.maximum(cards.present_due, 0)
     is_sooner = wanted < present
@@ -19,7 +22,8 @@ def after_waiting(wanted: Array, cards: SimulatedCards, *, seconds: Array, copie
         queue = np.flatnonzero(is_sooner & cards.may_advance)
         queue = queue[queue % copies == copy]
         queue = queue[np.argsort(wanted[queue], kind="stable")]
-        # Those whose present date comes first leave the queue, which shortens it for the rest.
+        # A card leaves the queue if its present due date comes in the first half of its wait. That
+        # shortens the wait of the other cards, so the estimate is repeated.
         for _ in range(3):
             busy = np.cumsum(seconds[queue]) / room
             served = np.ceil(busy + np.maximum.accumulate(wanted[queue] - np.append(0, busy[:-1])))

@@ -1,4 +1,4 @@
-"""Everything about a simulation but the scheduler."""
+"""Describes everything about a simulation except the scheduler."""
 
 from dataclasses import dataclass, replace
 from math import inf
@@ -12,12 +12,14 @@ FIVE_YEARS = 1825
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """A day's limits. What does not fit waits, so a backlog builds up."""
+    """Holds the daily limits. Cards that do not fit have to wait, so a backlog can build up."""
 
-    minutes: float = inf  # expected, since the learner stops before knowing the next answer
-    reviews: float = inf  # new cards count too, as in Anki
+    # This limits the expected time, because the learner must decide whether to stop before knowing
+    # how the next answer will go.
+    minutes: float = inf
+    reviews: float = inf  # New cards count towards this limit too, as in Anki.
     new_first: bool = False
-    spent_today: float = 0.0  # minutes of the first day that are already gone
+    spent_today: float = 0.0  # This many minutes of the first day are already used up.
 
 
 @dataclass(frozen=True)
@@ -27,13 +29,14 @@ class World:
     days: int
     limits: Limits = Limits()
     max_interval: int = MAX_INTERVAL
-    retire_at: float = inf  # a card at this stability is never shown again
-    suspend_at: float = inf  # so many lapses make a card a leech, which counts as lost
+    retire_at: float = inf  # A card that reaches this stability is never shown again.
+    # After this many lapses, a card is suspended as a leech and counts as forgotten.
+    suspend_at: float = inf
     seed: int = 0
 
     def sampled(self, size: int) -> "World":
         return replace(self, cards=self.cards.within(self.days).resampled(size))
 
     def under(self, model: MemoryModel) -> "World":
-        """With a learner who obeys this model."""
+        """Returns the same world, with a learner whose memory follows `model`."""
         return replace(self, learner=self.learner.under(model))

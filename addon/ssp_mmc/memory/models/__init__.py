@@ -1,4 +1,7 @@
-"""One module a model. Its name is what is stored, and its `MODEL` is the class."""
+"""Each module in this package defines one memory model, and exports its class as `MODEL`.
+
+The module's name identifies the model in stored JSON.
+"""
 
 import pkgutil
 from importlib import import_module

@@ -1,4 +1,7 @@
-"""The model of the SSP-MMC paper (Ye, Su and Cao, KDD 2022, doi:10.1145/3534678.3539081)."""
+"""Implements the exponential memory model of the SSP-MMC paper.
+
+See Ye, Su and Cao, KDD 2022, doi:10.1145/3534678.3539081.
+"""
 
 import math
 from dataclasses import dataclass
@@ -32,7 +35,10 @@ class Exponential(SolvableModel):
         return _state(difficulty, half_life)
 
     def first_state(self, grade: Grades) -> State:
-        """The paper knows each word's difficulty; a review log has only the first grade."""
+        """Guesses the difficulty from the first grade, as a review log has nothing better.
+
+        In the paper, each word's difficulty is known in advance.
+        """
         return self.first_sight(13.0 - 3 * grade)
 
     def after_pass(self, state: State, recall: Array, grade: Grades) -> State:

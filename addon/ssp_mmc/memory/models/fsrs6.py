@@ -1,4 +1,4 @@
-"""FSRS-6, the model behind the memory states that Anki shows."""
+"""Implements FSRS-6, the model behind the memory states that Anki shows."""
 
 import math
 from collections.abc import Sequence
@@ -39,7 +39,7 @@ _GRADE_AXIS = np.arange(EASY + 1)
 
 
 def complete_parameters(given: Sequence[float]) -> tuple[float, ...]:
-    """Brings the parameters of FSRS 4.5, 5 or 6, or none, to the 21 that Anki computes with."""
+    """Converts FSRS 4.5, 5 or 6 parameters to the 21 that Anki uses. Empty means the defaults."""
     w = list(given or DEFAULT_PARAMETERS)
     if len(w) not in (17, 19, 21) or not all(map(math.isfinite, w)):
         raise UserError(_("FSRS parameters must be 17, 19 or 21 finite numbers."))
@@ -54,7 +54,8 @@ def complete_parameters(given: Sequence[float]) -> tuple[float, ...]:
 @dataclass(frozen=True)
 class Fsrs6(FittableModel, SolvableModel):
     w: tuple[float, ...] = DEFAULT_PARAMETERS
-    hard_step_can_lower: bool = False  # as it does before Anki 26.08
+    # Before Anki 26.08, answering Hard on a same-day step can lower the stability.
+    hard_step_can_lower: bool = False
 
     prior = Prior(
         lowest=_LOWEST,
@@ -62,11 +63,11 @@ class Fsrs6(FittableModel, SolvableModel):
         widths=_WIDTHS,
         in_logs=4,
         rising=(slice(4),),
-        same_day_weight=0,  # it has no forgetting within a day
+        same_day_weight=0,  # FSRS-6 does not model forgetting within a day.
     )
 
     def difficulty_grid(self) -> Array:
-        # Growth is proportional to 11 - D, so the hard end needs the finer steps.
+        # Stability grows in proportion to 11 - difficulty, so the grid is finer at the hard end.
         return 11 - np.geomspace(10, 1, 16)
 
     def recall(self, state: State, days: Numbers) -> Array:
@@ -104,7 +105,7 @@ class Fsrs6(FittableModel, SolvableModel):
         return State(self._next_difficulty(difficulty, grade), bounded(stability * growth))
 
     def state_from_sm2(self, *, interval: Array, ease: Array, retention: float) -> State:
-        """The state that an SM-2 interval and ease suggest, for a card whose past is missing."""
+        """Guesses the state from an SM-2 interval and ease, for a card whose history is missing."""
         stability = bounded(interval / self._stabilities_until(retention))
         growth = self._pass_scale[GOOD] * stability ** -self.w[9] * self._forgetting_gain(retention)
         return State(clamp(11 - (ease - 1) / growth, 1, 10), stability)
@@ -132,7 +133,11 @@ class Fsrs6(FittableModel, SolvableModel):
 
     @cached_property
     def _difficulty_terms(self) -> tuple[Array, Array]:
-        """A grade's damped step and the pull towards Easy together are linear in D."""
+        """Returns the slope and offset, by grade, that turn a difficulty into the next one.
+
+        FSRS applies a damped change for the grade, and then a pull towards the first difficulty of
+        Easy. Together these are linear in the difficulty.
+        """
         step = self.w[6] * (_GRADE_AXIS - GOOD) / 9
         kept = 1 - self.w[7]
         return kept * (1 + step), self.w[7] * self._first_difficulty(EASY) - kept * 10 * step

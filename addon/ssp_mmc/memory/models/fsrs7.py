@@ -1,6 +1,7 @@
-"""FSRS-7, from Open Spaced Repetition's srs-benchmark. Recall mixes a slow and a fast curve.
+"""Implements FSRS-7, from Open Spaced Repetition's srs-benchmark.
 
-The state is difficulty, slow stability and fast stability.
+Recall is a mix of a slow and a fast forgetting curve. The state is the difficulty, the slow curve's
+stability and the fast curve's stability.
 """
 
 from dataclasses import dataclass
@@ -34,8 +35,9 @@ _WIDTHS = (
 _SLOW_TERMS = slice(7, 15)
 _FAST_TERMS = slice(15, 23)
 _LEAST_STABILITY = 1e-4
-_FAST_SHARE = 0.8  # of slow stability, at first sight and at most after a lapse
-_MARGIN = 1e-5  # recall keeps this far from 0 and 1
+# The fast stability starts at this share of the slow one, and is capped there after a lapse.
+_FAST_SHARE = 0.8
+_MARGIN = 1e-5  # Recall stays at least this far from 0 and 1.
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Fsrs7(FittableModel):
         hardness = difficulty - 5
         rate = (w[26] ** (-1 / w[24]) - 1) * np.exp(hardness * (w[32] - 0.3)) / slow
         slow_recall = np.exp(-w[24] * np.log(1 + rate * days))
-        # The weight of the slow curve, where that of the fast one is 1.
+        # The slow curve gets `weight` in the mix, and the fast curve gets a weight of 1.
         exponent = w[30] * np.log(slow) + w[29] * np.log(fast) + hardness * (w[31] - 0.5)
         weight = w[28] / w[27] * np.exp(exponent)
         mixed = (self._fast_recall(fast, days) + weight * slow_recall) / (1 + weight)

@@ -1,7 +1,7 @@
-"""SBD, from Open Spaced Repetition's srs-benchmark.
+"""Implements the SBD memory model, from Open Spaced Repetition's srs-benchmark.
 
-The state is strength, the last grade less one, and the lapses so far, with Hard as half of one.
-The parameters are, by the source's names, L, H, k, alpha, c, v and q.
+The state is the strength, the last grade minus one, and the number of lapses so far, in which Hard
+counts as half a lapse. The benchmark calls the parameters L, H, k, alpha, c, v and q.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""One module a goal. Its name is what settings store, and its `GOAL` is the class."""
+"""Each module in this package defines one goal, and exports its class as `GOAL`.
+
+The module's name identifies the goal in the settings.
+"""
 
 import pkgutil
 from importlib import import_module

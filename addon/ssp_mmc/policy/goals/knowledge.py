@@ -1,4 +1,4 @@
-"""The default goal: the same knowledge in less time."""
+"""Defines the default goal, which is to keep the same knowledge in less time."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from ..goal import LOWEST_STABILITY, Goal
 
 @dataclass(frozen=True)
 class SameKnowledge(Goal):
-    """Forgetting has a price, in seconds per forgotten card-day."""
+    """Minimises study time plus a price on forgetting, in seconds per forgotten card-day."""
 
     horizon_days: float = 1500.0
 

@@ -1,4 +1,4 @@
-"""The goal of the SSP-MMC paper."""
+"""Defines the goal of the SSP-MMC paper, which is to reach a target stability."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,14 @@ from ..goal import LOWEST_STABILITY, Goal
 
 @dataclass(frozen=True)
 class ReachTarget(Goal):
-    """The least time until a card's stability reaches the target."""
+    """Minimises the study time until a card's stability reaches the target."""
 
     target: float
     resting_retention: float = 0.9
 
-    _PATIENCE = 100_000  # reviews; keeps J finite where stability levels off below the target
+    # Costs are discounted over this many reviews. That keeps the expected cost finite for cards
+    # whose stability levels off below the target.
+    _HORIZON_REVIEWS = 100_000
     _MOST_REVIEWS = 1000
 
     @classmethod
@@ -36,12 +38,12 @@ class ReachTarget(Goal):
         return _("That reaches the target stability in the least time.")
 
     def stability_grid(self) -> Array:
-        # J drops to 0 at the target, so there is a node on each side of it.
+        # The cost drops to 0 at the target, so the grid has a point just below it and one on it.
         below = np.geomspace(LOWEST_STABILITY, self.target * (1 - 1e-9), 120)
         return np.append(below, np.geomspace(self.target, 2 * MAX_STABILITY, 12))
 
     def survival(self, days: Numbers) -> Numbers:
-        return 1 - 1 / self._PATIENCE
+        return 1 - 1 / self._HORIZON_REVIEWS
 
     def is_finished(self, stability: Array) -> Array:
         return stability >= self.target
