@@ -1,1 +1,1 @@
-"""From a learner to a calibrated policy, and what that policy is expected to save."""
+"""Chooses a policy and its price for a learner, and forecasts what that policy will save."""

@@ -1,4 +1,4 @@
-"""Fits the coming year into a number of minutes a day."""
+"""Fits the coming year's study into the user's daily budget of minutes."""
 
 from dataclasses import replace
 
@@ -16,6 +16,7 @@ from .vote import Choice
 
 
 def price_for_budget(problem: Problem, comparison: ModelComparison, choice: Choice) -> FoundPrice:
+    """Returns the price at which the busiest part of the year just uses up the daily budget."""
     budget = problem.settings.minutes_per_day or 0
 
     def surplus(prices: Array) -> Array:
@@ -27,7 +28,7 @@ def price_for_budget(problem: Problem, comparison: ModelComparison, choice: Choi
 
 
 def new_cards_that_fit(problem: Problem, cards: SimulatedCards, scheduler: SspMmc) -> int:
-    """New cards a day that keep the days within the budget, at the scheduler's price."""
+    """Returns how many new cards a day fit in the budget, at the scheduler's price."""
 
     def minutes(cards: SimulatedCards) -> float:
         if not cards.size:
@@ -44,6 +45,6 @@ def new_cards_that_fit(problem: Problem, cards: SimulatedCards, scheduler: SspMm
 
 
 def _busiest_minutes(results: SimulatedTotals, days: int) -> Array:
-    """For each copy, a day's minutes in the busiest sixth of the year."""
+    """Returns, for each simulated copy, the minutes a day in the busiest sixth of the year."""
     sixths = results.monthly_seconds.mean(axis=0).reshape(-1, 6, MONTHS // 6).sum(axis=2)
     return sixths.max(axis=1) / 60 / (days / 6)

@@ -1,4 +1,4 @@
-"""The policies that ship ready-made, for a learner of whom nothing is known yet."""
+"""Loads the ready-made policies that ship with the add-on, for users not yet measured."""
 
 import json
 from dataclasses import replace
@@ -13,13 +13,14 @@ FOLDER = Path(__file__).parents[1] / "policy" / "bundled"
 
 
 def bundled_policy(settings: Settings, baseline: Baseline) -> CalibratedPolicy | None:
-    """None unless these settings ask for what was bundled."""
-    # Default SM-2 keeps about as much as FSRS at 90%, which is near enough until calibration.
+    """Returns the bundled policy, or None if it was not made for these settings and baseline."""
+    # Default SM-2 retains about as much as FSRS at 90%, so the same policy is near enough for both
+    # until the preset is calibrated.
     is_default = baseline.retention == 0.9 and baseline.options.interval_modifier == 1
     if not is_default or settings.policy_inputs() != Settings(goal=settings.goal):
         return None
     stored = json.loads((FOLDER / f"{settings.goal}.json").read_bytes())
     policy = Policies.from_json(stored, settings, baseline).with_present_steps
-    # Cards keep the states that Anki gives them.
+    # The learner takes the preset's own FSRS model, so that cards keep Anki's memory states.
     learner = policy.learner.under(policy.problem.fsrs)
     return replace(policy, problem=replace(policy.problem, measured=learner))

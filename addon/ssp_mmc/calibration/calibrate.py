@@ -1,4 +1,4 @@
-"""From a learner and their settings to calibrated policies, with and without fewer steps."""
+"""Calibrates a learner's policies: one for their present learning steps, one for fewer steps."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
@@ -20,7 +20,7 @@ from .price_search import FoundPrice
 from .problem import Baseline, Problem
 from .vote import Choice, Vote, hold_vote
 
-_BALANCE_RANGE = 8.0  # each end of the slider multiplies or divides the price by this
+_BALANCE_RANGE = 8.0  # Each end of the slider multiplies or divides the price by this factor.
 _FORECAST_COPIES = 2
 
 
@@ -35,7 +35,7 @@ class Policies(NamedTuple):
 
     @property
     def recommended(self) -> CalibratedPolicy:
-        """With fewer steps, if that wins the same vote."""
+        """Returns the policy with fewer steps if it did better in the vote, else the other."""
         fewer = self.with_fewer_steps
         if fewer and fewer.choice.merit > self.with_present_steps.choice.merit:
             return fewer
@@ -92,7 +92,11 @@ def calibrate(
     voting_cards: SimulatedCards | None = None,
     vote: Vote | None = None,
 ) -> Policies:
-    """`voting_cards` stand in for too few cards. A `vote` on the same inputs saves work."""
+    """Holds the vote, then sets each policy's price and forecasts its first year on `cards`.
+
+    If `cards` are too few for a reliable vote, pass `voting_cards` to vote on instead. Pass an
+    earlier `vote` on the same inputs to skip the voting, which is most of the work.
+    """
     with part_of_work(0, 0.9):
         vote = vote or hold_vote(problem, voting_cards or cards)
     first_year = replace(problem, days=min(problem.days, YEAR))
@@ -132,6 +136,7 @@ def _variants(problem: Problem, vote: Vote) -> Iterator[tuple[Problem, Choice]]:
 
 
 def _chosen_price(problem: Problem, comparison: ModelComparison, choice: Choice) -> FoundPrice:
+    """Returns the price after applying the user's daily budget or slider."""
     matched = choice.matched
     if not problem.goal.is_priced:
         return matched

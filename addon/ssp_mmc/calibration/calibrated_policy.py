@@ -25,7 +25,7 @@ from .vote import Choice
 class CalibratedPolicy:
     problem: Problem
     choice: Choice
-    chosen: FoundPrice  # after the user's slider or budget
+    chosen: FoundPrice  # This price includes the user's slider or daily budget.
     forecast: Forecast
     times: AnswerTimes = AnswerTimes()
 
@@ -53,17 +53,20 @@ class CalibratedPolicy:
 
     @cached_property
     def scheduler(self) -> Scheduler:
-        """The scheduler that gives this preset's cards their intervals."""
+        """Returns the scheduler that gives this preset's cards their intervals, Anki's or ours."""
         return scheduler_in_use(self.problem, self.choice, self.chosen.price)
 
     @cached_property
     def solved(self) -> SspMmc:
-        """Our own scheduler. Even where Anki's intervals stay, it prices the cards."""
+        """Returns our own scheduler, which prices the cards even where Anki's intervals stay."""
         return scheduler_at(self.problem, self.choice, self.chosen.price)
 
     def interval(self, state: State) -> Array:
-        """Whole days before fuzz, after a Good on a usual card whose past sets no limit."""
-        # SM-2 reads no memory state, so its intervals are shown by our imitation of them.
+        """Returns the interval that a card in this state gets after Good, in days before fuzz.
+
+        The card is taken to be of the usual speed, with a past that puts no limit on the interval.
+        """
+        # SM-2 does not use memory states, so we show our imitation of its intervals instead.
         scheduler = self.scheduler if self.scheduler.models else self.solved
         difficulty, stability = np.broadcast_arrays(*state)
         states = dict.fromkeys(scheduler.models, State(difficulty.ravel(), stability.ravel()))
@@ -71,7 +74,7 @@ class CalibratedPolicy:
         return days.reshape(stability.shape)
 
     def cost_of_review_after(self, state: State, *, days: Array, price: Numbers) -> Array:
-        """The solver's objective for one chosen interval, with the policy followed from then on."""
+        """Returns the solver's cost of waiting `days` and following the policy from then on."""
         learner = self.learner
         goal = self.problem.goal
         recall = learner.model.recall(state, days)
@@ -81,7 +84,11 @@ class CalibratedPolicy:
         return price * goal.waiting(learner.model, state, days) + answering
 
     def seconds_to_mastery(self, state: State) -> Array:
-        """For a card of the usual speed under this policy; infinite if it never gets there."""
+        """Returns the expected seconds of study until a card reaches the target stability.
+
+        The card is of the usual speed and follows this policy. The result is infinite if the card
+        never gets there.
+        """
         seconds = self._mastery.cost(state)
         return np.where(self.problem.mastery.is_hopeless(self.learner, seconds), np.inf, seconds)
 
@@ -93,14 +100,17 @@ class CalibratedPolicy:
 
 
 def scheduler_in_use(problem: Problem, choice: Choice, price: float) -> Scheduler:
-    """Anki's scheduler stays if the vote says so, unless the user asks for what it cannot do."""
+    """Returns our scheduler, or Anki's if the vote kept Anki's intervals.
+
+    Ours is used despite the vote if the user's settings ask for something that Anki cannot do.
+    """
     if choice.keeps_ankis_intervals and not problem.settings.shapes_intervals:
         return problem.present_scheduler()
     return scheduler_at(problem, choice, price)
 
 
 def scheduler_at(problem: Problem, choice: Choice, price: float) -> SspMmc:
-    """With all of the user's choices."""
+    """Returns our scheduler at this price, with all of the user's settings applied."""
     settings = problem.settings
     return replace(
         problem.scheduler(choice.matrix, price),

@@ -1,4 +1,4 @@
-"""The policies between which the models vote."""
+"""Builds the candidate policies among which the memory models vote."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,17 +13,21 @@ from ..policy.matrix import PolicyMatrix
 from ..policy.solver import solve
 from .problem import Problem
 
-_USUAL_STABILITY = 30.0  # days
+_USUAL_STABILITY = 30.0  # In days. The tilt has no effect at this stability.
 
 
 class Candidate(NamedTuple):
-    """With k as `share_of_solution`, its interval is Anki's^(1 - k) x solved^k x (S / 30)^tilt."""
+    """A blend of Anki's intervals and the solver's.
+
+    With k as `share_of_solution` and S as the stability, the interval is Anki's^(1 - k) x solved^k
+    x (S / 30)^tilt.
+    """
 
     share_of_solution: float
-    horizon_days: float = 500  # how far ahead the solver looks
-    tilt: float = (
-        0.0  # below 0, it fallbacks that the most stable cards last as long as FSRS-6 says
-    )
+    horizon_days: float = 500  # The solver looks this far ahead.
+    # A negative tilt shortens the intervals of the most stable cards, in case they do not last as
+    # long as FSRS-6 says.
+    tilt: float = 0.0
 
 
 CANDIDATES = (
@@ -41,7 +45,10 @@ MOST_CAUTIOUS = CANDIDATES[0]
 def candidate_matrices(
     problem: Problem, candidates: Sequence[Candidate], usual_price: float
 ) -> list[PolicyMatrix]:
-    """At `usual_price`, a candidate with no share_of_solution gives the intervals of FSRS."""
+    """Returns a policy matrix for each candidate.
+
+    At `usual_price`, a candidate whose `share_of_solution` is 0 gives the intervals of FSRS.
+    """
     model = problem.learner.model
     bounds = problem.bounds
     solved: dict[float, PolicyMatrix] = {}
@@ -51,7 +58,7 @@ def candidate_matrices(
             solved[horizon_days] = solve(problem.learner, SameKnowledge(horizon_days), bounds)
         matrix = solved[horizon_days]
         stability = of_stability(matrix.stabilities)
-        # The best interval goes roughly with the root of 1 / price.
+        # The best interval is roughly proportional to the square root of 1 / price.
         stretch = np.sqrt(usual_price / matrix.prices)[:, None, None]
         present = stretch * model.days_until(stability, problem.baseline.retention)
         days = (

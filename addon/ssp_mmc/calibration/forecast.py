@@ -1,4 +1,4 @@
-"""What changes for the user in the coming year, under each model that votes."""
+"""Describes what changes for the user in the coming year, under each model that votes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -14,27 +14,28 @@ from ..settings import FirstForecast
 from ..simulation.totals import MONTHS
 from .model_comparison import SimulatedTotals
 
-_CLEAR_CHANGE = 0.015  # of study time
+_CLEAR_CHANGE = 0.015  # A change in study time counts only if it exceeds this share.
 
 
 class Verdict(Enum):
     SAVES = auto()
-    KEEPS = auto()  # the models do not agree that other intervals pay
-    NO_BETTER = auto()
-    INVESTS = auto()  # it pays in later years, and takes more time in the first
-    UNMATCHED = auto()  # the retention floor or ceiling is in the way
-    TRADES = auto()  # the user asked for another amount of knowledge
+    KEEPS = auto()  # Anki's intervals stay, as the models do not agree that others save time.
+    NO_BETTER = auto()  # Study time hardly changes in the first year.
+    INVESTS = auto()  # The policy takes more time in the first year, and saves time later.
+    UNMATCHED = auto()  # The retention floor or ceiling keeps the price from reaching its aim.
+    TRADES = auto()  # The user asked for a different amount of knowledge than they have now.
 
 
 class YearAhead(NamedTuple):
-    """Under one scheduler."""
+    """The coming year's study under one scheduler."""
 
-    minutes_by_model: list[float]  # a day
-    monthly_minutes: list[float]  # a day; from here on, the models' means
-    knowledge: float  # the share of the cards studied that could be recalled, on an average day
+    minutes_by_model: list[float]  # In minutes a day.
+    # The remaining fields are means over the models.
+    monthly_minutes: list[float]  # In minutes a day, for each month.
+    knowledge: float  # This share of the studied cards could be recalled on an average day.
     pass_rate: float
-    reviews: float  # a day
-    cards: float  # studied, on an average day
+    reviews: float  # In reviews a day.
+    cards: float  # This many cards are in study on an average day.
 
     @property
     def minutes(self) -> float:
@@ -42,7 +43,7 @@ class YearAhead(NamedTuple):
 
     @staticmethod
     def of(results: SimulatedTotals, days: int) -> "YearAhead":
-        """For a single copy."""
+        """Summarizes simulated totals, which must hold a single copy."""
         forgotten = results.forgotten_days[..., 0] / np.maximum(results.seen_days[..., 0], 1e-9)
         return YearAhead(
             minutes_by_model=(results.seconds[:, 0, 0] / 60 / days).tolist(),
@@ -75,14 +76,16 @@ class YearAhead(NamedTuple):
 class Forecast:
     days: int
     new_per_day: float
-    now: YearAhead  # under Anki's scheduler and the user's own steps
+    now: YearAhead  # This assumes Anki's scheduler and the user's own learning steps.
     after: YearAhead
-    saved_by_steps: list[float] = field(default_factory=list)  # by model; part of `saved`
-    fitting_new_per_day: int | None = None  # under a daily budget
+    # For each model, this is the part of `saved` that comes from having fewer learning steps.
+    saved_by_steps: list[float] = field(default_factory=list)
+    # This many new cards a day fit in the daily budget, if the user has set one.
+    fitting_new_per_day: int | None = None
 
     @property
     def saved(self) -> Array:
-        """By model, the share of study time."""
+        """Returns the share of study time that is saved, under each model."""
         return 1 - np.divide(
             self.after.minutes_by_model, np.maximum(self.now.minutes_by_model, 1e-9)
         )
@@ -96,10 +99,11 @@ class Forecast:
         return bool(self.saved.mean() < -_CLEAR_CHANGE)
 
     def declined(self) -> "Forecast":
+        """Returns the forecast for a user who leaves the add-on off, so that nothing changes."""
         return replace(self, after=self.now, saved_by_steps=[])
 
     def as_first(self, today: date) -> FirstForecast:
-        """Rounded, as it travels with every sync."""
+        """Returns the forecast to store at switching on. It is rounded, as every sync sends it."""
         return FirstForecast(
             made_on=today.isoformat(),
             minutes_as_before=tuple(np.round(self.now.monthly_minutes, 2).tolist()),
@@ -111,7 +115,7 @@ class Forecast:
 
     @staticmethod
     def together(parts: Sequence["Forecast"]) -> "Forecast":
-        """For several presets."""
+        """Combines the forecasts of several presets."""
         now = YearAhead.together([part.now for part in parts])
         by_steps = [
             np.multiply(p.saved_by_steps, p.now.minutes_by_model) for p in parts if p.saved_by_steps
@@ -130,5 +134,5 @@ class Forecast:
 
     @staticmethod
     def from_json(stored: Json) -> "Forecast":
-        outlooks: Json = {name: YearAhead(*stored[name]) for name in ("now", "after")}
-        return Forecast(**stored | outlooks)
+        years: Json = {name: YearAhead(*stored[name]) for name in ("now", "after")}
+        return Forecast(**stored | years)

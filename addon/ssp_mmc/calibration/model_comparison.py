@@ -1,4 +1,8 @@
-"""Simulates schedulers under each model that votes, and scores them against the present one."""
+"""Simulates schedulers under each model that votes, and scores them against the present one.
+
+One simulation can run several copies of the same cards side by side, each with its own price or its
+own candidate policy.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,18 +20,21 @@ from ..simulation.totals import YEAR, simulate_copies
 from ..simulation.world import World
 from .problem import Problem
 
-SAMPLE = 2500  # cards in each copy of the world
+SAMPLE = 2500  # Each copy simulates at most this many cards.
 _LEAST_SAMPLE = 100
-_MOST_REVIEWS = 60_000  # in each copy
+_MOST_REVIEWS = 60_000  # The sample shrinks so that each copy has about this many reviews at most.
 _TRIAL_DAYS = 100
-_STRETCHES = (0.55, 1.0, 1.0, 1.8)  # of the present intervals, to learn what knowledge costs
-_AS_NOW = slice(1, 3)
+# The present intervals are simulated at each of these multiples, to learn how study time trades
+# against knowledge.
+_STRETCHES = (0.55, 1.0, 1.0, 1.8)
+_UNSTRETCHED = slice(1, 3)  # These are the copies whose stretch is 1.
 
 
 class SimulatedTotals(NamedTuple):
     """Each array has the models on its first axis, and the copies on its second."""
 
-    seconds: Array  # then the first year and the whole run
+    # This field and the next two have a third axis, which holds the first year and the whole run.
+    seconds: Array
     forgotten_days: Array
     seen_days: Array
     monthly_seconds: Array
@@ -35,7 +42,7 @@ class SimulatedTotals(NamedTuple):
     reviews: Array
 
     def of_copies(self, copies: slice) -> "SimulatedTotals":
-        """Their mean, as one copy."""
+        """Returns the mean of these copies, as a single copy."""
         return SimulatedTotals(*(part[:, copies].mean(axis=1, keepdims=True) for part in self))
 
 
@@ -44,13 +51,13 @@ class ModelComparison:
         self._problem = problem
         world = problem.world(cards)
         self._world = world.sampled(_sample_size(problem, world))
-        self.days = min(YEAR, problem.days)  # of the first year
+        self.days = min(YEAR, problem.days)  # This is the length of the first year.
 
     def run(
         self, learner: Learner, scheduler: Scheduler, *, copies: int, only_first: bool = False
     ) -> SimulatedTotals:
-        """With `only_first`, the critics are not asked."""
-        # Every run meets the same cards, so that their luck cancels out of a comparison.
+        """Simulates the scheduler under every model, or with `only_first` under the planner."""
+        # Every run uses the same cards, so that the luck of the sample cancels out of a comparison.
         world = replace(self._world, learner=learner)
         voters = self._problem.voters[: 1 if only_first else None]
         totals = [simulate_copies(world.under(model), scheduler, copies) for model in voters]
@@ -65,15 +72,19 @@ class ModelComparison:
 
     @cached_property
     def now(self) -> SimulatedTotals:
-        return self._present.of_copies(_AS_NOW)
+        """Returns the totals under the present scheduler, as a single copy."""
+        return self._present.of_copies(_UNSTRETCHED)
 
     @property
     def usual_price(self) -> float:
-        """A forgotten card-day is worth about what the study per such day costs."""
+        """Returns a first guess at the price: today's seconds of study per forgotten card-day."""
         return float(max(self.now.seconds[0, 0, 1], 1e-9) / self.now.forgotten_days[0, 0, 1])
 
     def more_forgotten(self, results: SimulatedTotals) -> Array:
-        """For each copy, the log of the ratio to today: in the first year or later, if worse."""
+        """Returns, for each copy, the log of how many times more is forgotten than at present.
+
+        The first year and the later years are judged apart, and the worse of the two counts.
+        """
         ours, today = (
             np.maximum(np.diff(part.forgotten_days[: len(results.seconds)], prepend=0), 1e-9)
             for part in (results, self.now)
@@ -83,18 +94,27 @@ class ModelComparison:
         ].max(axis=1)
 
     def saved(self, results: SimulatedTotals) -> Array:
-        """By model and copy, the share of time saved over the whole run at equal knowledge."""
+        """Returns the share of time saved over the whole run at equal knowledge.
+
+        The result has a row for each model and a column for each copy.
+        """
         return 1 - results.seconds[..., 1] / self._present_seconds(
             results.forgotten_days[..., 1], period=1
         )
 
     def saved_at_first(self, results: SimulatedTotals) -> Array:
-        """The same in the first year, once the price is such that no more is forgotten."""
+        """Returns the same as `saved`, but for the first year.
+
+        The saving is estimated for the price at which `more_forgotten` would be 0.
+        """
         forgotten = self.now.forgotten_days[..., 0] * np.exp(self.more_forgotten(results))
         return 1 - results.seconds[..., 0] / self._present_seconds(forgotten, period=0)
 
     def _present_seconds(self, forgotten: Array, period: int) -> Array:
-        """What the present scheduler takes once it is retuned to forget so much."""
+        """Returns the seconds that the present scheduler takes if retuned to forget this much.
+
+        `period` is 0 for the first year and 1 for the whole run.
+        """
         needed = []
         present = self._present
         for wanted, lost, seconds in zip(
@@ -102,28 +122,29 @@ class ModelComparison:
         ):
             x = np.log(lost[:, period])
             y = np.log(np.maximum(seconds[:, period], 1e-9))
-            # A maximum interval can leave the present scheduler no room to move.
+            # A maximum interval can keep the stretches from changing how much is forgotten. There
+            # is then no curve to fit, so the present time is used as it is.
             degree = (
                 2
                 if np.ptp(x) > 0.2 and min(x[1:3].mean() - x[0], x[3] - x[1:3].mean()) > 0.05
                 else 0
             )
-            curve = np.polyfit(x - x.mean(), y, degree) if degree else [y[_AS_NOW].mean()]
+            curve = np.polyfit(x - x.mean(), y, degree) if degree else [y[_UNSTRETCHED].mean()]
             at = np.clip(np.log(wanted), x.min() - 0.1, x.max() + 0.1)
             needed.append(np.exp(np.polyval(curve, at - x.mean())))
         return np.array(needed)
 
 
 def _sample_size(problem: Problem, world: World) -> int:
-    """Smaller where cards come back every few days, going by a short trial."""
+    """Returns how many cards to simulate: fewer if a short trial shows very frequent reviews."""
     trial = replace(world, days=min(_TRIAL_DAYS, world.days)).sampled(_LEAST_SAMPLE)
     outcome = simulate(trial, problem.present_scheduler())
-    # Late in the trial, most new cards have left their first intervals behind.
+    # Only the second half counts, when most new cards are past their first short intervals.
     seen = trial.cards.size * trial.cards.scale
     rate = outcome.daily_reviews[-trial.days // 2 :].mean() / max(seen, 1e-9)
     return int(np.clip(_MOST_REVIEWS / max(rate * world.days / 2, 1), _LEAST_SAMPLE, SAMPLE))
 
 
 def cautiously(by_model: Array, worst: Callable[..., Array]) -> Array:
-    """Halfway between the models' mean and the worst of them."""
+    """Returns the value halfway between the models' mean and the worst model."""
     return (by_model.mean(axis=0) + worst(by_model, axis=0)) / 2

@@ -1,4 +1,7 @@
-"""A policy as a small table over the difficulty and stability that Anki gives a phone."""
+"""Packs a policy into a small table for the custom scheduling script that runs on phones.
+
+The table is indexed by Anki's own difficulty and stability, which is what the script can see.
+"""
 
 import numpy as np
 
@@ -26,7 +29,10 @@ _TRIAL_REVIEWS = 8
 
 
 def phone_rules() -> Json:
-    """The numbers in the rules that the script repeats. A test holds it equal to the reviewer."""
+    """Returns the constants for the scheduling rules that the phone script repeats.
+
+    A test checks that the script gives the same intervals as the reviewer.
+    """
     return {
         "gapShare": GAP_SHARE,
         "orderedFrom": ORDERED_FROM,
@@ -38,7 +44,7 @@ def phone_rules() -> Json:
 
 
 def phone_table(policy: CalibratedPolicy) -> Json:
-    """One character a cell, for the logarithm of interval / stability."""
+    """Returns the table, in which each cell is one character for log(interval / stability)."""
     scheduler = policy.solved
     ankis = policy.problem.fsrs
     stabilities = _even_stabilities(policy.matrix.stabilities)
@@ -47,6 +53,7 @@ def phone_table(policy: CalibratedPolicy) -> Json:
     states = {scheduler.model: _translated(grid, source=ankis, target=scheduler.model), ankis: grid}
     days = scheduler.unlimited_days(CardFacts.usual(axes[0].size, states)).reshape(axes[0].shape)
     days = np.maximum(days, 1)
+    # Of the leading columns in which every interval is one day, only the last is kept.
     first = max(int((days < 1.001).all(axis=0).argmin()) - 1, 0)
     ratio = np.log(days / stabilities)[:, first:]
     unit = max(np.ptp(ratio), 1e-6) / _LEVELS
@@ -70,7 +77,11 @@ def phone_table(policy: CalibratedPolicy) -> Json:
 
 
 def _translated(state: State, *, source: MemoryModel, target: MemoryModel) -> State:
-    """The likeliest state under `target`, by regression on made-up histories that both replay."""
+    """Converts a memory state of the `source` model to the likeliest one of the `target` model.
+
+    Both models replay the same made-up histories, and a regression maps one's states to the
+    other's.
+    """
     if source == target:
         return state
     rng = np.random.default_rng(0)
@@ -97,7 +108,7 @@ def _terms(state: State) -> Array:
 
 
 def _even_stabilities(nodes: Array) -> Array:
-    """The matrix's own nodes, continued in equal steps to the largest stability."""
+    """Returns the matrix's stabilities, continued in equal log steps up to the maximum."""
     step = np.log(nodes[1] / nodes[0])
     count = np.ceil(np.log(MAX_STABILITY / nodes[0]) / step - 1e-6) + 1
     return nodes[0] * np.exp(step * np.arange(count))

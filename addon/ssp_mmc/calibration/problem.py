@@ -1,4 +1,4 @@
-"""What a policy is solved for: a learner, their settings, and the scheduler to match."""
+"""Describes what a policy is solved for: a learner, their settings, and the scheduler to match."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -34,11 +34,15 @@ class Baseline:
     is_fsrs: bool = True
     retention: float = 0.9
     options: Sm2Options = Sm2Options()
-    fsrs: Fsrs6 | None = None  # None with FSRS off, or if Anki uses a model that we do not know
-    suspends_at: float = inf  # lapses
+    # This is None if FSRS is off, or if Anki uses a model that we do not know.
+    fsrs: Fsrs6 | None = None
+    suspends_at: float = inf  # A card is suspended as a leech after this many lapses.
 
     def scheduler(self, fsrs: MemoryModel, stretch: Sequence[float] = (1.0,)) -> AnkiScheduler:
-        """`fsrs` is Anki's model, or the nearest that we know. SM-2 does not use it."""
+        """Returns Anki's scheduler, with its intervals multiplied by `stretch`.
+
+        `fsrs` is Anki's memory model, or the nearest one that we know. SM-2 does not use it.
+        """
         if not self.is_fsrs:
             return AnkiSm2(self.options, stretch)
         longest = self.options.max_interval
@@ -47,31 +51,35 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Problem:
-    """Everything that a policy depends on, the cards aside."""
+    """Everything that a policy depends on, except the cards."""
 
-    measured: Learner  # with the steps that the user had before any change of ours
+    # This learner has the learning steps that the user had before we changed any.
+    measured: Learner
     settings: Settings = Settings()
     baseline: Baseline = Baseline()
     _: KW_ONLY
-    critics: tuple[MemoryModel, ...] = ()  # they vote beside the learner's own model
+    # These other memory models vote beside the learner's own model, but do not plan intervals.
+    critics: tuple[MemoryModel, ...] = ()
     measured_with_fewer_steps: Learner | None = None
     has_fewer_steps: bool = False
     has_limits: bool = True
-    days: int = FIVE_YEARS  # over which knowledge is matched
+    days: int = FIVE_YEARS  # Knowledge is matched to the baseline's over this many days.
 
     @cached_property
     def learner(self) -> Learner:
-        """With the steps that the policy is for."""
+        """Returns the learner with the learning steps that the policy is for."""
         present = self.present_learner
         if not (self.has_fewer_steps and self.measured_with_fewer_steps):
             return present
-        # A failure cost that the user typed is for their present steps.
+        # A failure cost that the user typed applies to their present steps, so the cost with fewer
+        # steps is scaled by the same ratio.
         ratio = present.failure_cost / self.measured.failure_cost
         fewer = self.measured_with_fewer_steps
         return fewer.with_costs(success=present.success_cost, failure=ratio * fewer.failure_cost)
 
     @cached_property
     def present_learner(self) -> Learner:
+        """Returns the measured learner, with any answer costs that the user typed."""
         settings = self.settings
         return self.measured.with_costs(
             success=settings.success_cost, failure=settings.failure_cost
@@ -86,7 +94,7 @@ class Problem:
 
     @property
     def fsrs(self) -> MemoryModel:
-        """FSRS as Anki has it, or the nearest that we know."""
+        """Returns Anki's own FSRS model, or the nearest one that we know."""
         return self.baseline.fsrs or self.measured.model
 
     @property
@@ -120,7 +128,7 @@ class Problem:
         return self.baseline.scheduler(self.fsrs, stretch)
 
     def scheduler(self, matrix: PolicyMatrix, price: Numbers) -> SspMmc:
-        """Without the choices that come on top of the vote."""
+        """Returns our scheduler as the vote sees it. `scheduler_at` adds the user's choices."""
         limits = IntervalLimits(
             fsrs=self.fsrs, retention=self.baseline.retention, fallbacks=self.settings.fallbacks
         )

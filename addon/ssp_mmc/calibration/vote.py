@@ -16,19 +16,23 @@ from .model_comparison import ModelComparison, SimulatedTotals, cautiously
 from .price_search import USUAL_SLOPE, FoundPrice, find_price
 from .problem import Problem
 
-_FIRST_YEAR = 1 / 3  # its weight in a model's vote, beside the whole run
-_AS_MUCH_FORGOTTEN = 0.01
-_CLEAR_GAIN = 0.015  # of study time; about twice the simulation's error
+# The first year has this weight in a model's vote. The whole run has the rest.
+_FIRST_YEAR_WEIGHT = 1 / 3
+_AS_MUCH_FORGOTTEN = 0.01  # Forgetting up to this share more still counts as a match.
+# A candidate must save this share of study time, which is about twice the simulation's error.
+_CLEAR_GAIN = 0.015
 
 
 @dataclass(frozen=True, kw_only=True)
 class Choice:
+    """The outcome of the vote for one set of learning steps."""
+
     matrix: PolicyMatrix
-    matched: FoundPrice  # at which no more is forgotten than today
-    keeps_ankis_intervals: (
-        bool  # Anki's intervals; the matrix imitates them, for a user who wants more
-    )
-    merit: float = 0.0  # the time that it saves, judged cautiously; 0 if a model dissents
+    matched: FoundPrice  # At this price, no more is forgotten than under the present scheduler.
+    # If Anki's intervals stay, the matrix imitates them, for a user whose settings ask for
+    # something that Anki cannot do.
+    keeps_ankis_intervals: bool
+    merit: float = 0.0  # This is a cautious estimate of the share of time saved. See `_merit`.
 
     def to_json(self) -> Json:
         return {
@@ -62,10 +66,12 @@ class Vote(NamedTuple):
 
 
 def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
+    """Returns the best policy for the present learning steps, and for fewer steps if possible."""
     fewer = problem.with_fewer_steps()
     if not problem.goal.is_priced:
         return Vote(_as_solved(problem), _as_solved(fewer) if fewer else None)
-    # Priorities come on top of the match: they must not tax the other cards.
+    # The vote ignores priorities, so that favouring some cards does not come at the expense of the
+    # others.
     comparison = ModelComparison(problem, cards.with_priority(np.ones(cards.studied)))
     matrices = candidate_matrices(problem, CANDIDATES, comparison.usual_price)
     report_progress(0.2)
@@ -82,6 +88,7 @@ def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
     if fewer.learner.relearning_steps != problem.learner.relearning_steps:
         (matrix,) = candidate_matrices(fewer, [candidate], comparison.usual_price)
     choice = _matched(fewer, comparison, matrix, guess=kept.matched.price)
+    # If Anki's intervals won with the present steps, try them with fewer steps too.
     if kept.keeps_ankis_intervals:
         results = comparison.run(
             fewer.learner, fewer.present_scheduler((1, 1)), copies=2
@@ -93,10 +100,13 @@ def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
 
 
 def _merit(comparison: ModelComparison, results: SimulatedTotals) -> Array:
-    """For each copy."""
-    saved = (1 - _FIRST_YEAR) * comparison.saved(results) + _FIRST_YEAR * comparison.saved_at_first(
+    """Returns, for each copy, a cautious estimate of the share of study time that is saved.
+
+    The merit is 0 unless every model finds a saving and the mean saving is clear.
+    """
+    saved = (1 - _FIRST_YEAR_WEIGHT) * comparison.saved(
         results
-    )
+    ) + _FIRST_YEAR_WEIGHT * comparison.saved_at_first(results)
     is_agreed = (saved.min(axis=0) > 0) & (saved.mean(axis=0) > _CLEAR_GAIN)
     return cautiously(saved, worst=np.min) * is_agreed
 
@@ -104,10 +114,14 @@ def _merit(comparison: ModelComparison, results: SimulatedTotals) -> Array:
 def _elect(
     problem: Problem, comparison: ModelComparison, matrices: list[PolicyMatrix]
 ) -> tuple[Candidate | None, float]:
-    """The best of those that pay under every model, and about its price."""
+    """Returns the best candidate that saves time under every model, and a guess at its price.
+
+    The candidate is None if none qualifies.
+    """
     count = len(matrices)
     stacked = replace(matrices[0], intervals=np.concatenate([m.intervals for m in matrices]))
     prices = np.full(count, comparison.usual_price)
+    # A quick run under the planning model corrects the prices before all of the models run.
     for only_first in (True, False):
         scheduler = replace(problem.scheduler(stacked, prices), table=np.arange(count))
         results = comparison.run(problem.learner, scheduler, copies=count, only_first=only_first)
@@ -121,6 +135,7 @@ def _elect(
 def _matched(
     problem: Problem, comparison: ModelComparison, matrix: PolicyMatrix, *, guess: float
 ) -> Choice:
+    """Returns this matrix with the price at which no more is forgotten than at present."""
     runs = []
 
     def surplus(prices: Array) -> Array:
@@ -134,5 +149,6 @@ def _matched(
 
 
 def _as_solved(problem: Problem) -> Choice:
+    """Returns the solver's own policy, for a goal that has no price and so needs no vote."""
     matrix = solve(problem.learner, problem.goal, problem.bounds)
     return Choice(matrix=matrix, matched=FoundPrice(1.0, reached=True), keeps_ankis_intervals=False)

@@ -1,1 +1,1 @@
-"""A collection's cards, decks and presets as plain values, and what a policy makes of them."""
+"""Holds cards, decks and presets as plain values, and applies a policy to the cards."""

@@ -1,4 +1,4 @@
-"""Anki's days, which start at the rollover hour."""
+"""Converts times to Anki's days, which start at the rollover hour."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -11,12 +11,12 @@ from ..memory.revlog import DAY_SECONDS, age_in_days
 
 @dataclass(frozen=True)
 class Clock:
-    today: int  # Anki's day number
-    cutoff: int  # when tomorrow starts
+    today: int  # This is Anki's day number.
+    cutoff: int  # Tomorrow starts at this Unix time, in seconds.
 
     @property
     def morning(self) -> int:
-        """When today began, give or take a change of clocks."""
+        """Returns the time at which today began, ignoring any daylight saving change."""
         return self.cutoff - DAY_SECONDS
 
     def date_of(self, time_ms: int) -> date:
@@ -27,7 +27,11 @@ class Clock:
         return datetime.fromtimestamp(self.cutoff).date() - timedelta(days=1)
 
     def day_of(self, time_ms: Array) -> Array:
-        """Days from today by the wall clock, at most 0. Unlike ages, they survive DST changes."""
+        """Returns the day of each time by the wall clock: 0 for today, and negative before.
+
+        Unlike `age_in_days`, this stays right across daylight saving changes. A time in the future
+        counts as today.
+        """
         ages, which = np.unique(age_in_days(time_ms, self.cutoff), return_inverse=True)
         tomorrow = datetime.fromtimestamp(self.cutoff)
         # Windows cannot convert times near 1970, which stand here for "never".

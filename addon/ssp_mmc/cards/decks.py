@@ -11,17 +11,18 @@ from ..memory.arrays import Array
 class Deck(NamedTuple):
     id: int
     path: tuple[str, ...]
-    review_limit: int  # a day, for its subdecks too
+    review_limit: int  # This daily limit covers the deck's subdecks too.
 
 
 class DeckTree:
-    """Decks go by their place in the list."""
+    """Identifies each deck by its place in the list that was given, and not by its id."""
 
     def __init__(self, decks: Sequence[Deck]) -> None:
         self._place = {deck.id: place for place, deck in enumerate(decks)}
         self.review_limits = np.array([deck.review_limit for deck in decks])
         place_of = {deck.path: place for place, deck in enumerate(decks)}
-        # A row a deck: its top deck, and so on down to itself; then -1.
+        # Each deck's row lists its ancestors from the top down, then the deck itself, and is padded
+        # with -1.
         self.lineage = np.full((len(decks), max(len(deck.path) for deck in decks)), -1)
         for place, deck in enumerate(decks):
             ancestors = (deck.path[:depth] for depth in range(1, len(deck.path) + 1))
@@ -32,17 +33,17 @@ class DeckTree:
         return len(self.lineage)
 
     def places(self, deck_ids: Array) -> Array:
-        """A deck that is lost counts as the first."""
+        """Returns the place of each deck. A deck that no longer exists counts as the first."""
         decks, which = np.unique(deck_ids, return_inverse=True)
         return np.array([self._place.get(deck, 0) for deck in decks.tolist()], int)[which]
 
     def with_subdecks(self, own: Array) -> Array:
-        """Adds up a figure, or a row of figures, for each deck and all below it."""
+        """Adds to each deck's figure, or row of figures, those of all of its subdecks."""
         total = np.zeros_like(own)
         for ancestor in self.lineage.T:
             np.add.at(total, ancestor[ancestor >= 0], own[ancestor >= 0])
         return total
 
     def any_above(self, is_marked: Array) -> Array:
-        """Whether each deck, or one of its parents, is marked."""
+        """Returns, for each deck, whether it or any of its ancestors is marked."""
         return (is_marked[self.lineage] & (self.lineage >= 0)).any(axis=1)

@@ -1,4 +1,4 @@
-"""What the policy makes of each card of a preset."""
+"""Applies a policy to the cards of a preset, to find each card's interval, price and cost."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,18 +17,23 @@ _RECENT_DAYS = 60
 
 @dataclass(frozen=True, kw_only=True)
 class CardDetails:
+    """The figures with which one card's schedule is explained to the user."""
+
     policy: CalibratedPolicy
     is_on: bool
+    # Difficulty, stability and recall are the values that Anki shows.
     difficulty: float
     stability: float
-    recall: float  # these three as Anki shows them
-    planned_from: State
-    elapsed: int  # this and the other days count from the last answer
+    recall: float
+    planned_from: State  # This is the card's state under the model that plans.
+    elapsed: int  # `elapsed`, `interval` and `due` are in days from the last answer.
     interval: float
     is_at_limit: bool
-    gives_way_to_good: bool  # so that Hard, Good and Easy stay in order
+    # The interval differs from the policy's own. Unless a limit, retirement or Anki's scheduler
+    # explains that, it was moved to keep Hard, Good and Easy in order.
+    gives_way_to_good: bool
     is_set_by_hand: bool
-    due: int | None  # None unless it is a review card
+    due: int | None  # This is None unless the card is a review card.
     time_factor: float
     priority: float
     seconds_to_mastery: float
@@ -36,7 +41,11 @@ class CardDetails:
 
 @dataclass(frozen=True, kw_only=True)
 class CardIntervals:
-    """Each array has an entry a card; those that need a memory state are NaN without one."""
+    """A policy's figures for the cards of one preset.
+
+    Each array has an entry for each card. A figure that needs a memory state is NaN for a card that
+    has none.
+    """
 
     group: PresetCards
     policy: CalibratedPolicy
@@ -44,7 +53,7 @@ class CardIntervals:
 
     @property
     def state(self) -> State:
-        """Under the model that plans."""
+        """Returns each card's memory state under the model that plans the intervals."""
         return self.group.state(self.policy.learner.model)
 
     @property
@@ -63,7 +72,7 @@ class CardIntervals:
 
     @cached_property
     def time_factor(self) -> Array:
-        """How many times the usual time each card takes to answer."""
+        """Returns how long each card takes to answer, as a multiple of the usual time."""
         return self.policy.learner.spread.expected_time_factor(self.facts.evidence)
 
     @cached_property
@@ -76,7 +85,7 @@ class CardIntervals:
 
     @cached_property
     def limit(self) -> Array:
-        """The longest interval allowed, fuzz included."""
+        """Returns the longest interval that each card may get, even after fuzz."""
         return self._of_known(self.policy.scheduler.limits(self._known_cards))
 
     @cached_property
@@ -132,7 +141,10 @@ class CardIntervals:
         return self.policy.learner.model.recall(self.state.at(rows), days + self.elapsed[rows])
 
     def cost_of_review_on(self, rows: Array, days: Array) -> Array:
-        """In seconds from today on, if these cards are next reviewed so many days from today."""
+        """Returns these cards' expected cost in seconds, if next reviewed `days` from today.
+
+        The cost is discounted to today, and not to the last answer.
+        """
         elapsed = self.elapsed[rows]
         cost = self.policy.cost_of_review_after(
             self.state.at(rows), days=days + elapsed, price=self.price[rows]
@@ -144,6 +156,7 @@ class CardIntervals:
         return self.group.histories.length > 0
 
     def _of_known(self, values: Numbers) -> Array:
+        """Expands values for the cards with a history to all cards, with NaN for the rest."""
         full = np.full(len(self._is_known), np.nan)
         full[self._is_known] = values
         return full
@@ -156,7 +169,10 @@ def across_presets(
     cards: Array,
     days: Array,
 ) -> Array:
-    """Asks each card's own preset. `rows[cards]` are places in the snapshot."""
+    """Calls `measure` for each card with its own preset's intervals, and returns the results.
+
+    `rows[cards]` are the cards' places in the snapshot, and `days` has an entry for each card.
+    """
     rows = rows[cards]
     found = np.zeros(len(rows))
     for own in intervals:

@@ -1,4 +1,4 @@
-"""What a preset's history says about its learner and their cards."""
+"""Measures a preset's learner and cards from its review history, as input for calibration."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from ..simulation.world import FIVE_YEARS
 from .preset import Preset
 from .snapshot import PresetCards
 
-RECENT_DAYS = 30  # A usual day is the mean of this many.
+RECENT_DAYS = 30  # A "usual day" of study is the mean of this many recent days.
 _FEW_CARDS = 100
 _LEAST_RECENT_DAYS = 14
 _MOST_RECENT_DAYS = 180
@@ -33,8 +33,9 @@ class Measurement:
     models: FittedModels
     habits: Habits
     times: AnswerTimes
-    cards: SimulatedCards  # those in study, and new ones at the recent pace for five years
-    card_ids: Array  # of the cards in study
+    # These are the cards in study, plus five years of new cards at the recent pace.
+    cards: SimulatedCards
+    card_ids: Array  # These are the ids of the cards in study.
     answers: int
 
     @property
@@ -43,13 +44,14 @@ class Measurement:
 
     @property
     def own_cards(self) -> SimulatedCards:
-        """Typical ones stand in if there are none at all."""
+        """Returns the user's cards, or typical ones if the user has none at all."""
         return self.cards if self.cards.size else REFERENCE_CARDS
 
     def problem(self, preset: Preset) -> Problem:
         def learner(steps: StepOptions) -> Learner:
             if preset.baseline.is_fsrs:
-                # Without steps, Anki's FSRS repeats a miss on the same day by itself.
+                # With no steps set, Anki's FSRS still repeats a failed card on the same day, so we
+                # model that as one step.
                 steps = StepOptions(*(own or (10.0,) for own in steps))
             return self.habits.learner(self.models.planner, steps)
 
@@ -64,13 +66,16 @@ class Measurement:
         )
 
     def calibrate(self, problem: Problem, *, vote: Vote | None = None) -> Policies:
-        """A budget and a forecast are for the user's own cards, however few."""
+        """Calibrates the policies, voting on typical cards if the user has too few.
+
+        The budget and the forecast still use the user's own cards, however few those are.
+        """
         voting = REFERENCE_CARDS if self.is_thin else self.cards
         return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
 
 
 def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> Measurement:
-    """Every card has the usual priority."""
+    """Measures the preset's learner and cards. Every card is given the usual priority."""
     histories = group.histories
     times = measure_answer_times(histories)
     tracked = [models.planner, *models.critics, group.preset.baseline.fsrs or models.planner]
@@ -94,7 +99,7 @@ def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> 
 def simulated_cards(
     group: PresetCards, models: Sequence[MemoryModel], times: AnswerTimes
 ) -> SimulatedCards:
-    """Every card of the group, whether it is in study or not."""
+    """Returns every card of the group as input for a simulation, whether in study or not."""
     baseline = group.preset.baseline
     slowness, timed_answers = times.evidence(group.histories)
     facts = replace(

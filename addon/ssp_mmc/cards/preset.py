@@ -1,4 +1,4 @@
-"""A deck preset: Anki's options, and our settings."""
+"""Describes a deck preset, with Anki's options and our settings."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +14,11 @@ from ..settings import Exam, Settings, SettingsChange
 
 @dataclass(frozen=True, kw_only=True)
 class Preset:
-    """Decks that set their own desired retention form a preset of their own here."""
+    """One of Anki's presets, or a part of one.
+
+    Decks that set their own desired retention form a separate `Preset`, with the same `id` but a
+    different `key`.
+    """
 
     id: int
     name: str
@@ -22,17 +26,18 @@ class Preset:
     baseline: Baseline
     historical_retention: float
     ignore_before_ms: int
-    easy_days: tuple[float, ...]  # from Monday
+    easy_days: tuple[float, ...]  # These are the capacities of the weekdays, starting on Monday.
     steps: StepOptions
-    own_steps: StepOptions  # The user's, before we shortened them.
+    own_steps: StepOptions  # These are the user's steps from before we shortened them.
     has_own_retention: bool
     new_per_day: int
     reviews_per_day: int
     buries_siblings: bool
     settings: Settings = Settings()
-    switched_ms: tuple[int, ...] = ()  # when the user switched it on, off, on again and so forth
-    saved_ms: int = 0  # when they last changed the settings
-    fault: UserError | None = None  # why it cannot be scheduled
+    # At these times the user switched the add-on on, off, on again and so forth.
+    switched_ms: tuple[int, ...] = ()
+    saved_ms: int = 0  # The user last changed the settings at this time.
+    fault: UserError | None = None  # If set, this says why the preset cannot be scheduled.
 
     @property
     def key(self) -> str:
@@ -44,7 +49,10 @@ class Preset:
 
     @property
     def parts(self) -> set[int]:
-        """Its decks if they have their own retention. Otherwise 0, for all the other decks."""
+        """Returns the ids by which `Settings.left_out` refers to this part of Anki's preset.
+
+        Decks with their own retention go by their deck ids, and 0 stands for all the other decks.
+        """
         return set(self.deck_ids) if self.has_own_retention else {0}
 
     @property
@@ -56,7 +64,7 @@ class Preset:
         return self.steps != self.own_steps
 
     def week(self, weekday: int) -> Array:
-        """Capacities for seven days from this weekday."""
+        """Returns the easy-day capacities of the seven days that start on this weekday."""
         return np.roll(self.easy_days, -weekday)
 
     def was_on(self, time_ms: Array) -> Array:
@@ -77,12 +85,12 @@ class Presets(list[Preset]):
 
     @property
     def exams(self) -> list[Exam]:
-        """Those of the presets that are switched on, soonest first."""
+        """Returns the exams of the presets that are switched on, soonest first."""
         found = {exam for preset in self.enabled for exam in preset.settings.exams}
         return sorted(found, key=lambda exam: (exam.date, exam.search))
 
     def numbers(self, deck_ids: Array) -> Array:
-        """The place in this list of each home deck's preset; a lost deck gets the first."""
+        """Returns the place in this list of each home deck's preset, or 0 for an unknown deck."""
         decks, which = np.unique(deck_ids, return_inverse=True)
         return np.array([self._number.get(deck, 0) for deck in decks.tolist()], int)[which]
 
@@ -90,7 +98,10 @@ class Presets(list[Preset]):
         return self[self._number.get(deck_id, 0)]
 
     def switched(self, settings: Settings, preset_id: int, is_on: Mapping[str, bool]) -> Settings:
-        """These settings, with parts of the preset switched on or off. `is_on` goes by key."""
+        """Returns these settings with parts of the preset switched on or off.
+
+        `is_on` is keyed by `Preset.key`. A part that it does not mention stays as it is.
+        """
         own = [preset for preset in self if preset.id == preset_id]
         off = [preset for preset in own if not is_on.get(preset.key, preset.is_on)]
         if len(off) == len(own):
@@ -99,6 +110,6 @@ class Presets(list[Preset]):
         return replace(settings, enabled=True, left_out=tuple(left_out))
 
     def changes(self, edit: Callable[[Preset], Settings]) -> dict[int, SettingsChange]:
-        """By preset id, for those whose settings this edit alters."""
+        """Returns the change that `edit` makes, by preset id. Unchanged presets are left out."""
         edits = {preset.id: SettingsChange(preset.settings, edit(preset)) for preset in self}
         return {key: change for key, change in edits.items() if change.before != change.after}

@@ -1,4 +1,4 @@
-"""Some cards and their review log, as they were at one moment."""
+"""Holds a set of cards and their review log, as they were at one moment."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -18,22 +18,26 @@ from .clock import Clock
 from .decks import DeckTree
 from .preset import Preset, Presets
 
-_LOWEST_FACTOR = 1300  # under FSRS, the column may hold a difficulty or nothing
+# A lower `factor` is not an ease. Under FSRS, that column may hold a difficulty or nothing.
+_LOWEST_FACTOR = 1300
 
 
 @dataclass(frozen=True, kw_only=True)
 class CardRows:
-    """Sorted by id. A card in a filtered deck shows its home deck and its date there."""
+    """The columns of Anki's card table, sorted by card id.
+
+    For a card in a filtered deck, `deck` and `due` are those of its home deck.
+    """
 
     id: Array
     note: Array
     deck: Array
     is_new: Array
-    is_learning: Array  # new, or in its first learning steps
-    is_review: Array  # due on a day, and not in learning steps
+    is_learning: Array  # The card is new, or in its first learning steps.
+    is_review: Array  # The card is due on a day, and is not in learning steps.
     is_suspended: Array
     is_buried: Array
-    filtered_deck: Array  # 0 for a card at home
+    filtered_deck: Array  # This is 0 for a card that is in its home deck.
     due: Array
     interval: Array
     factor: Array
@@ -42,7 +46,7 @@ class CardRows:
 
     @property
     def is_scheduled(self) -> Array:
-        """Whether it counts towards a day's reviews."""
+        """Returns whether each card counts towards some day's reviews."""
         return self.is_review & ~self.is_suspended
 
 
@@ -51,7 +55,7 @@ class PresetCards:
     """The cards that follow one preset."""
 
     preset: Preset
-    rows: Array  # their places in the snapshot
+    rows: Array  # These are the cards' places in the snapshot.
     cards: CardRows
     log: Revlog
     clock: Clock
@@ -64,6 +68,7 @@ class PresetCards:
         )
 
     def seeds(self, model: MemoryModel) -> State:
+        """Returns the estimated starting states for cards whose early history is missing."""
         return seed_states(
             model,
             interval=self.histories.seed_interval,
@@ -72,11 +77,11 @@ class PresetCards:
         )
 
     def state(self, model: MemoryModel) -> State:
-        """NaN for a card without a usable history."""
+        """Returns each card's present memory state, or NaN if it has no usable history."""
         return self._last_states(model).after
 
     def state_if_good(self, model: MemoryModel, rows: Array) -> State:
-        """Had the last answer been Good."""
+        """Returns the states that these cards would have if their last answer had been Good."""
         histories = self.histories
         before, after = (state.at(rows) for state in self._last_states(model))
         days = histories.last(histories.days)[rows]
@@ -86,7 +91,7 @@ class PresetCards:
         return state
 
     def trace(self, model: MemoryModel) -> State:
-        """The state after every answer."""
+        """Returns the memory state after every answer in `histories`."""
         return trace(self.histories, model, self.seeds(model))
 
     def _last_states(self, model: MemoryModel) -> LastStates:
@@ -101,6 +106,7 @@ class PresetCards:
 
     @cached_property
     def last_day(self) -> Array:
+        """Returns the day of each card's last answer, counting from today, which is 0."""
         return self.clock.day_of(self.histories.last(self.histories.time_ms))
 
     @property
@@ -110,7 +116,7 @@ class PresetCards:
         return np.where(factor >= _LOWEST_FACTOR, factor / 1000, starting)
 
     def facts(self, models: Iterable[MemoryModel]) -> CardFacts:
-        """What the log says of each card. Its speed and its priority are left as the usual."""
+        """Returns what the log says of each card, with the usual answer speed and priority."""
         histories = self.histories
         models = tuple(models)
         grade = np.maximum(histories.last(histories.grade), AGAIN).astype(int)
@@ -128,23 +134,29 @@ class PresetCards:
             CardFacts.of_new(len(self.rows), {model: self.state(model) for model in models}),
             answer=answer,
             longest_recalled=histories.longest_recalled,
-            # Under our intervals SM-2 has planned nothing, so the real wait stands in.
+            # SM-2 has planned no interval while we schedule a card, so we use the real wait.
             sm2_interval=waited,
             sm2_ease=self.ease * (waited > 0),
         )
 
     def intervals_under(self, scheduler: AnkiScheduler) -> Array:
-        """What Anki gave at each card's last answer, or would have given in our place."""
+        """Returns the interval that Anki gave at each card's last answer.
+
+        If we gave that interval instead, the result is what Anki would have given.
+        """
         return scheduler.intervals(self.facts(scheduler.models))
 
     @property
     def logged_interval(self) -> Array:
-        """The interval that the last answer gave, or Anki's own rescheduling since."""
+        """Returns the interval logged by the last answer, or by a later reschedule of Anki's."""
         return value_at(self.log.interval, self._last_dated_row)
 
     @property
     def is_due_as_logged(self) -> Array:
-        """Whether nothing has moved the card since. Another time zone can make it a day off."""
+        """Returns whether each card still has its logged interval and the due date to match.
+
+        The date may be one day off, because a change of time zone can shift it that much.
+        """
         logged_due = self.clock.today + self.last_day + self.logged_interval
         is_near = np.abs(self.cards.due - logged_due) <= 1
         return is_near & (self.cards.interval == self.logged_interval)
@@ -155,7 +167,7 @@ class PresetCards:
 
     @property
     def _ankis_interval(self) -> Array:
-        """The logged interval, or NaN where that interval was ours."""
+        """Returns the logged interval, or NaN where we gave that interval and Anki did not."""
         log = self.log
         last = self._last_dated_row
         is_ours = self.preset.was_on(value_at(log.time_ms, last)) & value_at(log.is_answer, last)
@@ -169,7 +181,9 @@ class CardSnapshot:
     decks: DeckTree
     cards: CardRows
     log: Revlog
-    chosen: Array  # the rest are siblings, or simply the rest of the collection
+    # This mask marks the cards to act on. The others are their siblings, or simply the rest of the
+    # collection.
+    chosen: Array
 
     @cached_property
     def groups(self) -> list[PresetCards]:
@@ -178,7 +192,7 @@ class CardSnapshot:
         return [self._group(self.presets[place], number == place) for place in places]
 
     def narrowed(self, mask: Array) -> "CardSnapshot":
-        """With fewer cards chosen. It shares the histories that were worked out so far."""
+        """Returns a copy with fewer cards chosen, which shares the histories computed so far."""
         narrowed = copy(self)
         object.__setattr__(narrowed, "chosen", self.chosen & mask)
         return narrowed
@@ -195,7 +209,7 @@ class CardSnapshot:
 
     @cached_property
     def touched_ms(self) -> Array:
-        """When the user last answered, reset or dated each card."""
+        """Returns when the user last answered each card, reset it or set its due date."""
         return value_at(self.log.time_ms, self.log.last_row(self.log.is_touch))
 
     def _group(self, preset: Preset, is_member: Array) -> PresetCards:

@@ -1,1 +1,1 @@
-"""Turns intervals into days. It works on plain values, and reads nothing from Anki."""
+"""Turns intervals into due dates. This package works on plain values, and never reads from Anki."""

@@ -1,4 +1,4 @@
-"""The intervals on the four answer buttons."""
+"""Chooses the intervals on the four answer buttons."""
 
 from collections.abc import Sequence
 
@@ -23,10 +23,11 @@ def button_days(
     sibling_days: Array,
     breaks: Sequence[DaysOff] = (),
 ) -> dict[int, int]:
-    """Days by grade, rising with the grade.
+    """Returns the interval in days for each grade. A better grade never gets a shorter one.
 
-    `ideal` and `limit` are the policy's, for each grade. A grade in `step_days` leads to a
-    learning step that long, which stays Anki's.
+    `ideal` and `limit` come from the policy, and have an entry for each grade. A grade in
+    `step_days` leads to a learning step of that length. Anki keeps scheduling such a grade, so the
+    result leaves it out.
     """
     least = max([1, *step_days.values()])
     limit = np.maximum(limit, least).astype(int)
@@ -34,7 +35,7 @@ def button_days(
     shortest = np.maximum(shortest_fuzz(exact, last_interval=last_interval), least)
     earliest, latest = fuzz_window(exact, shortest, limit)
     hard, good, easy = (grade - 1 for grade in (HARD, GOOD, EASY))
-    # Good leaves the others room inside their own windows.
+    # Good's window is narrowed, so that Hard and Easy can stay in order inside their own windows.
     if HARD not in step_days and exact[hard] < exact[good]:
         earliest[good] = max(earliest[good], earliest[hard] + 1)
     if exact[good] < exact[easy]:
@@ -60,7 +61,7 @@ def button_days(
     def beside_good(grade: int, day: int, good_day: int) -> int:
         return int(in_order(day, grade=grade, good=good_day, gap_share=0))
 
-    # Fuzz may have put the buttons out of order. One day between them is enough now.
+    # Fuzz may have put the buttons out of order. After fuzz, a gap of one day is enough.
     ordered = beside_good(HARD, days[hard], days[good])
     if HARD not in step_days and ordered != days[hard]:
         days[hard] = open_day(ordered, -1)

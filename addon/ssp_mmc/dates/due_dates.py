@@ -1,4 +1,4 @@
-"""Review cards with their dates, while they are rearranged."""
+"""Holds the due dates of review cards, and each day's load, while the cards are rearranged."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,18 +15,20 @@ _BATCHES = 48
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewCards:
-    """One entry a card. Days count from today, which is 0."""
+    """Each array has an entry for each card. Days count from today, which is 0."""
 
     note: Array
     due: Array
-    last: Array  # the day of the last answer
+    last: Array  # This is the day of the last answer.
     movable: Array
-    ideal: Array  # the interval wanted; this and the next two are only for movable cards
-    shortest: Array  # what fuzz may make of it
+    # These are the interval that the card should have, and the bounds that fuzz must keep to. All
+    # three are valid only for movable cards.
+    ideal: Array
+    shortest: Array
     longest: Array
     max_interval: Array
-    seconds: Array  # expected for the next review
-    week: Array  # seven capacities a card
+    seconds: Array  # The next review is expected to take this long.
+    week: Array  # Each card has a row of seven easy-day capacities, starting with today's.
     seed: Array
 
     @cached_property
@@ -57,7 +59,8 @@ class DueDates:
         self.reviews = reviews
         self.usual_load = usual_load
         self.breaks = breaks
-        self._days = np.append(reviews.due, NO_DAY)  # the padding among siblings reads the last
+        # `Siblings.nearest` pads its rows with -1, which reads this extra last entry.
+        self._days = np.append(reviews.due, NO_DAY)
         self.load = other_load + daily_load(reviews.due, reviews.seconds)
 
     @property
@@ -65,7 +68,7 @@ class DueDates:
         return self._days[:-1]
 
     def is_open(self, cards: Array, days: Array) -> Array:
-        """Whether these days are neither in a break nor meant to stay free."""
+        """Returns whether each card's day is outside its breaks, and not a weekday kept free."""
         week = self.reviews.week
         is_open = (week[cards, days % 7] > 0) | self._has_no_open_day[cards]
         for pause in self.breaks:
@@ -73,11 +76,13 @@ class DueDates:
         return is_open
 
     def lift(self, cards: Array) -> None:
+        """Takes these cards off their days, so that they add no load until booked again."""
         self.load -= daily_load(self.due[cards], self.reviews.seconds[cards])
         np.maximum(self.load, 0, out=self.load)
         self._days[cards] = NO_DAY
 
     def book(self, cards: Array, days: Array) -> None:
+        """Puts lifted cards on these days."""
         self._days[cards] = days
         np.add.at(self.load, clamp(days, 0, LOAD_DAYS - 1), self.reviews.seconds[cards])
 
@@ -88,7 +93,10 @@ class DueDates:
         self.book(cards, days)
 
     def place(self, cards: Array, windows: DueWindows) -> None:
-        """Books lifted cards in batches, each of which sees the load of those before it."""
+        """Books each lifted card on the best day of its window.
+
+        The cards go in batches, and each batch sees the load that the earlier ones added.
+        """
         siblings = self.reviews.siblings
         note = np.unique(siblings.note[cards], return_inverse=True)[1]
         batch = (note + siblings.rank[cards]) % _BATCHES
@@ -98,24 +106,29 @@ class DueDates:
             self.book(cards[rows], choose_days(select(windows, rows), self.load, sibling_days))
 
     def spread(self, cards: Array, *, first: int, last: int) -> None:
-        """Books lifted cards over these days, in the order given."""
+        """Books lifted cards evenly over the days from `first` to `last`, in the order given."""
         reviews = self.reviews
         weeks, pattern = np.unique(reviews.week[cards], axis=0, return_inverse=True)
-        to_come = np.maximum(self.usual_load - self.load, 0)  # reviews that are not scheduled yet
+        # This estimates the load of the reviews that are not scheduled yet.
+        to_come = np.maximum(self.usual_load - self.load, 0)
         for number, week in enumerate(weeks):
             group = cards[pattern.ravel() == number]
             days = np.arange(first, last + 1)
             is_open = self.is_open(np.full(len(days), group[0]), days)
             days = days[is_open] if is_open.any() else days
             self.book(group, fill_days(reviews.seconds[group], week, self.load + to_come, days))
+        # A card that landed on a sibling's day is placed again, within two days of it.
         sibling_days = self._days[reviews.siblings.nearest(cards)]
-        met = cards[(sibling_days == self.due[cards, None]).any(axis=1)]
-        day = self.due[met]
+        clashing = cards[(sibling_days == self.due[cards, None]).any(axis=1)]
+        day = self.due[clashing]
         windows = reviews.windows(
-            met, ideal=day, earliest=np.maximum(day - 2, first), latest=np.minimum(day + 2, last)
+            clashing,
+            ideal=day,
+            earliest=np.maximum(day - 2, first),
+            latest=np.minimum(day + 2, last),
         )
-        self.lift(met)
-        self.place(met, self.outside_breaks(met, windows, first_day=first))
+        self.lift(clashing)
+        self.place(clashing, self.outside_breaks(clashing, windows, first_day=first))
 
     def outside_breaks(self, cards: Array, windows: DueWindows, *, first_day: int) -> DueWindows:
         for pause in self.breaks:

@@ -1,4 +1,4 @@
-"""Moves the cards that are not near their ideal interval. Running it again moves nothing."""
+"""Moves the cards that are not near their ideal interval. A second run moves nothing."""
 
 from collections.abc import Callable
 from math import ceil
@@ -10,17 +10,20 @@ from .due_dates import DueDates
 from .placement import fuzz_window
 from .room import HORIZON, Room
 
-# Of the ideal interval. Cost is flat around its minimum, so moving such a card gains next to
-# nothing, and dates stay put when the policy is refreshed.
+# A card stays where it is if it is within this share of its ideal interval. Cost is flat around its
+# minimum, so moving such a card gains next to nothing, and dates stay put when the policy is
+# refreshed.
 _NEAR_ENOUGH = 0.15
 _TOMORROW = 1
-_CATCH_UP_SHARE = 1 / 3  # of a usual day, when cards are handed back
+# Spreading overdue cards, as when they are handed back to Anki, adds about this share of a usual
+# day's study to each day.
+_CATCH_UP_SHARE = 1 / 3
 _LEAST_CATCH_UP_SECONDS = 300
 _LONGEST_CATCH_UP = 180
 
 
 class _WantedDays:
-    """For each card, the days on which it may stay and those to which it may go."""
+    """For each card, the days on which it may stay and the days to which it may move."""
 
     def __init__(self, dates: DueDates) -> None:
         self._dates = dates
@@ -53,7 +56,7 @@ class _WantedDays:
         self.latest_kept = np.maximum(self.latest_kept, self.windows.latest)
 
     def unsettled(self) -> Array:
-        """The movable cards that are not on a day on which they may stay."""
+        """Returns the movable cards that are not on a day on which they may stay."""
         dates = self._dates
         cards = np.flatnonzero(dates.reviews.movable)
         due = dates.due[cards]
@@ -67,16 +70,18 @@ class _WantedDays:
 
 
 def follow_policy(dates: DueDates, *, spread_overdue: bool = True) -> None:
-    """However much that adds to a day, though never today.
+    """Moves every card to its ideal interval, however much work that adds to a future day.
 
-    Cards that should have come already are spread from tomorrow, or made due today without
-    `spread_overdue`. Cards that are rightly due stay due.
+    Cards whose ideal day has passed are spread over the days from tomorrow, or made due today if
+    `spread_overdue` is False. Nothing else is added to today. Cards that are due, and should be,
+    stay due.
     """
     wanted = _WantedDays(dates)
     cards = wanted.unsettled()
     late = cards[wanted.is_overdue[cards]]
     moving = cards[~wanted.is_overdue[cards]]
-    # Nothing here depends on a future due date, so a second run sees the same span of days.
+    # The span does not depend on which future day a card is due, so a second run finds the same
+    # span.
     reviews = dates.reviews
     is_waiting = reviews.movable & wanted.is_overdue & (dates.due > 0)
     extra = max(dates.usual_load * _CATCH_UP_SHARE, _LEAST_CATCH_UP_SECONDS)
@@ -95,9 +100,9 @@ def follow_policy(dates: DueDates, *, spread_overdue: bool = True) -> None:
 
 
 def follow_policy_within(dates: DueDates, room: Room) -> int:
-    """Each card goes as far towards its ideal day as there is room, the most urgent first.
+    """Moves each card as far towards its ideal day as `room` allows, the most urgent first.
 
-    Returns the number that still wait to come sooner.
+    Returns the number of cards that should come sooner but are still waiting for room.
     """
     wanted = _WantedDays(dates)
     windows = wanted.windows
@@ -107,7 +112,7 @@ def follow_policy_within(dates: DueDates, room: Room) -> int:
         return cards[np.argsort(-wanted.urgency[cards], kind="stable")]
 
     def admit(cards: Array, days: Array) -> Array:
-        """Moves those that may go, and marks them."""
+        """Moves the cards that may go to these days, and returns a mask of those that moved."""
         rows = np.flatnonzero(room.has_room(cards, days))
         rows = rows[room.may_advance[cards[rows]] | (days[rows] > dates.due[cards[rows]])]
         rows = rows[dates.is_open(cards[rows], days[rows])]
@@ -120,7 +125,8 @@ def follow_policy_within(dates: DueDates, room: Room) -> int:
         is_moved[rows] = True
         return is_moved
 
-    # First the days that balance the load, for all but the cards that should have come already.
+    # First, each card is offered the day that balances the load best. Cards whose ideal day has
+    # passed are left for the next stage.
     cards = unsettled()
     cards = cards[~wanted.is_overdue[cards]]
     present = dates.due[cards]
@@ -136,7 +142,7 @@ def follow_policy_within(dates: DueDates, room: Room) -> int:
             waiting = waiting[~is_moved]
             days = days[~is_moved]
 
-    # Each move makes room where it left, so this goes on until none is possible.
+    # Each move frees room on the day that the card left, so we repeat until no card can move.
     has_moved = True
     while has_moved:
         cards = unsettled()
@@ -160,25 +166,28 @@ def follow_policy_within(dates: DueDates, room: Room) -> int:
 def _sweep(
     cards: Array, *, start: Array, end: Array, step: int, admit: Callable[[Array, Array], Array]
 ) -> bool:
-    """Offers each card the days from its start towards its end, until it takes one."""
+    """Offers each card the days from its `start` towards its `end`, until it is admitted to one.
+
+    The `end` itself is not offered. Returns whether any card moved.
+    """
     moves = 0
     day = start.copy()
     is_waiting = (end - day) * step > 0
-    # Beyond the horizon no card competes with another, so they all try at once.
+    # Beyond the horizon, cards do not compete for room, so they all try their days at once.
     while (rows := np.flatnonzero(is_waiting & (day >= HORIZON))).size:
         is_moved = admit(cards[rows], day[rows])
         moves += int(is_moved.sum())
         day[rows] += step
         is_waiting[rows] = ~is_moved & (day[rows] != end[rows])
     rows = np.flatnonzero(is_waiting)
-    today = int(step * (step * day[rows]).min()) if rows.size else 0
+    offered_day = int(step * (step * day[rows]).min()) if rows.size else 0
     while rows.size:
-        offered = rows[step * day[rows] <= step * today]
-        is_moved = admit(cards[offered], np.full(len(offered), today))
+        offered = rows[step * day[rows] <= step * offered_day]
+        is_moved = admit(cards[offered], np.full(len(offered), offered_day))
         moves += int(is_moved.sum())
         is_waiting[offered[is_moved]] = False
-        today += step
-        rows = rows[is_waiting[rows] & ((end[rows] - today) * step > 0)]
+        offered_day += step
+        rows = rows[is_waiting[rows] & ((end[rows] - offered_day) * step > 0)]
         if rows.size:
-            today = step * max(step * today, int((step * day[rows]).min()))
+            offered_day = step * max(step * offered_day, int((step * day[rows]).min()))
     return moves > 0

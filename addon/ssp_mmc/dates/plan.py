@@ -1,4 +1,4 @@
-"""A reschedule as data: the preview shows it, and apply writes exactly it."""
+"""Describes a reschedule as data. The preview shows a plan, and applying it writes exactly that."""
 
 from dataclasses import dataclass, field, fields
 from enum import Enum
@@ -48,15 +48,17 @@ class Skip(str, Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Moves:
-    """One entry a card. Due dates are Anki's day numbers."""
+    """Each array has an entry for each card that moves. Due dates are Anki's day numbers."""
 
     card_id: Array
     old_due: Array
     old_interval: Array
     new_due: Array
     new_interval: Array
-    reps: Array  # as planned for; a card that differs at apply has been answered since
-    touched_ms: Array  # the card's last answer or manual change
+    # This is the count when the plan was made. If it differs when the plan is applied, the card has
+    # been answered since.
+    reps: Array
+    touched_ms: Array  # This is the time of the card's last answer or manual change.
 
     def __post_init__(self) -> None:
         for column in vars(self).values():
@@ -70,7 +72,7 @@ class Moves:
         return Moves(**{column.name: np.zeros(0, np.int64) for column in fields(Moves)})
 
     def biggest(self) -> "Moves":
-        """Those that go furthest, sooner or later."""
+        """Returns the few moves that go furthest in each direction."""
         shift = self.new_due - self.old_due
         order = np.argsort(shift, kind="stable")
         sooner = order[shift[order] < 0][:_BIGGEST_EACH_WAY]
@@ -99,19 +101,21 @@ class Plan:
     title: str
     today: int
     moves: Moves
-    kept: int  # cards that could have moved but need not
+    kept: int  # This many cards were free to move but did not need to.
     skipped: dict[Skip, int]
-    due_before: Array  # cards on each of the coming days, in the whole collection
+    due_before: Array  # This counts the cards due on each coming day, in the whole collection.
     workload: Workload
-    waiting: int = 0  # cards that should come sooner, but for which there is no room yet
-    recall_change: float | None = None  # of the moved cards at their review, on average
-    card_texts: dict[int, str] = field(default_factory=dict)  # for the biggest moves
-    faults: tuple[str, ...] = ()  # what was passed over, and why
+    waiting: int = 0  # This many cards should come sooner, but there is no room for them yet.
+    # This is the mean change in the moved cards' chance of recall at their next review.
+    recall_change: float | None = None
+    # This holds the text of the cards with the biggest moves, by card id.
+    card_texts: dict[int, str] = field(default_factory=dict)
+    faults: tuple[str, ...] = ()  # These messages say what was passed over, and why.
     exams: dict[Exam, ExamForecast] = field(default_factory=dict)
-    session: ExamSession | None = None  # to build
-    ends_sessions: tuple[str, ...] = ()  # by the exam's key
-    settings: dict[int, SettingsChange] = field(default_factory=dict)  # by preset id
-    rolls_back: int | None = None  # the id of a rollback record
+    session: ExamSession | None = None  # Applying the plan builds this exam session.
+    ends_sessions: tuple[str, ...] = ()  # The sessions of the exams with these keys are closed.
+    settings: dict[int, SettingsChange] = field(default_factory=dict)  # The keys are preset ids.
+    rolls_back: int | None = None  # This is the id of the rollback record that the plan undoes.
 
     @property
     def earlier(self) -> int:

@@ -1,4 +1,4 @@
-"""Makes a plan: which cards may move, which interval each wants, and where it is put."""
+"""Builds a plan from the cards that may move, the intervals they want, and the days they get."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,22 +13,23 @@ from .placement import DaysOff, daily_load, shortest_fuzz
 from .plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
 from .room import Room, has_backlog, usual_day
 
-USUAL_SECONDS = 10.0  # for cards of which only the date is read
+USUAL_SECONDS = 10.0  # This review time is assumed for cards of which we read only the due date.
 
 
 class WantedIntervals(NamedTuple):
-    """For the cards of one preset; NaN where a card has no usable history."""
+    """The intervals that one preset's cards should get, or NaN without a usable history."""
 
     group: PresetCards
     interval: Array
-    seconds: Array | float = USUAL_SECONDS  # expected for the next review
+    seconds: Array | float = USUAL_SECONDS  # The next review should take this long.
     recent_seconds_a_day: float = 0.0
-    limit: Array | None = None  # the longest that fuzz may make it, if not the preset's maximum
+    # Fuzz may not make an interval longer than this. With None, the preset's maximum applies.
+    limit: Array | None = None
 
 
 @dataclass
 class MovableCards:
-    """Narrows a snapshot's chosen cards, and counts why each of the others stays."""
+    """Narrows down a snapshot's chosen cards, and counts those left out for each reason."""
 
     mask: Array
     skipped: dict[Skip, int] = field(default_factory=dict)
@@ -56,7 +57,7 @@ class MovableCards:
 
 
 class PlanBuilder:
-    """Rearrange `dates`, then call `build`."""
+    """Collects a plan's moves. The caller rearranges `dates`, and then calls `build`."""
 
     def __init__(
         self,
@@ -70,7 +71,7 @@ class PlanBuilder:
         self._snapshot = snapshot
         self._movable = movable
         self._cards_due = cards_due
-        # The places in the snapshot of the cards in `dates`.
+        # These are the places in the snapshot of the cards in `dates`.
         self.rows = np.flatnonzero(snapshot.cards.is_scheduled)
         reviews = select(_review_cards(snapshot, movable.mask, wanted), self.rows)
         other_cards = np.maximum(cards_due - daily_load(reviews.due, 1), 0)
@@ -83,10 +84,11 @@ class PlanBuilder:
         )
 
     def room(self, *, former_due: Array, morning_due: Array) -> Room:
-        """For a snapshot of the whole collection.
+        """Returns the room on each day. The snapshot must hold the whole collection.
 
-        The dates are from before all of our operations, and from before today's. A backlog that we
-        have only just eased still counts, so that a second run adds nothing.
+        `former_due` has the due dates from before all of our operations, and `morning_due` has
+        those from before today's. A backlog that we have only just eased still counts, so that a
+        second run adds nothing.
         """
         snapshot = self._snapshot
         usual = usual_day(snapshot)

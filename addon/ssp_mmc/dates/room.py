@@ -1,4 +1,4 @@
-"""How much a reschedule may add to each day."""
+"""Limits how much work a reschedule may add to each day."""
 
 from typing import NamedTuple
 
@@ -12,21 +12,24 @@ from ..memory.arrays import Array, clamp, rank_in_run, run_starts
 from ..memory.revlog import DAY_SECONDS, REVIEW
 from ..simulation.waiting import EXTRA_TIME
 
-HORIZON = 730  # days; fuzz spreads what lies beyond
-_EXTRA_REVIEWS = 0.1  # of a usual day's. Less than of its time, as each can bring a lapse after it
+# Room is tracked for this many days. Beyond them, fuzz spreads the cards well enough.
+HORIZON = 730
+# A day may gain this share of a usual day's reviews. It is lower than the share of time,
+# EXTRA_TIME, because each added review can bring a lapse after it.
+_EXTRA_REVIEWS = 0.1
 _ONE_CARD_SECONDS = 15
-_SMALL_BACKLOG = 20  # cards
+_SMALL_BACKLOG = 20  # Up to this many overdue cards never count as a backlog by themselves.
 
 
 class UsualDay(NamedTuple):
-    """A recent day's study, by deck, subdecks included."""
+    """The study on an average recent day, for each deck with its subdecks."""
 
     seconds: Array
     reviews: Array
 
 
 def usual_day(snapshot: CardSnapshot) -> UsualDay:
-    """Over the month up to the last answer in each top deck."""
+    """Averages the study over the month up to the last answer in each top-level deck."""
     tree = snapshot.decks
     log = snapshot.log
     rows = np.flatnonzero(log.is_answer)
@@ -46,7 +49,11 @@ def usual_day(snapshot: CardSnapshot) -> UsualDay:
 
 
 def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
-    """By deck: more is due than its limit allows, or more than a usual day's reviews is overdue."""
+    """Returns whether each deck has a backlog.
+
+    A deck has one if more cards are due than its limit allows, or if more are overdue than both a
+    usual day's reviews and `_SMALL_BACKLOG`.
+    """
     tree = snapshot.decks
     due = due - snapshot.clock.today
     due_now, overdue = (
@@ -59,7 +66,10 @@ def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
 
 
 class Room:
-    """What each deck can still take on each day. Cards go by their place in the arrays given."""
+    """Tracks how much more each deck can take on each day.
+
+    Cards are identified by their place in the arrays that the constructor is given.
+    """
 
     def __init__(
         self,
@@ -71,7 +81,7 @@ class Room:
         due: Array,
         former_due: Array,
     ) -> None:
-        """`former_due` is from before our earlier reschedules, whose additions count too."""
+        """`former_due` has the dates before our earlier reschedules, which used up room too."""
         self._tree = tree
         self._deck = deck
         self._seconds = seconds
@@ -87,14 +97,21 @@ class Room:
         self.may_advance = np.ones(len(deck), bool)
 
     def hold_back(self, has_backlog: Array, due: Array) -> None:
-        """These decks get no card sooner, and no day fuller than `due` until they can catch up."""
+        """Protects the decks that have a backlog.
+
+        None of their cards may come sooner. Until such a deck can have caught up, none of its days
+        may get fuller than it is under the dates in `due`.
+        """
         self.may_advance = ~self._tree.any_above(has_backlog)[self._deck]
         excess = self._by_day(due) - self._tree.review_limits[:, None]
         is_behind = np.logical_and.accumulate(np.cumsum(excess, axis=1) > 0, axis=1)
         self._spare_cards += np.minimum(excess, 0) * (has_backlog[:, None] & is_behind)
 
     def admits(self, cards: Array, days: Array) -> Array:
-        """A mask. Cards are served in the order given, as far as all of their decks have room."""
+        """Returns a mask of the cards that fit on their days together.
+
+        Cards are served in the order given, as long as their deck and all of its parents have room.
+        """
         is_admitted = self.has_room(cards, days)
         rows = np.flatnonzero(is_admitted & (days < HORIZON))
         cards = cards[rows]
@@ -109,7 +126,7 @@ class Room:
         return is_admitted
 
     def has_room(self, cards: Array, days: Array) -> Array:
-        """For each card, if it were the only one."""
+        """Returns whether each card would fit on its day if it were the only one to move."""
         near = np.minimum(days, HORIZON - 1)
         fits = self._fits(self._top[cards], near, count=1, seconds=self._seconds[cards])
         for deck in self._tree.lineage[self._deck[cards]].T:
@@ -142,7 +159,7 @@ class Room:
 
 
 def _running_totals(group: Array, seconds: Array) -> tuple[Array, Array]:
-    """For each row, the rows of its group so far and their seconds, itself included."""
+    """Returns, for each row, the count and the seconds of its group's rows up to and with it."""
     order = np.argsort(group, kind="stable")
     rank = rank_in_run(run_starts(group[order]))
     total = np.cumsum(seconds[order])

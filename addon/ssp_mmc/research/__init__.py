@@ -1,1 +1,1 @@
-"""What only comparisons and charts need. Nothing on the way of an answer imports this."""
+"""Holds what only comparisons and charts need. Answering a card never imports this package."""

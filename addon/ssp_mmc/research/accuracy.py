@@ -1,4 +1,4 @@
-"""How well each memory model predicts reviews that it was not fitted on."""
+"""Measures how well each memory model predicts reviews that it was not fitted on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ LEAST_HELD_OUT = 200
 class Accuracy:
     log_loss: float
     auc: float
-    calibration: Points  # the share recalled against the predicted one
+    calibration: Points  # These points plot the share recalled against the predicted share.
 
 
 def split_time(histories: Histories) -> int | None:
-    """The time from which reviews are held out; None if too few of them would be."""
+    """Returns the time from which reviews are held out, or None if too few of them would be."""
     rows = _scored_rows(histories)
     if len(rows) * _HELD_OUT_SHARE < LEAST_HELD_OUT:
         return None
@@ -35,7 +35,11 @@ def split_time(histories: Histories) -> int | None:
 def accuracies(
     histories: Histories, models: Mapping[str, MemoryModel], start_ms: int, constant: str
 ) -> dict[str, Accuracy]:
-    """`constant` names the yardstick that always predicts the earlier pass rate."""
+    """Scores each model on the reviews from `start_ms` on.
+
+    The result also has a yardstick, under the name in `constant`, which always predicts the pass
+    rate of the earlier reviews.
+    """
     rows = _scored_rows(histories)
     is_later = histories.time_ms[rows] >= start_ms
     earlier = rows[~is_later]

@@ -1,4 +1,4 @@
-"""Schedulers from before memory models. Each counts a card's way up a ladder of intervals."""
+"""Implements the schedulers from before memory models, which climb a ladder of intervals."""
 
 from dataclasses import dataclass
 
@@ -9,17 +9,20 @@ from ..memory.model import AGAIN, GOOD
 from ..schedulers.card_facts import CardFacts
 from ..schedulers.scheduler import Scheduler
 
-_RUNGS = 40  # even the lowest ease passes a century by then
+_RUNGS = 40  # By this rung, even the lowest ease gives an interval of over a century.
 
 
 def _rung_of(cards: CardFacts, ladder: Array) -> Array:
-    """A card in study joins at the highest rung that its present interval has reached."""
+    """Returns each card's starting rung: the highest that its present interval has reached."""
     return np.maximum(np.searchsorted(ladder, cards.sm2_interval, side="right") - 1, 0)
 
 
 @dataclass
 class Ladder(Scheduler):
-    """A pass climbs one rung. A lapse from `restarts_from` or above starts again."""
+    """Each answer moves a card up one rung, unless it restarts the card at the bottom.
+
+    A lapse restarts a card that is on rung `restarts_from` or above.
+    """
 
     days: Array
     restarts_from: int = 0

@@ -1,4 +1,4 @@
-"""Runs every scheduler in one world."""
+"""Compares our scheduler with its rivals, by simulating each on the same learner and cards."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -49,7 +49,7 @@ class Comparison:
     notes: tuple[str, ...] = ()
     is_exam: bool = False
     is_paper: bool = False
-    policies: Policies | None = None  # whose forecast goes with it
+    policies: Policies | None = None  # The forecast of these policies is shown with the comparison.
 
     @property
     def present_scheduler(self) -> str:
@@ -113,7 +113,7 @@ def forecast_json(policies: Policies) -> Json:
 
 
 def compare(policies: Policies, world: World) -> Comparison:
-    """Our policy, the other goal's and every rival, all with the user's own steps."""
+    """Simulates our policy, the other goal's policy and every rival, with the user's own steps."""
     policy = policies.with_present_steps
     problem = policy.problem
     ours = policy.scheduler
@@ -145,7 +145,10 @@ def compare(policies: Policies, world: World) -> Comparison:
 
 
 def compare_for_exam(problem: Problem, world: World) -> Comparison:
-    """The exam is on the morning after the world's last day. Everyone has the same limits."""
+    """Compares the schedulers' recall at an exam, under the same daily limits.
+
+    The exam is on the morning after the world's last day.
+    """
     model = problem.fsrs
     world = replace(world, limits=replace(world.limits, new_first=True))
     if world.cards.size > _MOST_SIMULATED:
@@ -174,7 +177,7 @@ def compare_as_in_paper(world: World, settings: Settings = PAPER_SETTINGS) -> Co
     schedulers = {
         OURS: _matched_scheduler(problem, REFERENCE_CARDS),
         **_rivals(problem),
-        # FSRS sees these cards through its own model, and takes each for a Good at first sight.
+        # FSRS tracks these cards with its own model, and treats each first answer as Good.
         "fsrs": AnkiFsrs(Fsrs6(), 0.9),
         "paper-anki": classics.PaperAnki(),
     }

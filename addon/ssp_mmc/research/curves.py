@@ -24,23 +24,24 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True)
 class ForgettingCurve:
-    grades: tuple[int, ...]  # the history that the group shares
+    # `grades` and `intervals` are the history that the group's reviews share.
+    grades: tuple[int, ...]
     intervals: tuple[int, ...]
     reviews: int
     stability: float
-    recalled: Points  # against elapsed days
+    recalled: Points  # These points plot the share recalled against the elapsed days.
 
 
 @dataclass(frozen=True)
 class Growth:
-    """A pass multiplies stability by a S^-b e^(-cR)."""
+    """A passed review multiplies the stability S by a * S^-b * e^(-c * R), at a recall of R."""
 
     a: float
     b: float
     c: float
     by_stability: Points
     by_recall: Points
-    usual_stability: float  # medians over the passes
+    usual_stability: float  # This and `usual_recall` are medians over the passed reviews.
     usual_recall: float
 
     def at(self, *, stability: Numbers, recall: Numbers) -> Array:
@@ -50,7 +51,10 @@ class Growth:
 def forgetting_curves(
     histories: Histories, model: SolvableModel, most: int = 6
 ) -> list[ForgettingCurve]:
-    """The largest groups of reviews with the same earlier grades and like intervals."""
+    """Fits a curve to each of the largest groups of reviews that share a history.
+
+    Reviews share a history if their cards had the same earlier grades at similar intervals.
+    """
     rows = np.flatnonzero(
         (histories.is_first | histories.is_review) & ~histories.truncated[histories.card]
     )
@@ -60,6 +64,7 @@ def forgetting_curves(
     days = histories.elapsed[rows]
     grade = histories.grade[rows].astype(np.int64)
     step = grade + 5 * _day_bin(days)
+    # Each review's earlier grades and interval bins are packed into one integer, a byte for each.
     history = np.zeros(len(rows), np.int64)
     for number in range(1, _LONGEST_GROUPED_HISTORY + 1):
         at = np.flatnonzero(place == number)
@@ -85,7 +90,10 @@ def forgetting_curves(
 
 
 def stability_growth(histories: Histories, model: SolvableModel, after: State) -> Growth | None:
-    """`after` is the traced state. A pass's growth is read from how the next review went."""
+    """Fits how much a passed review raises stability, or returns None with too little data.
+
+    `after` is the state after every answer. The growth is inferred from how the next review went.
+    """
     passes = histories.is_review[:-1] & (histories.grade[:-1] > AGAIN) & histories.is_review[1:]
     rows = np.flatnonzero(passes)
     days = histories.elapsed[rows + 1]
@@ -98,7 +106,11 @@ def stability_growth(histories: Histories, model: SolvableModel, after: State) -
     log_a, b, c = _fit(model, days, passed, stability, terms)
 
     def measured(values: Array, others: Array) -> Points:
-        """`others` is the fit's factor for the other variable, relative to its usual value."""
+        """Returns the growth that is measured in bins of `values`.
+
+        `others` is the fitted effect of the other variable, relative to its usual value, and is
+        factored out.
+        """
         count = min(len(rows) // (LEAST_GROWTH_REVIEWS // 2), 8)
         bins = [own for own in np.array_split(np.argsort(values), count) if _is_enough(passed[own])]
         base = stability * others
@@ -134,7 +146,10 @@ def binned_means(x: Array, y: Array, bins: Array) -> Points:
 
 
 def _fit(model: SolvableModel, days: Array, passed: Array, base: Array, terms: Array) -> Array:
-    """The most likely weights, where stability is base * exp(terms @ weights). Fisher scoring."""
+    """Returns the most likely weights, where stability is base * exp(terms @ weights).
+
+    The weights are found by Fisher scoring.
+    """
     weights = np.zeros(terms.shape[1])
     for _ in range(100):
         stability = base * np.exp(terms @ weights)
@@ -155,5 +170,5 @@ def _is_enough(passed: Array) -> bool:
 
 
 def _day_bin(days: Array) -> Array:
-    """Single days up to 3, then steps of half as much again."""
+    """Returns a bin for each interval. Each bin is about 1.5 times as wide as the one before."""
     return np.rint(np.log1p(days) / np.log(1.5)).astype(np.int64)

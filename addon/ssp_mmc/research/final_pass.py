@@ -1,4 +1,4 @@
-"""What students do by hand before an exam: FSRS, and then the weakest cards in the last days."""
+"""Imitates what students do before an exam: follow FSRS, then review the weakest cards."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a preset's review log says about the user's memory."""
+"""Collects what a preset's review log says about the user's memory."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,8 @@ class MemoryFindings(NamedTuple):
     model: SolvableModel
     curves: list[ForgettingCurve]
     growth: Growth | None
-    accuracy: dict[str, Accuracy]  # by the model's title; empty if there is too little to test on
+    # The keys are the models' titles. This is empty if there are too few reviews to test on.
+    accuracy: dict[str, Accuracy]
     costliest: list[CostlyCard]
     card_texts: dict[int, str]
 
@@ -35,7 +36,8 @@ def costliest_cards(policy: CalibratedPolicy, measured: Measurement) -> list[Cos
     price = policy.solved.card_price(cards.facts)
     time_factor = policy.learner.spread.expected_time_factor(cards.facts.evidence)
     cost = time_factor * policy.matrix.cost(state, price)
-    # Two equal memories that join to stability S have 2 S each, as S = Sa Sb / (Sa + Sb).
+    # Splitting a card is taken to double its stability. Two memories with stabilities Sa and Sb
+    # combine to S = Sa Sb / (Sa + Sb), so two equal halves have 2 S each.
     split = time_factor * policy.matrix.cost(State(difficulty, 2 * stability), price)
     return [
         CostlyCard(

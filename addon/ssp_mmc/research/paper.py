@@ -1,4 +1,4 @@
-"""The learner, the goal and the cards of the SSP-MMC paper."""
+"""Recreates the learner, the goal and the cards of the SSP-MMC paper."""
 
 import numpy as np
 
@@ -26,6 +26,9 @@ def paper_learner() -> Learner:
 
 
 def paper_world() -> World:
-    """Ten minutes a day fit 100 new cards, so only time limits these cards."""
+    """Returns the paper's simulation, in which only the ten minutes a day limit new cards.
+
+    No more than 100 new cards fit in ten minutes, so `per_day` never holds any back.
+    """
     cards = SimulatedCards.of_new(100_000, per_day=100)
     return World(paper_learner(), cards, 1000, Limits(minutes=10), retire_at=PAPER_GOAL.target)

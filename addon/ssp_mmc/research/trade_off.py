@@ -1,4 +1,4 @@
-"""Minutes against knowledge, as a scheduler's one dial is turned."""
+"""Traces how study time trades against knowledge as one setting of a scheduler is varied."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ REPEATS = 4
 
 class Saving(NamedTuple):
     share: float
-    error: float  # the standard error of the simulation
+    error: float  # This is the standard error of the simulation.
 
     @property
     def is_win(self) -> bool:
@@ -28,11 +28,14 @@ class Saving(NamedTuple):
 class TradeOff:
     world: World
     scheduler_at: Callable[[float], Scheduler]
-    dial: Array  # positive settings
+    dial: Array  # These are the values of the setting to try. They must be positive.
 
     @cached_property
     def points(self) -> Array:
-        """Rows of dial, knowledge and minutes, without settings that another beats on both."""
+        """Returns rows of dial value, knowledge and minutes, sorted by knowledge.
+
+        A value is left out if another one gives more knowledge in fewer minutes.
+        """
         scores = [simulate(self.world, self.scheduler_at(value)).score for value in self.dial]
         rows = np.array(
             [(v, s.knowledge, s.minutes) for v, s in zip(self.dial, scores, strict=True)]
@@ -41,7 +44,11 @@ class TradeOff:
         return rows[rows[:, 2] <= np.minimum.accumulate(rows[::-1, 2])[::-1]]
 
     def saving(self, ours: list[Score]) -> Saving | None:
-        """For our `repeated_scores`, at their knowledge; None if the dial cannot match it."""
+        """Returns the time that we save against this scheduler, tuned to the same knowledge.
+
+        `ours` comes from `repeated_scores`. The result is None if no dial value matches its
+        knowledge.
+        """
         dial, knowledge, minutes = self.points.T
         wanted = np.mean([score.knowledge for score in ours])
         if not (knowledge[0] <= wanted <= knowledge[-1] and minutes[0] > 0):
@@ -49,7 +56,8 @@ class TradeOff:
         matched = self.scheduler_at(float(np.exp(np.interp(wanted, knowledge, np.log(dial)))))
         shares = []
         for mine, theirs in zip(ours, repeated_scores(self.world, matched), strict=True):
-            # What is left of the mismatch is closed along the curve.
+            # The knowledge never matches exactly, so the rival's minutes are corrected along the
+            # curve.
             there, here = np.interp([mine.knowledge, theirs.knowledge], knowledge, np.log(minutes))
             shares.append(1 - mine.minutes / (theirs.minutes * np.exp(there - here)))
         return Saving(float(np.mean(shares)), float(np.std(shares, ddof=1) / np.sqrt(len(shares))))

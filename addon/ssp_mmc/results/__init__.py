@@ -1,1 +1,1 @@
-"""What has happened since switching on."""
+"""Measures what has happened since the user switched the add-on on."""

@@ -1,4 +1,4 @@
-"""Compares predicted with actual recall, where we depart most from Anki."""
+"""Compares predicted with actual recall, for the kinds of card where we depart most from Anki."""
 
 from typing import NamedTuple
 
@@ -9,10 +9,14 @@ from ..cards.snapshot import PresetCards
 from ..memory.model import AGAIN
 from ..schedulers.limits import FEWER_STEPS, HARD_CARDS, SLOW_CARDS, SLOW_FROM
 
-_LONGER = 0.02  # recall below the preset's retention, which fuzz alone does not reach
+# A card has waited longer than under Anki if its predicted recall is this far below the preset's
+# retention. Fuzz alone does not lower recall so much.
+_RECALL_MARGIN = 0.02
 _LEAST_REVIEWS = 30
-_LEAST_SHORTFALL = 0.05  # a model fitted to a finite log is off by a point or two anyway
-_LEAST_DEVIATIONS = 3.3  # it is asked every day, about three kinds of card
+# A smaller shortfall is ignored, as a model fitted to a finite log is off by a point or two anyway.
+_LEAST_SHORTFALL = 0.05
+# This bar is high to avoid false alarms, as the check runs every day on three kinds of card.
+_LEAST_DEVIATIONS = 3.3
 
 
 class Check(NamedTuple):
@@ -20,7 +24,7 @@ class Check(NamedTuple):
     reviews: int
     predicted: float
     recalled: float
-    error: float  # the standard deviation of the share recalled, if the model is right
+    error: float  # This is the standard deviation of `recalled`, if the model is right.
 
     @property
     def falls_short(self) -> bool:
@@ -29,7 +33,7 @@ class Check(NamedTuple):
 
 
 def check_recall(group: PresetCards, policy: CalibratedPolicy) -> list[Check]:
-    """Over the reviews since switching on, for each kind of card that has had enough of them."""
+    """Checks the reviews since switching on, for each kind of card that has had enough of them."""
     preset = group.preset
     histories = group.histories
     model = policy.learner.model
@@ -39,10 +43,11 @@ def check_recall(group: PresetCards, policy: CalibratedPolicy) -> list[Check]:
     before = group.trace(model).at(rows - 1)
     difficulty, _stability = before
     predicted = model.recall(before, histories.days[rows])
-    # A lapse is slow to answer, so later times would pick out the cards that lapsed.
+    # Only earlier answer times decide whether a card is slow. A lapse is slow to answer, so
+    # including later times would pick out the cards that lapsed.
     evidence = policy.times.evidence_before(histories, rows)
     is_slow = policy.learner.spread.expected_time_factor(evidence) >= SLOW_FROM
-    waited_longer = predicted < preset.baseline.retention - _LONGER
+    waited_longer = predicted < preset.baseline.retention - _RECALL_MARGIN
     first = histories.start[histories.card[rows]]
     is_first_review = histories.is_first_sight[first] & (
         histories.age[rows - 1] == histories.age[first]

@@ -1,4 +1,4 @@
-"""What the review log says was studied in two stretches of days, and how sure the difference is."""
+"""Measures study in two periods of the review log, and how certain the change between them is."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,27 +12,33 @@ from ..memory.model import AGAIN
 from ..memory.revlog import DAY_SECONDS, FILTERED, LEARN, MANUAL, REVIEW, Revlog, value_at
 
 LEAST_DAYS = 14
-_CONFIDENCE = 1.96  # standard errors, for 95%
+_CONFIDENCE = 1.96  # A 95% interval reaches this many standard errors to each side.
 _MOST_CORRELATION = 0.8
-_YOUNG_DAYS = 90  # for so long, a card's reviews are put down to the pace of new cards
+# For this many days after a card is first seen, its reviews are attributed to the pace of new
+# cards.
+_YOUNG_DAYS = 90
 
 
 @dataclass(frozen=True, kw_only=True)
 class Period:
-    """Measured. Unless its name says otherwise, an array has an entry for each day."""
+    """The study that was logged over some days.
 
-    minutes: Array  # of every answer, as Anki logged it
-    reviews: Array  # of cards that were due; steps and early reviews do not count
+    Each array has an entry for each day, except that those named `by_age` have one for each age:
+    the days since a young card was first seen.
+    """
+
+    minutes: Array  # This counts every answer, with the time that Anki logged.
+    reviews: Array  # This counts cards that were due, but not learning steps or early reviews.
     passes: Array
     new_cards: Array
     minutes_on_young: Array
-    minutes_by_age: Array  # on young cards, by the days since their first sight
+    minutes_by_age: Array  # This is the time spent on young cards of each age.
     card_days_by_age: Array
-    minutes_on_extras: Array  # in filtered decks ahead of time, exam sessions included
+    minutes_on_extras: Array  # Extras are early reviews in filtered decks, including exam sessions.
 
     @staticmethod
     def of(log: Revlog, clock: Clock, *, first: int, days: int) -> "Period":
-        """`first` counts from today, so it is negative."""
+        """Measures `days` days from `first`, which counts from today and so is negative."""
         is_graded = (log.grade > 0) & (log.kind < MANUAL)
         start_ms = 1000 * (clock.cutoff + (first - 2) * DAY_SECONDS)
         rows = np.flatnonzero(is_graded & (log.time_ms >= start_ms))
@@ -85,7 +91,7 @@ class Period:
 
 
 class TimeChange(NamedTuple):
-    """As shares of the earlier time; the ends are a 95% interval."""
+    """The change in study time as a share of the earlier time, with its 95% interval."""
 
     share: float
     low: float
@@ -93,12 +99,15 @@ class TimeChange(NamedTuple):
 
 
 def time_change(*, before: Period, since: Period) -> TimeChange | None:
-    """At the lower of the two paces of new cards. None if there is too little to go on."""
+    """Returns the change in daily study time, or None if there is too little data.
+
+    Both periods are compared at the lower of their two paces of new cards.
+    """
     if min(np.count_nonzero(before.minutes), np.count_nonzero(since.minutes)) < LEAST_DAYS / 2:
         return None
     if since.days < LEAST_DAYS:
         return None
-    earlier, later = _with_like_new_cards(before, since)
+    earlier, later = _comparable_minutes(before, since)
     if not (earlier.sum() > 0 and later.sum() > 0):
         return None
     ratio = later.mean() / earlier.mean()
@@ -106,8 +115,11 @@ def time_change(*, before: Period, since: Period) -> TimeChange | None:
     return TimeChange(float(ratio - 1), float(ratio / reach - 1), float(ratio * reach - 1))
 
 
-def _with_like_new_cards(*periods: Period) -> list[Array]:
-    """Daily minutes without extras, and with young cards scaled to the period that had fewest."""
+def _comparable_minutes(*periods: Period) -> list[Array]:
+    """Returns each period's daily minutes, adjusted so that the periods can be compared.
+
+    Extras are left out, and time on young cards is scaled down to the period that had the fewest.
+    """
     minutes = np.sum([period.minutes_by_age for period in periods], axis=0)
     card_days = np.sum([period.card_days_by_age for period in periods], axis=0)
     cost_by_age = minutes / np.maximum(card_days, 1)
@@ -119,7 +131,10 @@ def _with_like_new_cards(*periods: Period) -> list[Array]:
 
 
 def _relative_error(daily: Array) -> float:
-    """Of the mean. Busy days come in runs, which makes them worth less as evidence."""
+    """Returns the standard error of the mean, as a share of the mean.
+
+    Busy days come in runs, so the days count as fewer independent observations.
+    """
     deviation = daily - daily.mean()
     correlation = deviation[1:] @ deviation[:-1] / max(deviation @ deviation, 1e-9)
     correlation = np.clip(correlation, 0, _MOST_CORRELATION)

@@ -1,4 +1,4 @@
-"""What has happened since switching on, beside what came before and what was forecast."""
+"""Sets the study since switching on beside the study before it, and beside the forecast."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,11 +19,11 @@ from ..simulation.totals import MONTHS, YEAR
 from .self_check import Check
 from .study_record import Period, TimeChange, time_change
 
-_KNOWLEDGE_POINTS = 12  # in each period
+_KNOWLEDGE_POINTS = 12  # Knowledge is estimated on this many days in each period.
 
 
 class Expected(NamedTuple):
-    """A day's figures, as forecast for the time that has passed."""
+    """The daily averages that were forecast for the time that has passed since switching on."""
 
     minutes: float
     minutes_as_before: float
@@ -44,10 +44,10 @@ class Expected(NamedTuple):
 
 
 class Knowledge(NamedTuple):
-    """Estimated, at the start of each of these days from today."""
+    """The estimated knowledge at the start of each of `days`, which count from today."""
 
     days: Array
-    known: Array  # the sum of the chances of recall
+    known: Array  # This is the sum of the cards' chances of recall.
     studied: Array
 
     @property
@@ -68,7 +68,7 @@ class StudyResults:
 
     @property
     def verdict(self) -> str:
-        """The values are part of the command line's JSON."""
+        """Says how study time has changed. The values are part of the command line's JSON."""
         if not self.change or self.change.low <= 0 <= self.change.high:
             return "too_early"
         return "less_time" if self.change.share < 0 else "more_time"
@@ -83,11 +83,14 @@ class PresetResults(NamedTuple):
 class ResultsSummary(NamedTuple):
     overall: StudyResults
     knowledge: Knowledge
-    presets: list[PresetResults]  # those that are switched on
+    presets: list[PresetResults]  # Only presets that are switched on are listed.
 
 
 def study_results(logs: Sequence[Revlog], clock: Clock, first_day: date) -> StudyResults:
-    """Whole days only, so today does not count. The time before starts no earlier than the log."""
+    """Measures the days since `first_day`, and as many days before it as the log allows.
+
+    The earlier period is never longer than the later one. Today is left out, as it is not over.
+    """
     days = (clock.date - first_day).days
     now_ms = 1000 * clock.cutoff
     oldest = clock.day_of(np.array([min(log.time_ms.min(initial=now_ms) for log in logs)]))[0]
@@ -114,9 +117,9 @@ def estimate_knowledge(
         after = group.trace(model)
         is_last = np.roll(histories.is_first, -1)
         next_age = np.where(is_last, -1, np.roll(histories.age, -1))
-        counts = group.is_studied[histories.card]
+        is_counted = group.is_studied[histories.card]
         for place, age in enumerate((-days).tolist()):
-            rows = np.flatnonzero(counts & (histories.age > age) & (next_age <= age))
+            rows = np.flatnonzero(is_counted & (histories.age > age) & (next_age <= age))
             known[place] += model.recall(after.at(rows), histories.age[rows] - age).sum()
             studied[place] += len(rows)
     return Knowledge(days, known, studied)

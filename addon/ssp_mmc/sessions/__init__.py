@@ -1,1 +1,1 @@
-"""Today's best cards for an exam, and what studying them will bring."""
+"""Picks each day's best cards for an exam, and forecasts what studying them will achieve."""

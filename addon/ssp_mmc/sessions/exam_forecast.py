@@ -1,4 +1,4 @@
-"""What studying for an exam is expected to bring. Every figure comes from simulating the plan."""
+"""Forecasts what studying for an exam will achieve. Every figure comes from simulating the plan."""
 
 import bisect
 from dataclasses import dataclass, replace
@@ -21,21 +21,29 @@ from .exam_scheduler import ExamScheduler
 
 LONGEST_EXAM_DAYS = 730
 GOOD_RECALL = 0.9
-_MOST_SIMULATED = 4000  # cards
-_SETTLING_DAYS = 7  # the last new cards need a few reviews too
-_CURVE = np.array([0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 3])  # times the minutes chosen
-_GRACE_DAYS = 2
-_ON_TRACK_SHARE = 0.75  # of the progress that was planned
-_TOLERANCE = 0.02  # of recall on the day
+_MOST_SIMULATED = 4000  # At most this many cards are simulated.
+# New cards should be finished this many days early, because the last ones need a few reviews too.
+_SETTLING_DAYS = 7
+# The chart of recall against minutes is simulated at these multiples of the chosen minutes.
+_MINUTE_MULTIPLES = np.array([0.15, 0.3, 0.5, 0.75, 1, 1.5, 2, 3])
+_GRACE_DAYS = 2  # Progress is compared with what was planned for this many days ago.
+_ON_TRACK_SHARE = 0.75  # A user with less than this share of the planned progress is behind.
+# A user is also behind once the forecast recall has dropped by more than this.
+_RECALL_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExamWorld:
-    """The exam is on the morning after the world's last day; its limits hold the minutes."""
+    """The simulation of the study for one exam.
+
+    The exam is on the morning after the last day of `world`, whose limits hold the daily minutes.
+    """
 
     world: World
     critics: tuple[MemoryModel, ...]
-    ordinary: Limits  # the exam's share of Anki's own limits
+    # The `ordinary` fields describe study without an exam plan, in which the exam's cards get their
+    # share of Anki's own daily limits.
+    ordinary: Limits
     ordinary_new_per_day: float
     ordinary_scheduler: Scheduler
 
@@ -66,9 +74,10 @@ class ExamStatus:
     exam: Exam
     title: str
     days: int
-    recall_by_model: list[float]  # on the day, over all of the material; the planner's first
+    # This is the recall of all the material on exam day. The model that plans comes first.
+    recall_by_model: list[float]
     is_behind: bool
-    minutes_left: float  # that today's session would take
+    minutes_left: float  # Today's session would still take this long.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,13 +85,17 @@ class ExamForecast:
     days: int
     recall_by_model: list[float]
     recall_without_plan: float
-    minutes: Array  # expected on each day until then
-    recall_by_minutes: tuple[Array, Array]  # minutes a day, and the recall that they bring
+    minutes: Array  # These are the expected minutes on each day until the exam.
+    # This pairs several amounts of minutes a day with the recall that each would bring.
+    recall_by_minutes: tuple[Array, Array]
+    # For each morning, this is the recall on exam day if study stopped then.
     secured: list[float]
     new_cards: int
     new_per_day_needed: int
-    unseen: int  # new cards that are never started
-    minutes_needed: int | None  # for good recall, if the minutes given fall short and more would do
+    unseen: int  # This many new cards are never started.
+    # This many minutes a day would reach GOOD_RECALL. It is None if the chosen minutes already do,
+    # or if no amount would.
+    minutes_needed: int | None
 
     @property
     def recall(self) -> float:
@@ -93,6 +106,7 @@ class ExamForecast:
         return self.recall >= GOOD_RECALL and not self.unseen
 
     def promise(self, today: date) -> FirstExamForecast:
+        """Returns a compact form of this forecast, against which later progress is checked."""
         last = len(self.secured) - 1
         days = sorted({0, last, *(min(2**power, last) for power in range(10))})
         secured = tuple(round(self.secured[day], 4) for day in days)
@@ -118,7 +132,7 @@ def new_per_day_needed(new_cards: int, days: int) -> int:
 def forecast_exam(exam: ExamWorld, days: int) -> ExamForecast:
     outcome, scheduler = exam.run()
     chosen = exam.world.limits.minutes
-    minutes = np.unique(clamp(np.rint(chosen * _CURVE), 1, MOST_MINUTES))
+    minutes = np.unique(clamp(np.rint(chosen * _MINUTE_MULTIPLES), 1, MOST_MINUTES))
     recalls = []
     for done, value in enumerate(minutes):
         report_progress(done / len(minutes))
@@ -147,7 +161,7 @@ def exam_status(exam: Exam, world: ExamWorld, *, title: str, today: date) -> Exa
         planned = np.interp(due_day, promise.days, promise.secured) - promise.secured[0]
         achieved = scheduler.secured[0] - promise.secured[0]
         is_slow = planned > 0.001 and achieved < _ON_TRACK_SHARE * planned
-        is_behind = bool(is_slow or outcome.final_recall < promise.recall - _TOLERANCE)
+        is_behind = bool(is_slow or outcome.final_recall < promise.recall - _RECALL_TOLERANCE)
     return ExamStatus(
         exam=exam,
         title=title,

@@ -1,4 +1,4 @@
-"""The scheduler for an exam: each day, the cards that add most to the recall on its day."""
+"""Schedules for an exam: each day it picks the cards that add most to recall on exam day."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,18 +12,22 @@ from ..schedulers.card_facts import CardFacts
 from ..schedulers.scheduler import Scheduler
 from ..simulation.agenda import Agenda, PicksCards, Today
 
-_LEAST_GAIN = 0.001  # of recall, for a review of the usual length; spare time stays spare
+# A review of the usual length must add this much recall, or the time is left unused.
+_LEAST_GAIN = 0.001
+# This exponent sets how strongly recently reviewed cards are marked down. It fades to 0 over the
+# last `_HURRY_DAYS`.
 _PATIENCE = 0.7
 _HURRY_DAYS = 20
-_SOONEST = 0.2  # days from the last session to an exam on the same day
-_FOLLOW_UP = 0.5  # of a new card's first day, which its reviews will cost again
+_SOONEST = 0.2  # An exam on the same day is taken to be this many days after the session.
+# A new card's later reviews are taken to cost this share of the time of its first day.
+_FOLLOW_UP_COST = 0.5
 
 
 def review_worth(learner: Learner, cards: CardFacts, *, waited: Array, days_left: int) -> Array:
-    """How much recall on the exam's day a review adds for each second, times the card's priority.
+    """Returns the exam-day recall that reviewing each card adds per second, times its priority.
 
-    Both today's session and every forecast take the cards in this order. It is 0 for a card that
-    is not worth reviewing today.
+    Both today's session and every forecast take the cards in this order. The worth is 0 for a card
+    that is not worth reviewing today.
     """
     model = learner.model
     state = cards.states[model]
@@ -41,24 +45,33 @@ def review_worth(learner: Learner, cards: CardFacts, *, waited: Array, days_left
 
 
 def new_card_worth(learner: Learner, days_left: int) -> float:
-    """The same for a card that was never seen. While there is time, reviews will make it stick."""
+    """Returns the same as `review_worth`, for a card that was never seen.
+
+    While there is time for further reviews, we assume that they will make the card stick.
+    """
     alone = learner.first_shares @ learner.model.recall(
         learner.first_states, max(days_left, _SOONEST)
     )
-    return max(float(alone), (days_left > 1) / (1 + _FOLLOW_UP)) / learner.new_card_cost
+    return max(float(alone), (days_left > 1) / (1 + _FOLLOW_UP_COST)) / learner.new_card_cost
 
 
 def if_worthwhile(learner: Learner, worth: Array) -> Array:
+    """Returns `worth`, with 0 wherever the gain is too small to be worth the time."""
     return worth * (worth > _LEAST_GAIN / learner.success_cost)
 
 
 @dataclass
 class ExamScheduler(Scheduler, PicksCards):
-    """Needs a limit on minutes, as it works through the day's agenda and not through dates."""
+    """Picks each day's cards by their worth, and not by due dates.
 
-    learner: Learner  # as the scheduler takes them to be
+    The simulation needs a daily limit on minutes, since that is what ends each day's agenda.
+    """
+
+    # The scheduler believes in this learner, who may differ from the simulated one.
+    learner: Learner
     exam_day: int
-    secured: list[float] = field(default_factory=list)  # each morning, if study stopped there
+    # For each morning so far, this is the recall on exam day if study stopped then.
+    secured: list[float] = field(default_factory=list)
 
     @property
     def models(self) -> Sequence[MemoryModel]:

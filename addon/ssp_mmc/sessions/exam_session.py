@@ -19,20 +19,20 @@ from ..simulation.world import Limits, World
 from .exam_forecast import ExamWorld
 from .exam_scheduler import if_worthwhile, new_card_worth, review_worth
 
-_MOST_LISTED = (
-    2500  # Of new cards, and of studied ones. The list is sent whenever the deck changes.
-)
+# A session's search lists at most this many new cards, and as many studied ones, because sync sends
+# the whole list whenever the deck changes.
+_MOST_LISTED = 2500
 
 
 class ExamSession(NamedTuple):
-    """A filtered deck."""
+    """The contents of the filtered deck that holds today's cards for an exam."""
 
-    exam: str  # the exam's key
+    exam: str  # This is the exam's key.
     name: str
-    search: str  # It finds the exam's cards by ids, for rebuilding the deck on a phone.
-    reviews: Array  # card ids
+    search: str  # This finds the exam's cards by ids, for rebuilding the deck on a phone.
+    reviews: Array  # `reviews` and `new_cards` hold card ids.
     new_cards: Array
-    usual_reviews: int  # a day; these two are for rebuilding it on a phone
+    usual_reviews: int  # These two daily limits apply when the deck is rebuilt on a phone.
     usual_new_cards: int
 
     @property
@@ -45,8 +45,8 @@ class ExamCards:
     """An exam's cards in one preset."""
 
     intervals: CardIntervals
-    is_material: Array  # found by its search, and not suspended
-    is_free: Array  # not in another filtered deck
+    is_material: Array  # The exam's search finds the card, and the card is not suspended.
+    is_free: Array  # The card is not in another filtered deck.
 
     @property
     def group(self) -> PresetCards:
@@ -63,7 +63,10 @@ class ExamCards:
         return float(self.intervals.policy.times.seconds(histories.taken_ms[is_today]).sum())
 
     def offers(self, days_left: int) -> tuple[Array, Array]:
-        """For each card, the recall that it adds a second (0 if not on offer), and its seconds."""
+        """Returns the exam-day recall that each card adds per second, and its expected seconds.
+
+        The gain is 0 for a card that cannot go into today's session.
+        """
         group = self.group
         own = self.intervals
         learner = own.policy.learner
@@ -82,7 +85,7 @@ class ExamCards:
 def pick_cards(
     parts: Sequence[ExamCards], *, days_left: int, minutes: float
 ) -> tuple[Array, Array]:
-    """The ids of the reviews and of the new cards that fit in what is left of these minutes."""
+    """Returns the ids of the best reviews and new cards that fit in today's remaining minutes."""
     gain, seconds = map(
         np.concatenate, zip(*(part.offers(days_left) for part in parts), strict=True)
     )
@@ -94,7 +97,7 @@ def pick_cards(
         [(p.group.histories.length > 0) & (p.group.last_day == 0) for p in parts]
     )
     gain[buries & np.isin(cards.note, cards.note[was_answered])] = 0
-    # New cards gain alike, and come in Anki's order.
+    # New cards tie on gain, so their `due` position puts them in Anki's order.
     rows = np.lexsort((cards.due, -gain))[: np.count_nonzero(gain)]
     rows = rows[Siblings(cards.note).one_a_note(rows) | ~buries[rows]]
     seconds_left = 60 * minutes - sum(part.seconds_spent_today for part in parts)
@@ -103,7 +106,7 @@ def pick_cards(
 
 
 def cards_for_rebuilding(parts: Sequence[ExamCards], *, days_left: int) -> Array:
-    """The ids of the next new cards, and of the studied cards that would be weakest on the day."""
+    """Returns the ids of the next new cards and of the studied cards weakest on exam day."""
     cards = joined([part.group.cards for part in parts])
     is_material = np.concatenate([part.is_material for part in parts])
     is_unseen = np.concatenate([part.is_unseen for part in parts])
@@ -118,7 +121,11 @@ def cards_for_rebuilding(parts: Sequence[ExamCards], *, days_left: int) -> Array
 def exam_world(
     parts: Sequence[ExamCards], *, days: int, minutes: float, preset_size: int
 ) -> ExamWorld:
-    """Each card has its own preset's states. The first part's preset speaks for the future."""
+    """Returns the simulation of an exam whose cards may be in several presets.
+
+    Each card starts from its state under its own preset. From then on, all cards follow the learner
+    and the options of the first part's preset.
+    """
     policy = parts[0].intervals.policy
     preset = parts[0].group.preset
     voters = policy.problem.voters
@@ -128,7 +135,7 @@ def exam_world(
         joined(studied),
         facts=CardFacts.joined([own.facts for own in studied]),
         new_cards=unseen,
-        new_per_day=unseen,  # a filtered deck ignores Anki's limits
+        new_per_day=unseen,  # A filtered deck ignores Anki's daily limits.
     )
     spent = sum(part.seconds_spent_today for part in parts) / 60
     share = min(cards.size / max(preset_size, 1), 1)
@@ -149,7 +156,10 @@ def exam_world(
 
 
 def _studied_cards(part: ExamCards, voters: tuple[MemoryModel, ...]) -> SimulatedCards:
-    """Their states come from their own preset's models, and are filed under `voters`."""
+    """Returns the part's studied cards, for a simulation under the models in `voters`.
+
+    The states are computed with the part's own models, and stored under the matching `voters`.
+    """
     own = part.intervals
     models = own.policy.problem.voters
     if not own.policy.problem.critics:  # Until its first fit, a preset has only one model.
