@@ -1,4 +1,4 @@
-"""What Anki loads."""
+"""Anki imports this file to start the add-on."""
 
 from .ssp_mmc.gui.startup import start
 

@@ -1,4 +1,4 @@
-"""SSP-MMC: the review interval that costs the least study time."""
+"""SSP-MMC finds the review interval that costs the least study time."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,8 @@ __all__ = ["__version__", "load_policy"]
 
 
 def __getattr__(name: str) -> object:
-    # Anki imports this package as it starts, long before it needs numpy.
+    # `load_policy` is imported on first use, because it needs numpy, and Anki imports this package
+    # at start-up, before numpy is available.
     if name == "load_policy":
         from .python_api import load_policy
 

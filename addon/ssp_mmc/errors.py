@@ -1,4 +1,4 @@
-"""Errors that the user can act on."""
+"""Defines the errors that the user can act on."""
 
 import math
 
@@ -6,7 +6,7 @@ from .translation import _
 
 
 class UserError(Exception):
-    """Its message is one line that names the cause, fit to show as it is."""
+    """An error whose message names the cause in one line, and can be shown to the user as it is."""
 
 
 class CancelledError(Exception):

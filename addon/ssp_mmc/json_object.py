@@ -1,4 +1,4 @@
-"""The type of what we store, and of what we hand to other programs."""
+"""Defines the type of the JSON objects that we store or hand to other programs."""
 
 from typing import Any
 
@@ -6,5 +6,5 @@ Json = dict[str, Any]
 
 
 def with_tuples(stored: Json) -> Json:
-    """JSON has only lists, and our frozen values hold tuples."""
+    """Turns the object's lists into tuples, which is what our frozen dataclasses hold."""
     return {name: tuple(part) if isinstance(part, list) else part for name, part in stored.items()}

@@ -1,10 +1,10 @@
-"""Names that Anki needs before numpy is loaded."""
+"""Holds the labels that Anki asks for before numpy is loaded."""
 
 from .translation import _
 
 
 def state_labels() -> dict[str, str]:
-    """Each figure of a card's state, with its explanation."""
+    """Returns the label of each figure that we show for a card, mapped to its explanation."""
     return {
         _("Difficulty"): _("From 0%, easy, to 100%, hard."),
         _("Stability"): _("Time until recall falls to 90%."),

@@ -1,4 +1,4 @@
-"""Lets long work say how far it has got, and be stopped, without knowing who is watching."""
+"""Lets a long task report its progress, and be cancelled, without knowing who is watching."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -6,7 +6,8 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Watcher = Callable[[float], None]  # gets the share done, and raises to cancel
+# A watcher is called with the share of the work that is done. It can raise to cancel the work.
+Watcher = Callable[[float], None]
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda _share: None)
 
@@ -25,13 +26,13 @@ def watching(watcher: Watcher) -> Iterator[None]:
 
 
 def part_of_work(start: float, end: float) -> AbstractContextManager[None]:
-    """What is reported inside counts as this stretch of the whole."""
+    """Scales the progress reported inside the block to the range from `start` to `end`."""
     outer = _watcher.get()
     return watching(lambda share: outer(start + share * (end - start)))
 
 
 def for_each(items: Sequence[Item], work: Callable[[Item], object]) -> None:
-    """Each item counts as an equal stretch of the whole."""
+    """Calls `work` on each item, and gives each item an equal share of the progress."""
     for done, item in enumerate(items):
         with part_of_work(done / len(items), (done + 1) / len(items)):
             report_progress(0)

@@ -1,4 +1,4 @@
-"""The add-on's scheduler, for other people's simulators."""
+"""Offers the add-on's scheduler to other people's simulators."""
 
 import os
 from dataclasses import dataclass
@@ -13,17 +13,20 @@ from .schedulers.tracked_cards import TrackedCards
 
 @dataclass(frozen=True, kw_only=True)
 class LoadedPolicy:
-    learning_steps: tuple[float, ...]  # minutes
+    learning_steps: tuple[float, ...]  # Both kinds of step are in minutes.
     relearning_steps: tuple[float, ...]
     _policy: CalibratedPolicy
 
     def new_cards(self, count: int) -> TrackedCards:
-        """Returns so many cards that were never seen."""
+        """Returns `count` cards that have never been studied."""
         return TrackedCards(self._policy.scheduler, self._policy.times, count)
 
 
 def load_policy(path: str | os.PathLike[str], *, change_steps: bool = True) -> LoadedPolicy:
-    """For the collection's busiest preset, as the add-on would set it up. It only reads."""
+    """Returns the policy that the add-on would set up for the collection's busiest preset.
+
+    The collection is only read.
+    """
     with viewing_file(Path(path), Preset.switched_on) as view:
         preset = view.busiest_preset()
         policies = policies_of(view, preset)

@@ -1,4 +1,4 @@
-"""What the user chooses for a preset."""
+"""Defines the settings that the user chooses for a preset."""
 
 import datetime
 from collections.abc import Container
@@ -12,7 +12,8 @@ from .translation import _
 
 MOST_MINUTES = 1440
 MOST_SECONDS = 3600
-_LONGEST_SEARCH = 4000  # settings are sent whole at every sync
+# Searches are limited in length because every sync sends the settings whole.
+_LONGEST_SEARCH = 4000
 MOST_NEW_PER_DAY = 9999
 
 
@@ -29,20 +30,22 @@ class Priority:
 
 @dataclass(frozen=True, kw_only=True)
 class FirstExamForecast:
-    """What an exam's plan expected when it was made."""
+    """The forecast that was made when an exam was planned."""
 
-    made_on: str  # ISO
-    recall: float  # on the day of the exam
-    days: tuple[int, ...]  # from then
-    secured: tuple[float, ...]  # on those mornings, the recall at the exam if study stopped
+    made_on: str  # This date is in ISO format.
+    recall: float  # This is the recall expected on the day of the exam.
+    days: tuple[int, ...]  # These days are counted from `made_on`.
+    # For the morning of each of `days`, this is the recall at the exam if study stopped then.
+    secured: tuple[float, ...]
 
 
 @dataclass(frozen=True)
 class Exam:
     search: str
-    date: str  # ISO
+    date: str  # This date is in ISO format.
     minutes_per_day: float
-    decks: tuple[tuple[str, int], ...] = ()  # the search's terms that name a deck, with its id
+    # Each term of the search that names a deck is paired with that deck's id.
+    decks: tuple[tuple[str, int], ...] = ()
     promise: FirstExamForecast | None = None
 
     def __post_init__(self) -> None:
@@ -59,10 +62,10 @@ class Exam:
 
 @dataclass(frozen=True)
 class Break:
-    """Days on which none of these cards is to be due."""
+    """A range of days on which no card that the search finds should be due."""
 
     search: str
-    first: str  # ISO dates
+    first: str  # Both dates are in ISO format.
     last: str
 
     def __post_init__(self) -> None:
@@ -79,39 +82,52 @@ class Break:
 
 @dataclass(frozen=True, kw_only=True)
 class FirstForecast:
-    """What was forecast on the day of switching on. Minutes are a day's, for each month."""
+    """The forecast that was made on the day when the preset was switched on.
 
-    made_on: str  # ISO
+    Both tuples of minutes have one entry for each month, which holds the minutes of study a day.
+    """
+
+    made_on: str  # This date is in ISO format.
     minutes_as_before: tuple[float, ...]
     minutes: tuple[float, ...]
-    reviews: float  # this and the rest are means over the year
+    reviews: float  # This field and those below are means over the year.
     pass_rate: float
     new_per_day: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The defaults are part of the stored format, which holds only what differs from them."""
+    """One preset's settings.
+
+    Only values that differ from the defaults are stored, so the defaults are part of the stored
+    format.
+    """
 
     enabled: bool = False
-    left_out: tuple[int, ...] = ()  # Parts of the preset that stay off. See `Preset.parts`.
+    left_out: tuple[int, ...] = ()  # These parts of the preset stay off. See `Preset.parts`.
     goal: str = "knowledge"
-    target_stability: float = 365.0  # days
+    target_stability: float = 365.0  # In days.
     retire_mastered: bool = False
-    success_cost: float | None = None  # seconds; None means as measured
+    # Both costs are in seconds. None means that the measured cost is used.
+    success_cost: float | None = None
     failure_cost: float | None = None
-    balance: float = 0.0  # from -1, less time, to 1, more knowledge
-    minutes_per_day: float | None = None  # sets the price in place of `balance`
+    balance: float = 0.0  # This runs from -1 (less study time) to 1 (more knowledge).
+    # If this budget is set, it decides the price instead of `balance`.
+    minutes_per_day: float | None = None
     retention_floor: float = 0.7
     retention_ceiling: float = 0.99
     per_card_cost: bool = True
-    priorities: tuple[Priority, ...] = ()  # the first match counts
-    new_per_day: float | None = None  # assumed in forecasts; None means the recent pace
-    former_steps: StepOptions | None = None  # what the preset had, while it has fewer from us
+    priorities: tuple[Priority, ...] = ()  # A card gets the first priority whose search finds it.
+    # Forecasts assume this many new cards a day. None means the user's recent pace.
+    new_per_day: float | None = None
+    # While we have shortened the preset's steps, this holds the steps that it had before.
+    former_steps: StepOptions | None = None
     on_phones: bool = False
     exams: tuple[Exam, ...] = ()
     breaks: tuple[Break, ...] = ()
-    fallbacks: tuple[str, ...] = ()  # where recall has fallen short of the model; see limits.py
+    # These are the kinds of card on which recall has fallen short of the model's prediction. See
+    # `schedulers/limits.py`.
+    fallbacks: tuple[str, ...] = ()
     first_forecast: FirstForecast | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -138,13 +154,13 @@ class Settings:
         return replace(self, exams=tuple(exam for exam in self.exams if exam not in exams))
 
     def policy_inputs(self) -> "Settings":
-        """Without the fields that leave the policy as it is."""
+        """Returns a copy in which the fields that do not affect the policy have their defaults."""
         return replace(
             self.switched_off(), on_phones=False, first_forecast=None, fallbacks=self.fallbacks
         )
 
     def vote_inputs(self) -> "Settings":
-        """Also without those that come on top of the vote."""
+        """Like `policy_inputs`, but also resets the fields that apply only after the vote."""
         return replace(
             self.policy_inputs(),
             retire_mastered=False,
@@ -173,7 +189,11 @@ class Settings:
 
 
 class SettingsChange(NamedTuple):
-    """It alters only what differs, so that it keeps whatever else was changed meanwhile."""
+    """A change of settings, given as the settings before and after it.
+
+    Applying the change alters only the fields that differ between the two, so anything else that
+    was changed in the meantime is kept.
+    """
 
     before: Settings
     after: Settings
@@ -186,7 +206,7 @@ class SettingsChange(NamedTuple):
         changed = {name: new for name, new in vars(self.after).items() if new != before[name]}
         for name in ("exams", "breaks"):
             added = [item for item in getattr(self.after, name) if item not in before[name]]
-            # An exam stays the same one while its promise is renewed.
+            # Items are matched by key, because the stored exam may have had its forecast renewed.
             gone = {item.key for item in set(before[name]) ^ set(getattr(self.after, name))}
             changed[name] = (
                 *(item for item in getattr(present, name) if item.key not in gone),

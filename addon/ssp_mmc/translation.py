@@ -1,4 +1,4 @@
-"""Messages in Anki's language, from gettext catalogues."""
+"""Translates messages into Anki's language, using gettext catalogues."""
 
 import gettext
 from pathlib import Path
@@ -7,7 +7,7 @@ _catalogue = gettext.NullTranslations()
 
 
 def set_language(code: str) -> None:
-    """Takes Anki's code, such as zh-CN. Languages without a catalogue get English."""
+    """Takes Anki's language code, such as zh-CN. Languages without a catalogue get English."""
     global _catalogue
     folder = Path(__file__).with_name("locale")
     _catalogue = gettext.translation("ssp_mmc", folder, [code.replace("-", "_")], fallback=True)

@@ -1,1 +1,1 @@
-"""Every query, write and private name of Anki's."""
+"""Holds all of our SQL, all card writes, and every use of Anki's private names."""

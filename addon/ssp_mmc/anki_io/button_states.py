@@ -1,4 +1,4 @@
-"""Reads and changes Anki's `SchedulingStates`: where each answer button leads."""
+"""Reads and changes Anki's `SchedulingStates`, which say where each answer button leads."""
 
 import json
 from math import ceil
@@ -11,7 +11,7 @@ _DAY_SECONDS = 86_400
 
 
 def step_days(states: SchedulingStates) -> dict[int, int]:
-    """By grade, for the buttons that lead to a step (or a preview) and not to a review."""
+    """Returns the wait in days, by grade, for each button that leads to a step or a preview."""
     steps = {}
     for grade, state in _by_grade(states).items():
         if not state.HasField("review"):
@@ -21,17 +21,21 @@ def step_days(states: SchedulingStates) -> dict[int, int]:
 
 
 def set_days(states: SchedulingStates, days: dict[int, int] | None) -> None:
-    """Grades that are not in `days` keep Anki's interval. With None, nothing at all changes."""
+    """Sets the interval of each button that leads to a review.
+
+    Grades that are not in `days` keep Anki's interval, but it is still marked as ours in the card's
+    custom data. If `days` is None, nothing changes at all.
+    """
     if days is None:
         return
     answers = (states.again, states.hard, states.good, states.easy)
     for answer, (grade, state) in zip(answers, _by_grade(states).items(), strict=True):
         if state.HasField("review"):
             state.review.scheduled_days = days.get(grade, state.review.scheduled_days)
-            _mark(answer, states.current.custom_data, state.review.scheduled_days)
+            _mark_as_ours(answer, states.current.custom_data, state.review.scheduled_days)
 
 
-def _mark(answer: SchedulingState, present_data: str, days: int) -> None:
+def _mark_as_ours(answer: SchedulingState, present_data: str, days: int) -> None:
     """Saves the interval in the card's custom data too, so that other computers leave it alone."""
     data = json.loads(answer.custom_data or present_data or "{}")
     marked = json.dumps(data | {INTERVAL_KEY: days}, separators=(",", ":"))

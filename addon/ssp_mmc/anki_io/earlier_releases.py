@@ -1,4 +1,7 @@
-"""The SQL that clears up after earlier releases. Call the writes inside `yielding.write`."""
+"""Holds the SQL that cleans up after earlier releases.
+
+Call the functions that write only inside `yielding.write`.
+"""
 
 from collections.abc import Sequence
 
@@ -7,7 +10,8 @@ from anki.decks import DeckConfigDict
 
 from .database import database
 
-_HELD_BACK = -2  # Release 2.0.0 gave rows this `usn` during a sync, and Anki never sends them.
+# Release 2.0.0 gave cards this `usn` during a sync. Anki never sends a card that has it.
+_HELD_BACK = -2
 
 
 def has_held_back_cards(col: Collection) -> bool:
@@ -19,13 +23,16 @@ def release_held_back_cards(col: Collection) -> None:
 
 
 def put_mods_back(col: Collection, rows: Sequence[Sequence[int]]) -> None:
-    """Each row holds the `mod` to set, a card's id, and the `mod` that it must still have."""
+    """Sets the `mod` of cards that are unsent and have not changed since we wrote them.
+
+    Each row holds the `mod` to set, the card's id, and the `mod` that the card must still have.
+    """
     statement = "update cards set mod = ? where id = ? and mod = ? and usn < 0"
     database(col).executemany(statement, rows)
 
 
 def drop_preset_key(col: Collection, config: DeckConfigDict, key: str) -> None:
-    """The preset keeps its time of change, so that an edit on another device still wins."""
+    """Removes the key but keeps the preset's time of change, so an edit elsewhere still wins."""
     col.decks.update_config({name: value for name, value in config.items() if name != key})
     statement = "update deck_config set mtime_secs = ? where id = ?"
     database(col).execute(statement, config["mod"], config["id"])

@@ -1,4 +1,4 @@
-"""Says why a file could not be read or written. Needs no numpy."""
+"""Says why a file could not be read or written. This module needs no numpy."""
 
 from anki.errors import BackendError
 
@@ -6,7 +6,11 @@ from ..translation import _
 
 
 def file_fault(error: BaseException) -> str | None:
-    """None for any other cause. Anki passes on only the words of SQLite or of the system."""
+    """Returns a message if the disk is full or the file is read-only or locked, and else None.
+
+    The cause is read from the error's text, because Anki passes on only the message from SQLite or
+    from the system.
+    """
     if not isinstance(error, BackendError | OSError):
         return None
     text = str(error).lower()

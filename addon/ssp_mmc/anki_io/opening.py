@@ -1,4 +1,4 @@
-"""Opens collections as users have them."""
+"""Opens collection files and packages outside Anki, in any format that users may have."""
 
 import io
 import os
@@ -18,30 +18,32 @@ from .faults import file_fault
 
 PACKAGES = (".colpkg", ".apkg")
 MOST_BYTES = 8 * 2**30
-_MEMBERS = ("collection.anki21b", "collection.anki21", "collection.anki2")  # newest format first
+# The newest format comes first.
+_MEMBERS = ("collection.anki21b", "collection.anki21", "collection.anki2")
 _OLD_SCHEMA = 11
 
 
 @contextmanager
 def reading(path: Path, *, to_write: bool = False) -> Iterator[Collection]:
-    """Opens a copy, since Anki changes whatever it opens.
+    """Opens a copy of the collection, because Anki changes any file that it opens.
 
-    With `to_write`, it refuses a file that `writing` could not write.
+    With `to_write`, a file that `writing` could not write is refused.
     """
     _require_file(path)
     is_package = path.suffix.lower() in PACKAGES
     if is_package and to_write:
         raise UserError(f"{path} is a package, which can only be read. Import it into Anki first.")
-    with _naming_faults(path), tempfile.TemporaryDirectory() as folder:
+    with _explaining_file_errors(path), tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "collection.anki2")
         if is_package:
             _unpack(path, copy)
         else:
             _require_closed(path)
             shutil.copyfile(path, copy)
-            if _journal(path).exists():  # left by a crash, and holding the last changes
+            # A crash leaves a journal behind, which holds the latest changes.
+            if _journal(path).exists():
                 shutil.copyfile(_journal(path), _journal(copy))
-        _schema(copy, path)
+        _checked_schema(copy, path)
         with _opened(copy) as col:
             if col.sched_ver() < 2:
                 if to_write:
@@ -59,15 +61,15 @@ def require_writable(path: Path) -> None:
 
 @contextmanager
 def writing(path: Path) -> Iterator[Collection]:
-    """Only after `reading` has accepted the file."""
-    is_old = _schema(path, path) == _OLD_SCHEMA
-    with _naming_faults(path), _opened(path, downgrade=is_old) as col:
+    """Opens the collection itself. Call this only after `reading` has accepted the file."""
+    is_old = _checked_schema(path, path) == _OLD_SCHEMA
+    with _explaining_file_errors(path), _opened(path, downgrade=is_old) as col:
         yield col
 
 
 @contextmanager
 def creating() -> Iterator[Collection]:
-    """An empty collection that is thrown away afterwards."""
+    """Opens an empty collection that is thrown away afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "collection.anki2")
         with _opened(path) as col:
@@ -86,7 +88,7 @@ def _opened(file: Path, *, downgrade: bool = False) -> Iterator[Collection]:
 
 
 @contextmanager
-def _naming_faults(path: Path) -> Iterator[None]:
+def _explaining_file_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except (BackendError, OSError) as error:
@@ -109,7 +111,8 @@ def _require_size(size: int, path: Path) -> None:
 
 
 def _require_closed(path: Path) -> None:
-    # An open collection always has a journal. Without one, even a look would create it.
+    # An open collection always has a journal. If there is none, we skip the test, because even
+    # reading the file would create one.
     if _journal(path).exists() or _journal(path, "journal").exists():
         try:
             _try_to_read(path)
@@ -119,8 +122,11 @@ def _require_closed(path: Path) -> None:
                 raise UserError(message) from error
 
 
-def _schema(file: Path, name: Path) -> int:
-    """Also keeps Anki from turning an empty or foreign file into a new collection."""
+def _checked_schema(file: Path, name: Path) -> int:
+    """Returns the schema version of `file`. An error refers to the file as `name`.
+
+    This check also keeps Anki from turning an empty or foreign file into a new collection.
+    """
     try:
         return _schema_version(file)
     except (sqlite3.DatabaseError, TypeError) as error:
@@ -128,7 +134,7 @@ def _schema(file: Path, name: Path) -> int:
 
 
 def _unpack(package: Path, target: Path) -> None:
-    import zstandard  # only packages need it
+    import zstandard  # It is imported here because only packages need it.
 
     try:
         with zipfile.ZipFile(package) as archive, target.open("wb") as output:
@@ -152,7 +158,7 @@ def _schema_version(file: Path) -> int:
 
 
 def _try_to_read(file: Path) -> None:
-    """Raises SQLite's error if another program has locked it."""
+    """Raises SQLite's error if another program has locked the file."""
     _first_value(file, "mode=ro", "pragma schema_version")
 
 

@@ -1,7 +1,7 @@
-"""A preset's learning steps, and our note of what they were before. Needs no numpy.
+"""Reads and writes a preset's learning steps, and our note of what they were before.
 
 The note is a key of the preset itself. So it stays with the shortened steps whichever version of
-the preset wins a sync, and it is copied when the preset is cloned.
+the preset wins a sync, and it is copied when the preset is cloned. This module needs no numpy.
 """
 
 import json
@@ -21,8 +21,8 @@ _VERSION = 1
 
 class StepsNote(NamedTuple):
     former: StepOptions
-    preset_id: int  # The preset that we shortened. In a clone, this is the original.
-    chosen_ms: int  # When the user chose fewer steps.
+    preset_id: int  # This is the preset whose steps we shortened. In a clone, it is the original.
+    chosen_ms: int  # This is when the user chose fewer steps.
 
 
 class PresetSteps(NamedTuple):
@@ -31,7 +31,11 @@ class PresetSteps(NamedTuple):
 
 
 def read_steps(config: DeckConfigDict, *, created: int) -> PresetSteps:
-    """`created` is the collection's creation time. A note from a shared deck has another one."""
+    """Returns the preset's steps, with our note if it has one.
+
+    `created` is the collection's creation time. A note that arrived in a shared deck holds a
+    different time, and is ignored.
+    """
     present = StepOptions(tuple(config["new"]["delays"]), tuple(config["lapse"]["delays"]))
     with suppress(KeyError, TypeError, ValueError):
         stored = config[_KEY]
@@ -42,7 +46,10 @@ def read_steps(config: DeckConfigDict, *, created: int) -> PresetSteps:
 
 
 def write_steps(col: Collection, steps: Mapping[int, PresetSteps]) -> None:
-    """Takes them by preset id, and saves as the deck options do, since Anki can undo only that."""
+    """Saves the steps and notes, which are given by preset id.
+
+    This uses the same call as the deck options screen, because Anki can undo only that call.
+    """
     screen = col.decks.get_deck_configs_for_update(DEFAULT_DECK_ID)
     configs = [entry.config for entry in screen.all_config if entry.config.id in steps]
     for config in configs:
@@ -50,7 +57,7 @@ def write_steps(col: Collection, steps: Mapping[int, PresetSteps]) -> None:
         config.config.learn_steps[:] = present.learning
         config.config.relearn_steps[:] = present.relearning
         config.config.other = _with_note(config.config.other, note, created=col.crt)
-    # The request also sets every collection-wide option, so each must be passed on as it is.
+    # The request also sets every collection-wide option, so we pass on their present values.
     options = {
         field.name: value
         for field, value in screen.ListFields()

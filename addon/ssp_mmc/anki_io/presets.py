@@ -22,13 +22,16 @@ from ..translation import _
 from .preset_steps import read_steps
 
 _DEFAULT_PRESET = 1
-_SUSPEND = 0  # the leech action
+_SUSPEND = 0  # This is the leech action that suspends the card.
 _PARAMETERS_KEY = re.compile(r"fsrs_?params_?(\d+)", re.IGNORECASE)
 _NEWEST_KNOWN_FSRS = 6
 
 
 def _anki_fsrs(config: DeckConfigDict) -> Fsrs6 | None:
-    """As this version of Anki computes it; None for a model that we do not know."""
+    """Returns the preset's FSRS model, as this version of Anki computes it.
+
+    Returns None if the preset uses a model that we do not know.
+    """
     in_use = [*DeckConfig.Config.DESCRIPTOR.fields_by_name, *(key for key in config if config[key])]
     versions = (int(match[1]) for match in map(_PARAMETERS_KEY.fullmatch, in_use) if match)
     if max(versions, default=0) > _NEWEST_KNOWN_FSRS:
@@ -40,7 +43,7 @@ def _anki_fsrs(config: DeckConfigDict) -> Fsrs6 | None:
 
 
 def read_presets(col: Collection) -> list[Preset]:
-    """Those that a deck uses, without our settings."""
+    """Returns the presets that at least one deck uses. Our settings are not filled in."""
     configs = {config["id"]: config for config in col.decks.all_config()}
     is_fsrs = bool(col.get_config("fsrs", False))
     decks: dict[tuple[int, float], list[int]] = {}

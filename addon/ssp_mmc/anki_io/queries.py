@@ -1,4 +1,4 @@
-"""Small look-ups."""
+"""Holds the small queries about cards and the review log."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ from .tables import DUE, HOME_DECK, among, read_card_columns
 
 
 class DeckCounts(NamedTuple):
-    """By home deck."""
+    """Counts of cards and answers, with one entry for each home deck."""
 
     deck: Array
     cards: Array
-    studied: Array  # cards that are not new
+    studied: Array  # This counts the cards that are not new.
     answers: Array
 
 
@@ -36,7 +36,10 @@ def count_by_deck(col: Collection, card_ids: Array | None = None) -> DeckCounts:
 
 
 def read_stored_states(col: Collection, card_ids: Array) -> State:
-    """The difficulty and stability that Anki keeps on each of these sorted cards; NaN without."""
+    """Returns the difficulty and stability that Anki stores on each card, or NaN if it has none.
+
+    `card_ids` must be sorted.
+    """
     millionths = "iif(json_valid(data), round(ifnull(data ->> '{}', 0) * 1e6), 0)"
     expressions = {key: millionths.format(key) for key in ("d", "s")}
     columns = read_card_columns(col, expressions, among("id in {}", card_ids))
@@ -44,7 +47,10 @@ def read_stored_states(col: Collection, card_ids: Array) -> State:
 
 
 def has_our_interval(col: Collection, card_ids: Array) -> Array:
-    """For these sorted cards, whether the add-on's reviewer gave the interval, on any computer."""
+    """Returns whether each card got its interval from our reviewer, on any computer.
+
+    `card_ids` must be sorted.
+    """
     custom_data = "iif(json_valid(data), data ->> 'cd', null)"
     marked = f"iif(json_valid({custom_data}), {custom_data} ->> '{INTERVAL_KEY}', null)"
     columns = read_card_columns(col, {"is_ours": f"ivl is {marked}"}, among("id in {}", card_ids))
@@ -52,7 +58,10 @@ def has_our_interval(col: Collection, card_ids: Array) -> Array:
 
 
 def last_logged_ms(col: Collection, card_ids: Array) -> Array:
-    """For these sorted cards, the time of the last row in the log that is not a preview, or 0."""
+    """Returns the time of each card's last log row that is not a preview, or 0 if it has none.
+
+    `card_ids` must be sorted.
+    """
     rows = f"revlog where cid = cards.id and not (revlog.type = {FILTERED} and revlog.factor = 0)"
     expressions = {"last": f"select ifnull(max(revlog.id), 0) from {rows}"}
     return read_card_columns(col, expressions, among("id in {}", card_ids))["last"]
@@ -74,12 +83,12 @@ def cards_answered_since(col: Collection, time_ms: int) -> Array:
 
 
 def cards_rescheduled_since(col: Collection, time_ms: int) -> Array:
-    """By Anki's "Reschedule cards on change"."""
+    """Returns the cards that Anki's "Reschedule cards on change" has moved since `time_ms`."""
     return _cards_in_log(col, f"id > {time_ms} and type = {RESCHEDULED}")
 
 
 def deleted_cards(col: Collection) -> Array:
-    """Those that have left rows in the log."""
+    """Returns the ids of the deleted cards that still have rows in the review log."""
     query = "select distinct cid from revlog where cid not in (select id from cards) order by cid"
     return np.array(database(col).list(query), np.int64)
 

@@ -1,4 +1,4 @@
-"""Fills a throwaway collection. No call of Anki's adds past reviews, so this uses SQL."""
+"""Fills a throwaway collection. This takes SQL, because Anki has no call that adds past reviews."""
 
 from functools import partial
 
@@ -24,7 +24,7 @@ def add_numbered_cards(col: Collection, count: int) -> Array:
 
 
 def add_past(col: Collection, log: Revlog, *, card_ids: Array, due: Array) -> None:
-    """Makes them review cards, whose rows follow from this log."""
+    """Adds `log` to the review log, and turns the cards into review cards that match it."""
     db = database(col)
     last = log.last_row(log.is_answer)
     is_lapse = (log.grade == AGAIN) & (log.kind == REVIEW)

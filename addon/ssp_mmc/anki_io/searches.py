@@ -1,4 +1,4 @@
-"""Searches that follow a deck when it is renamed."""
+"""Keeps an exam's search working when a deck that it names is renamed."""
 
 import re
 
@@ -10,11 +10,12 @@ from ..translation import _
 
 _LONGEST_TITLE = 60
 _RESERVED_NAMES = ("current", "filtered")
+# This matches one term of a search, quoted or bare, without a leading minus sign.
 _TERM = r'"(?:\\.|[^"\\])*"|(?:\\.|[^\s()"\\-])(?:\\.|[^\s()"\\])*'
 
 
 def decks_named_in(col: Collection, search: str) -> tuple[tuple[str, int], ...]:
-    """Each term that names one deck, with that deck's id."""
+    """Returns each term of the search that names one deck, paired with that deck's id."""
     decks = {deck_search(col, deck.name).lower(): deck.id for deck in col.decks.all_names_and_ids()}
     terms = re.findall(_TERM, col.build_search_string(search))
     named = (term for term in terms if term.removeprefix("deck:") not in _RESERVED_NAMES)
@@ -22,6 +23,7 @@ def decks_named_in(col: Collection, search: str) -> tuple[tuple[str, int], ...]:
 
 
 def present_search(col: Collection, exam: Exam) -> str:
+    """Returns the exam's search, with each deck under the name that it has now."""
     if not exam.decks:
         return exam.search
     names = {term: col.decks.name_if_exists(DeckId(deck)) for term, deck in exam.decks}
@@ -34,20 +36,20 @@ def present_search(col: Collection, exam: Exam) -> str:
 
 
 def exam_deck_name(col: Collection, exam: Exam) -> str | None:
-    """The name of the exam's deck, if its search is that deck and nothing else."""
+    """Returns the name of the exam's deck if the search is just that deck, and otherwise None."""
     search = present_search(col, exam)
     names = (col.decks.name_if_exists(DeckId(deck)) for _term, deck in exam.decks)
     return next((name for name in names if name and deck_search(col, name) == search), None)
 
 
 def exam_title(col: Collection, exam: Exam) -> str:
-    """Its deck's name, or else its search."""
+    """Returns the name of the exam's deck, or else the exam's search."""
     title = exam_deck_name(col, exam) or present_search(col, exam)
     return title[:_LONGEST_TITLE] or _("The whole collection")
 
 
 def deck_search(col: Collection, name: str) -> str:
-    """Finds the cards of this deck and its subdecks."""
-    # Anki gives these names a meaning of its own, but only in lower case.
+    """Returns a search that finds the cards of this deck and its subdecks."""
+    # Anki gives the reserved names a special meaning, but only in lower case.
     name = name.capitalize() if name in _RESERVED_NAMES else name
     return col.build_search_string(SearchNode(deck=name))

@@ -1,7 +1,7 @@
-"""The filtered decks that hold exam sessions. Needs no numpy.
+"""Builds, finds and closes the filtered decks that hold exam sessions.
 
-A filtered deck leaves with any of its cards that are exported. So it holds nothing that the user
-typed: its searches list ids, and it names its exam by a digest.
+When a card in a filtered deck is exported, the deck is exported with it. So the deck must hold
+nothing that the user typed: its searches list ids, and it identifies its exam by a digest.
 """
 
 import hashlib
@@ -24,9 +24,9 @@ _Term = FilteredDeckConfig.SearchTerm
 
 class SessionDeck(NamedTuple):
     id: DeckId
-    exam: str  # The `digest` of the exam's key.
-    day: int  # The day on which we built it, or closed it.
-    has_stored_exam: bool  # The command builds sessions without storing their exam.
+    exam: str  # This is the `digest` of the exam's key.
+    day: int  # This is the day on which we last built or closed the deck.
+    has_stored_exam: bool  # The command line builds sessions without storing their exam.
     is_closed: bool
 
 
@@ -35,7 +35,7 @@ def digest(exam_key: str) -> str:
 
 
 def session_decks(col: Collection) -> list[SessionDeck]:
-    """A deck that came from somebody else's collection counts as the user's own."""
+    """Returns our session decks. One that came from another collection counts as the user's own."""
     created = col.crt
     marks = ((deck["id"], deck.get(_KEY, {})) for deck in col.decks.all() if deck["dyn"])
     return sorted(
@@ -60,13 +60,16 @@ def cards_in(col: Collection, decks: Iterable[SessionDeck]) -> list[int]:
 
 
 def has_changed_since(col: Collection, deck: SessionDeck, seconds: int) -> bool:
-    """Whether the user has answered or moved one of its cards. Our own moves do not count."""
+    """Returns whether the user has answered or moved a card in the deck since the time `seconds`.
+
+    Our own moves do not count, because they never move a card's `mod` forward.
+    """
     query = "select 1 from cards where did = ? and mod >= ? limit 1"
     return bool(database(col).scalar(query, deck.id, seconds))
 
 
 def build_session_deck(col: Collection, session: "ExamSession", *, has_stored_exam: bool) -> None:
-    """Anki first sends home what was left in the deck."""
+    """Creates or refills the exam's deck. Anki first sends home any cards that were left in it."""
     existing = session_deck(col, session.exam)
     deck = col.sched.get_or_create_filtered_deck(existing.id if existing else DeckId(0))
     if not existing or existing.is_closed:
@@ -78,7 +81,8 @@ def build_session_deck(col: Collection, session: "ExamSession", *, has_stored_ex
         search = "cid:" + ",".join(map(str, cards.tolist() or [0]))
         deck.config.search_terms.append(_Term(search=search, limit=len(cards), order=order))
     built = _as_dict(col, DeckId(col.sched.add_or_update_filtered_deck(deck).id))
-    # These searches are not run now. They are what Rebuild finds on a later day, as on a phone.
+    # These searches are not run now. They decide what Rebuild finds on a later day, for example on
+    # a phone.
     built["terms"] = [
         [f"{session.search} is:new", session.usual_new_cards, _Term.DUE],
         [f"{session.search} -is:new -rated:1", session.usual_reviews, weakest_first],
@@ -87,16 +91,16 @@ def build_session_deck(col: Collection, session: "ExamSession", *, has_stored_ex
 
 
 def close_session_deck(col: Collection, deck: SessionDeck) -> None:
-    """Sends its cards home. The deck itself stays for now, unless the collection never syncs.
+    """Sends the deck's cards home. The deck is deleted only if the collection has never synced.
 
-    Deleting a deck cannot yield in a sync: cards that a phone still had in it would be stranded.
+    A deletion always wins a sync, so it would strand any cards that a phone still had in the deck.
     """
     if not last_sync_ms(col):
         col.decks.remove([deck.id])
         return
     col.sched.empty_filtered_deck(deck.id)
     closed = _as_dict(col, deck.id)
-    closed["terms"] = [["cid:0", 0, _Term.DUE]]  # Rebuild finds nothing.
+    closed["terms"] = [["cid:0", 0, _Term.DUE]]  # With this search, Rebuild finds nothing.
     _save(col, closed, exam=deck.exam, is_closed=True)
 
 

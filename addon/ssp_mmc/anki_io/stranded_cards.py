@@ -1,4 +1,7 @@
-"""Cards whose filtered deck was deleted on another device. Anki never shows them again."""
+"""Rescues cards whose filtered deck was deleted on another device.
+
+Anki would otherwise never show such a card again.
+"""
 
 from anki.collection import Collection
 from anki.consts import (
@@ -23,7 +26,7 @@ def stranded_cards(col: Collection) -> list[int]:
 
 
 def send_home(col: Collection, card_ids: list[int]) -> None:
-    """Does what emptying the deck would do. Anki refuses to empty a deck that does not exist."""
+    """Does what emptying the cards' deck would do. Anki refuses to empty a deck that is gone."""
     decks = {deck.id for deck in col.decks.all_names_and_ids(include_filtered=False)}
     cards = get_cards(col, card_ids)
     for card in cards:

@@ -1,4 +1,4 @@
-"""What Anki records about its syncs. Needs no numpy."""
+"""Reads what Anki records about its syncs. This module needs no numpy."""
 
 from anki.collection import Collection
 
@@ -10,16 +10,16 @@ def last_sync_ms(col: Collection) -> int:
 
 
 def next_usn(col: Collection) -> int:
-    """The number that Anki will put on the rows of the next sync."""
+    """Returns the update sequence number that Anki will put on the rows of the next sync."""
     return database(col).scalar("select usn from col")
 
 
 def collection_identity(col: Collection) -> str:
-    """It changes when an import or a full sync puts another collection in this one's place."""
+    """Returns a string that changes when an import or a full sync replaces the collection."""
     return database(col).scalar("select crt || '-' || scm from col")
 
 
 def cards_with_answers_synced_since(col: Collection, usn: int) -> list[int]:
-    # A first upload gives every row of the log the number 0.
+    # The first upload gives every row of the log the `usn` 0, so those rows are left out.
     query = "select distinct cid from revlog where usn >= ? and ease > 0"
     return sorted(database(col).list(query, max(usn, 1)))

@@ -1,7 +1,7 @@
 """Reads the cards and revlog tables into arrays.
 
-Each query is short, because Anki's window waits whenever it needs the collection meanwhile. Every
-statement starts with `select`: any other clears Anki's undo history.
+Each query is kept short, because Anki's window freezes if it needs the collection while a query
+runs. Every statement starts with `select`, because any other clears Anki's undo history.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,9 +34,10 @@ MOST_CARDS = 2_000_000
 MOST_REVIEWS = 20_000_000
 _ROWS_A_QUERY = 30_000
 _IDS_A_QUERY = 1000
-_READING_SHARE = 0.15  # of a task, for its progress bar
-MANY_IDS = 5000  # for more, the whole collection is quicker to read or search
-_FEW_CARDS = 20_000  # for more, scanning the whole log is quicker than using its index
+_READING_SHARE = 0.15  # Reading takes up this share of a task's progress bar.
+MANY_IDS = 5000  # With more ids than this, it is quicker to read or search the whole collection.
+# With more cards than this, scanning the whole log is quicker than using its index.
+_FEW_CARDS = 20_000
 DUE = "iif(odid, odue, due)"
 HOME_DECK = "iif(odid, odid, did)"
 
@@ -53,7 +54,7 @@ def find_cards(col: Collection, search: str) -> Array:
 
 
 def matches(col: Collection, search: str, card_ids: Array) -> Array:
-    """Whether the search finds each of these cards."""
+    """Returns whether the search finds each of these cards."""
     if not search.strip():
         return np.ones(len(card_ids), bool)
     if 0 < len(card_ids) <= MANY_IDS:
@@ -97,7 +98,7 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
 def read_card_columns(
     col: Collection, expressions: dict[str, str], filters: Iterable[str]
 ) -> dict[str, Array]:
-    """With `id` added, and sorted by it."""
+    """Returns an array for each named SQL expression, and one for `id`, all sorted by card id."""
     named = {"id": "id", **expressions}
     parts = _joined(list(_queries(col, "cards", list(named.values()), filters)), len(named))
     rows = np.unique(parts[0], return_index=True)[1]
@@ -105,10 +106,14 @@ def read_card_columns(
 
 
 def read_revlog(col: Collection, card_ids: Array) -> Revlog:
-    """`card_ids` is sorted, and a card's number in the log is its place there."""
+    """Returns the review log of these cards.
+
+    `card_ids` must be sorted. The result identifies each card by its index in `card_ids`.
+    """
     is_scan = len(card_ids) > _FEW_CARDS
     filters = _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else among("cid in {}", card_ids)
-    # The three smallest columns travel as one, since each costs a conversion to text and back.
+    # The three smallest columns are packed into one, because every column costs a conversion to
+    # text and back.
     columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
     chunks = []
     for card_id, time_ms, interval, taken, packed in _queries(col, "revlog", columns, filters):
@@ -117,30 +122,31 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
         grade = (packed & 7).astype(np.int8)
         kind = (packed >> 3 & 7).astype(np.int8)
         small = (part.astype(np.int32) for part in (interval, packed >> 6, taken))
-        known = card_ids[card] == card_id  # deleted cards leave their rows behind
+        known = card_ids[card] == card_id  # Deleted cards leave their rows behind.
         chunks.append(
             [part[known] for part in (card.astype(np.int32), time_ms, grade, kind, *small)]
         )
     parts = _joined(chunks, 7)
-    chunks.clear()  # a large log must not be in memory three times
-    order = _by_card_and_time(parts[0], parts[1])
+    chunks.clear()  # This keeps a large log from being in memory three times.
+    order = _order_by_card_and_time(parts[0], parts[1])
     return Revlog(len(card_ids), *(parts.pop(0)[order] for _column in range(len(parts))))
 
 
 def count_due_by_day(col: Collection, today: int) -> Array:
-    """The review cards due on each day from today; overdue ones count as today's."""
+    """Counts the review cards due on each day from today. Overdue cards count as due today."""
     where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {LATEST_DAY}"
     ((due,),) = _queries(col, "cards", [DUE], [where])
     return daily_load(due - today, 1).astype(int)
 
 
 def among(condition: str, ids: Array) -> Iterator[str]:
+    """Yields `condition` once for each batch of ids, with the batch in place of its `{}`."""
     for start in range(0, len(ids), _IDS_A_QUERY):
         yield condition.format(ids2str(ids[start : start + _IDS_A_QUERY].tolist()))
 
 
-def _by_card_and_time(card: Array, time_ms: Array) -> Array:
-    by_time = np.argsort(time_ms, kind="stable")  # a scan is in this order already
+def _order_by_card_and_time(card: Array, time_ms: Array) -> Array:
+    by_time = np.argsort(time_ms, kind="stable")  # A scan of the log is already in this order.
     keys = (card[by_time].astype(np.int64) << 32) | np.arange(len(card))
     return by_time[np.sort(keys) & 0xFFFFFFFF]
 
@@ -148,9 +154,12 @@ def _by_card_and_time(card: Array, time_ms: Array) -> Array:
 def _queries(
     col: Collection, table: str, columns: Sequence[str], filters: Iterable[str]
 ) -> Iterator[list[Array]]:
-    """The database answers the next query while the caller works on this one."""
+    """Yields the columns of the rows that match each filter, one filter at a time.
+
+    The database runs the next query while the caller works on the previous result.
+    """
     assert col.db
-    # `| 0` makes a whole number: some clients have stored fractions in these columns.
+    # `| 0` converts to an integer, because some clients have stored fractions in these columns.
     lists = ", ".join(f"group_concat(({column}) | 0)" for column in columns)
     statements = [f"select {lists} from {table} where {where}" for where in filters]
     with ThreadPoolExecutor(1) if len(statements) > 1 else nullcontext() as database:
@@ -167,6 +176,7 @@ def _joined(chunks: list[list[Array]], width: int) -> list[Array]:
 
 
 def _whole_table(col: Collection, table: str, most: int) -> Iterator[str]:
+    """Yields filters that cover the table in ranges of ids. Refuses a table over `most` rows."""
     assert col.db
     if col.db.scalar(f"select count() from {table}") > most:
         message = _(

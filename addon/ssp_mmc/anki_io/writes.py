@@ -1,4 +1,4 @@
-"""Gives cards new dates. Call these inside `yielding.write`."""
+"""Gives cards new dates. Call these functions inside `yielding.write`."""
 
 import json
 from collections.abc import Callable
@@ -13,7 +13,8 @@ from .private import get_cards, update_cards
 
 _CARDS_A_WRITE = 4000
 
-Progress = Callable[[int, int], None]  # Gets the cards done and their total. It raises to cancel.
+# The callback gets the number of cards done and the total. It can raise to cancel the write.
+Progress = Callable[[int, int], None]
 
 
 def move_cards(col: Collection, moves: Moves, progress: Progress | None) -> None:
@@ -31,7 +32,7 @@ def move_cards(col: Collection, moves: Moves, progress: Progress | None) -> None
                 card.due = due
             card.interval = interval
         update_cards(col, cards)
-        # Anki keeps only 30 undo steps, so they are merged as they come.
+        # Anki keeps only 30 undo steps, so each chunk's step is merged into the first at once.
         first_step = first_step or col.undo_status().last_step
         col.merge_undo_entries(first_step)
 
@@ -45,7 +46,10 @@ def move_cards_without_undo(col: Collection, moves: Moves) -> None:
 
 
 def update_cards_by_sql(col: Collection, assignments: str, columns: list[Array]) -> None:
-    """The first column holds the card ids. In `assignments`, column n is `new.value ->> n`."""
+    """Updates many cards in one statement.
+
+    The first column holds the card ids. In `assignments`, column n is `new.value ->> n`.
+    """
     rows = json.dumps(np.column_stack(columns).tolist())
     statement = f"update cards set {assignments} from json_each(?) as new"
     database(col).execute(f"{statement} where cards.id = new.value ->> 0", rows)

@@ -1,12 +1,12 @@
-"""Makes every write of ours lose to the user's changes on other devices. Needs no numpy.
+"""Makes our writes yield, which means that they lose to the user's changes on other devices.
 
 Anki's sync settles each conflict by time of change, and keeps the later version whole. So while we
 write, temporary SQLite triggers stop those times from moving forward. They act inside Anki's own
 calls, so the write can be undone as usual, and it yields as soon as it commits.
 
-The triggers are active only while the config key below exists. We set that key and remove it
-within one transaction, so it is never stored. It is a config key because Anki clears its undo
-history on any SQL statement that writes.
+The triggers that hold times back act only while the config key `_KEY` exists. We set that key and
+remove it within one transaction, so it is never stored. The switch is a config key because Anki
+clears its undo history on any SQL statement that writes.
 """
 
 import json
@@ -29,25 +29,27 @@ _SECONDS_BACK = _FIELD.format("seconds_back")
 _COLLECTION_MOD = _FIELD.format("collection_mod")
 _TRIGGERS = (
     "create temp table ssp_mmc_former_mods (id integer primary key, mod integer)",
-    # A card goes back to before its last change, because a flag set elsewhere leaves `mod` as it
-    # was. A card that is waiting to be sent may hold a change of the user's, so it keeps its `mod`.
+    # A card's `mod` goes back to before its last change. An equal `mod` would not be enough,
+    # because setting a flag on another device leaves `mod` as it was. A card that is waiting to be
+    # sent may hold a change of the user's, so it keeps its `mod`.
     f"""create temp trigger ssp_mmc_cards after update of usn on cards when {_SECONDS_BACK} begin
         update cards set mod = old.mod - iif(old.usn < 0, 0, {_SECONDS_BACK}) where id = old.id;
         insert or ignore into ssp_mmc_former_mods values (old.id, old.mod);
     end""",
-    # Once the user flags a card that we have written, it must no longer yield.
+    # Once the user flags a card that we have written, the card must no longer yield, so it gets its
+    # former `mod` back.
     """create temp trigger ssp_mmc_flags after update of flags on cards
     when new.flags != old.flags begin
         update cards set mod = max(cards.mod, former.mod) from ssp_mmc_former_mods as former
         where cards.id = old.id and former.id = old.id;
     end""",
-    # A preset keeps its time, because the server refuses a preset that is older than its own.
+    # A preset keeps its time, because the server refuses a preset that is older than the server's.
     f"""create temp trigger ssp_mmc_presets after update of usn on deck_config
     when {_SECONDS_BACK} begin
         update deck_config set mtime_secs = old.mtime_secs where id = old.id;
     end""",
-    # The collection's time decides whose preferences are kept. Anki sets it last in every change,
-    # so this trigger also removes the key once the write is over.
+    # The collection's `mod` decides whose preferences a sync keeps. Anki sets it last in every
+    # change, so this trigger also removes the key once `_finish` has marked the write as over.
     f"""create temp trigger ssp_mmc_collection after update of mod on col
     when {_COLLECTION_MOD} is not null begin
         update col set mod = {_COLLECTION_MOD};
@@ -61,7 +63,8 @@ def write(
 ) -> OpChanges:
     """Runs `action` as one transaction that yields. With a title, it is also one undo step.
 
-    An action that writes with SQL cannot be undone. A write inside another one just joins it.
+    Pass `uses_sql` if the action writes with SQL. Such an action cannot be undone. A write that
+    starts inside another write becomes part of the outer one.
     """
     if col.get_config(_KEY, None):
         action()
@@ -90,7 +93,10 @@ def write(
 
 
 def install_triggers(col: Collection) -> None:
-    """They last until the collection closes. Installing them clears Anki's undo history."""
+    """Installs the triggers if they are missing, which clears Anki's undo history.
+
+    The triggers last until the collection closes.
+    """
     db = database(col)
 
     def install() -> None:
@@ -103,7 +109,11 @@ def install_triggers(col: Collection) -> None:
 
 
 def _finish(col: Collection, mod: int, *, uses_sql: bool) -> None:
-    """Anki sets the collection's time once more: after `set_config`, or on committing any SQL."""
+    """Marks the write as over, by setting `seconds_back` to 0.
+
+    Anki then sets the collection's `mod` once more, either after `set_config` or on committing any
+    SQL. That fires the trigger which puts `mod` in its place and removes the key.
+    """
     over = {"seconds_back": 0, "collection_mod": mod}
     if uses_sql:
         statement = "insert or replace into config values (?, 0, 0, cast(? as blob))"
@@ -113,7 +123,10 @@ def _finish(col: Collection, mod: int, *, uses_sql: bool) -> None:
 
 
 def _drop_undo_step(col: Collection, step: int) -> None:
-    """The database has rolled back. This keeps Undo and Redo from offering half of the write."""
+    """Removes the undo step of a failed write, so that Undo and Redo cannot offer half of it.
+
+    The database itself has already rolled back.
+    """
     with suppress(BackendError):  # After an error of its own, Anki has no undo history left.
         col.merge_undo_entries(step)
         col.undo()

@@ -1,4 +1,4 @@
-"""Our intervals for the card in the reviewer."""
+"""Computes our intervals for the card in the reviewer."""
 
 import time
 from dataclasses import dataclass, replace
@@ -20,15 +20,15 @@ from .solve import intervals_of, stored_policies
 
 @dataclass
 class AnswerButtons:
-    """Holds what must be at hand for a review to cost no more in a large collection."""
+    """Keeps the policies and the daily load at hand, so reviews stay fast in a large collection."""
 
     view: CollectionView
-    policies: dict[str, CalibratedPolicy]  # by the preset's key
-    cards_due: Array  # on each day from the view's today
+    policies: dict[str, CalibratedPolicy]  # The keys are `Preset.key`.
+    cards_due: Array  # This counts the cards due on each day, starting from the view's today.
 
     @staticmethod
     def ready_made(view: CollectionView, *, or_bundled: bool = True) -> "AnswerButtons":
-        """With the policies that need no solving."""
+        """Builds the buttons from stored or bundled policies, so that nothing has to be solved."""
         policies = {}
         for preset in view.presets.enabled:
             stored = stored_policies(view, preset)
@@ -40,7 +40,11 @@ class AnswerButtons:
         return AnswerButtons(view, policies, view.cards_due.copy())
 
     def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int] | None:
-        """Days by grade. It is empty if we keep Anki's intervals, and None if we cannot say."""
+        """Returns the card's interval in days, by grade.
+
+        The result is empty if the policy is to keep Anki's intervals, and None if we have no
+        intervals for this card.
+        """
         if len(step_days) == len(GRADES):
             return None
         col = self.view.col
@@ -55,7 +59,8 @@ class AnswerButtons:
         if policy.scheduler.is_ankis and not breaks:
             return {}
         log = read_revlog(col, ids)
-        if card.is_new[0]:  # whatever rows an earlier life has left
+        # A card that was reset may still have rows in the log, which no longer count.
+        if card.is_new[0]:
             log = select(log, slice(0))
         log = _with_each_grade(log, LEARN if card.is_learning[0] else REVIEW)
         copies = replace(
@@ -80,7 +85,7 @@ class AnswerButtons:
         )
 
     def count_answer(self, due: int) -> None:
-        """Keeps the load current without reading it again."""
+        """Adds an answered card to the daily load, so that the load need not be read again."""
         if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
             self.cards_due[day] += 1
 
@@ -89,10 +94,10 @@ class AnswerButtons:
 
 
 def _with_each_grade(log: Revlog, kind: int) -> Revlog:
-    """One card's log four times over, each with another answer given now.
+    """Returns four copies of one card's log, each ending in a different grade, given now.
 
-    Replaying these yields exactly the state that a later reschedule will find. The new rows have
-    no interval, so they never seed a history by themselves.
+    Replaying a copy gives exactly the state that a later reschedule will find. The new rows have no
+    interval, so they are never taken as the start of a truncated history.
     """
     now = max(int(time.time() * 1000), int(log.time_ms.max(initial=0)) + 1)
     added: dict[str, Numbers] = {

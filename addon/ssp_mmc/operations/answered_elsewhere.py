@@ -1,4 +1,4 @@
-"""Gives our intervals to cards that were answered where we could not."""
+"""Gives our intervals to cards that were answered outside our reviewer, as on a phone."""
 
 import numpy as np
 from anki.utils import int_time
@@ -19,11 +19,15 @@ from .apply import Applied, apply_plan
 from .collection import CollectionView
 from .reschedule import cards_to_move
 
-_CLOCK_SLACK_MS = 3_600_000  # a bulk write gives its rows ids a little in the future
+_CLOCK_SLACK_MS = 3_600_000  # A bulk write gives its log rows ids that lie a little in the future.
 
 
 def after_sync(view: CollectionView) -> Applied:
-    """The mark moves only afterwards, so a sync on closing is caught up after the next one."""
+    """Gives our intervals to the cards whose answers have been synced since this last ran.
+
+    The stored `usn` advances only after the cards are written. So answers that arrive in the sync
+    on closing Anki are handled after the next sync.
+    """
     usn = next_usn(view.col)
     since = read_marks(view.folder).usn
     answered = cards_with_answers_synced_since(view.col, usn if since is None else since)
@@ -35,12 +39,15 @@ def after_sync(view: CollectionView) -> Applied:
 
 
 def after_grading(view: CollectionView, since_ms: int) -> Applied:
-    """For "Grade now", which passes the reviewer by."""
+    """Gives our intervals to cards answered with "Grade now", which bypasses the reviewer."""
     return _update(view, cards_answered_since(view.col, since_ms), _("Update graded cards"))
 
 
 def cards_rescheduled_by_anki(view: CollectionView) -> int:
-    """Cards of ours that "Reschedule cards on change" has moved since this was last asked."""
+    """Counts the cards that "Reschedule cards on change" has moved since the last call.
+
+    Only cards in presets that are switched on count.
+    """
     on_since = min((preset.switched_ms[-1] for preset in view.presets.enabled), default=0)
     newest = min(newest_log_time_ms(view.col), int_time(1000) + _CLOCK_SLACK_MS)
     card_ids = cards_rescheduled_since(view.col, max(read_marks(view.folder).checked_ms, on_since))
@@ -55,7 +62,7 @@ def _update(view: CollectionView, card_ids: Array, title: str) -> Applied:
     for group in snapshot.groups:
         # Answers from a time when the preset was off keep their dates until the user reschedules.
         was_on = group.preset.was_on(snapshot.touched_ms[group.rows])
-        # A card that has been moved since its answer stays, whichever computer moved it.
+        # A card that was moved after its answer keeps its date, whichever computer moved it.
         needs_date[group.rows] = was_on & group.is_due_as_logged
     cards = cards_to_move(view, snapshot.narrowed(needs_date))
     follow_policy(cards.builder.dates)

@@ -39,7 +39,10 @@ def apply_plan(
     undoable: bool = True,
     progress: Progress | None = None,
 ) -> Applied:
-    """Writes it as one undo step. The command has no use for undo, and is quicker without it."""
+    """Writes the plan as one undo step.
+
+    The command line passes `undoable=False`, because it has no use for undo and is quicker without.
+    """
     if plan.today != col.sched.today:
         raise UserError(_("A new day has begun since the preview. Preview again."))
     plan = _without_changed_cards(col, plan)

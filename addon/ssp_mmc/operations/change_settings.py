@@ -1,4 +1,7 @@
-"""Stores changed settings, with all that must follow them. Needs no numpy."""
+"""Saves changed settings, and brings steps, exam decks and the phone script in line with them.
+
+This module needs no numpy.
+"""
 
 from collections.abc import Mapping
 
@@ -20,7 +23,7 @@ from .sync import restore_settings
 def save_settings(
     col: Collection, changes: Mapping[int, SettingsChange], *, automatic: bool = False
 ) -> OpChanges:
-    """Saves them as one undo step."""
+    """Saves the changes as one undo step."""
     restore_settings(col)
     saved = write(
         col, lambda: change_settings(col, changes, automatic=automatic), title=_("Settings")
@@ -30,7 +33,7 @@ def save_settings(
 
 
 def switching_off(col: Collection, preset_id: int | None = None) -> dict[int, SettingsChange]:
-    """The changes that switch off one preset, or all of them."""
+    """Returns the changes that switch off one preset, or all presets if `preset_id` is None."""
     return {
         key: SettingsChange(stored.chosen, stored.chosen.switched_off())
         for key, stored in load_settings(col).items()
@@ -41,8 +44,13 @@ def switching_off(col: Collection, preset_id: int | None = None) -> dict[int, Se
 def change_settings(
     col: Collection, changes: Mapping[int, SettingsChange], *, automatic: bool
 ) -> None:
-    """Call this inside a write. The phone script is removed, and made again afterwards."""
-    follow_steps(col)  # Steps that release 2.0.0 shortened need their note before a stop.
+    """Stores the changes and all that follows from them. Call this inside `yielding.write`.
+
+    The phone script is removed here. The window makes a new one afterwards.
+    """
+    # Steps that release 2.0.0 shortened have no note yet. They must get one now, because switching
+    # off erases the former steps in the settings.
+    follow_steps(col)
     exams = _exam_keys(col)
     store_changes(col, changes, automatic=automatic)
     remove_script(col, undoable=True)

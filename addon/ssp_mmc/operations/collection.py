@@ -1,4 +1,4 @@
-"""An open collection, as one task reads it."""
+"""Gives one task a view of an open collection."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,7 +35,7 @@ from ..storage.settings import StoredSettings, load_settings
 
 
 class CollectionView:
-    """Reads what it needs once, and does not follow later changes."""
+    """A view that reads each thing once, and does not follow later changes to the collection."""
 
     def __init__(
         self,
@@ -46,9 +46,10 @@ class CollectionView:
         store: PolicyStore | None = None,
         accept_stale: bool = False,
     ) -> None:
-        """`adjust` replaces stored settings, for a preview or for one command.
+        """`adjust` can override each preset's stored settings, for a preview or one command.
 
-        With `accept_stale`, a policy that was solved for a shorter history will do.
+        With `accept_stale`, a stored policy is used however much has been studied since it was
+        solved.
         """
         self.col = col
         self.folder = folder or folder_of(col.path)
@@ -63,7 +64,7 @@ class CollectionView:
         return self._read(None)
 
     def cards(self, card_ids: Array | None) -> CardSnapshot:
-        """These cards and their siblings; with None, the whole collection."""
+        """Returns these cards and their siblings, or the whole collection if given None."""
         if card_ids is None:
             return self.all_cards
         if len(card_ids) > MANY_IDS:
@@ -71,13 +72,13 @@ class CollectionView:
         return self._read(card_ids)
 
     def forget_cards(self) -> None:
-        """For a view that is to live long."""
+        """Frees the cached cards and measurements. Call this on a view that is kept for long."""
         vars(self).pop("all_cards", None)
         vars(self).pop("may_advance", None)
         self.measurements.clear()
 
     def find(self, search: str | None) -> Array | None:
-        """Card ids, or None for the whole collection."""
+        """Returns the ids that the search finds. An empty search gives None, for all cards."""
         return find_cards(self.col, search) if search and search.strip() else None
 
     def priorities(self, settings: Settings, card_ids: Array) -> Array:
@@ -87,7 +88,7 @@ class CollectionView:
         return weights
 
     def breaks(self, card_ids: Array, clock: Clock | None = None) -> list[DaysOff]:
-        """Those that are not over, each with a mask over these cards."""
+        """Returns the breaks that are not over, each with a mask of the cards that it covers."""
         stored = {pause for preset in self.presets.enabled for pause in preset.settings.breaks}
         days = sorted(
             (pause.days_from((clock or self.clock).date), pause.search) for pause in stored
@@ -100,7 +101,7 @@ class CollectionView:
 
     @cached_property
     def may_advance(self) -> Array:
-        """For each of all cards, whether its decks are free of a backlog."""
+        """Says for each card in `all_cards` whether its deck and parent decks have no backlog."""
         snapshot = self.all_cards
         backlog = has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)
         return ~snapshot.decks.any_above(backlog)[snapshot.deck_places]
@@ -117,7 +118,7 @@ class CollectionView:
         )
 
     def presets_with_cards(self, card_ids: Array | None = None) -> list[Preset]:
-        """Busiest first."""
+        """Returns the presets that have any of these cards, busiest first."""
         counts = self._counts if card_ids is None else count_by_deck(self.col, card_ids)
         numbers = self.presets.numbers(counts.deck)
         work = np.bincount(numbers, counts.cards + counts.answers, len(self.presets))
@@ -150,7 +151,7 @@ class CollectionView:
 
 
 def load_presets(col: Collection) -> Presets:
-    """With their stored settings."""
+    """Returns the presets that decks use, with our stored settings filled in."""
     presets = read_presets(col)
     stored = load_settings(col, [preset.id for preset in presets])
 
@@ -158,7 +159,8 @@ def load_presets(col: Collection) -> Presets:
         own = stored.get(preset.id, StoredSettings())
         # Release 2.0.0 kept the former steps only in the settings.
         own_steps = preset.own_steps.restored(own.chosen.former_steps or preset.own_steps)
-        # The user may have put their steps back by hand, so the preset says whether it has fewer.
+        # The user may have put their steps back by hand. So the preset, and not our settings,
+        # decides whether the steps count as shortened.
         former_steps = own_steps if own_steps != preset.steps else None
         is_left_out = not preset.parts.isdisjoint(own.chosen.left_out)
         return replace(

@@ -1,4 +1,4 @@
-"""Saves settings, once they are known to work."""
+"""Checks that new settings work before they are saved."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -22,14 +22,19 @@ from .solve import policy_of
 
 
 class Checked(NamedTuple):
-    view: CollectionView  # the collection as it will be
-    changes: dict[int, SettingsChange]  # with the forecast for each preset that is switched on
+    view: CollectionView  # This shows the collection as it will be with the new settings.
+    # The changes include the first forecast of each preset that they switch on.
+    changes: dict[int, SettingsChange]
 
 
 def check_settings(
     col: Collection, changes: Mapping[int, SettingsChange], store: PolicyStore | None = None
 ) -> Checked:
-    """Solves and stores each policy, which may refuse the settings. `store` may have some."""
+    """Solves and stores the policy of each changed preset, and raises if the settings do not work.
+
+    `store` may already hold some of the policies. For a preset that is being switched on, this also
+    notes the present date of each card.
+    """
 
     def changed(preset: Preset) -> Preset:
         if preset.id not in changes:
@@ -53,13 +58,17 @@ def check_settings(
 def plan_switching_on(
     col: Collection, changes: dict[int, SettingsChange], store: PolicyStore
 ) -> Plan:
-    """The settings and the first reschedule, as one operation."""
+    """Returns one plan that both saves the settings and makes the first reschedule."""
     view, changes = check_settings(col, changes, store)
     return replace(plan_reschedule(view), title=_("Switch on"), settings=changes)
 
 
 def _with_forecast(view: CollectionView, preset_id: int, change: SettingsChange) -> SettingsChange:
-    """It is renewed by every change on the first day, and never after."""
+    """Returns the change with the preset's first forecast added, if one is due.
+
+    The forecast is made on switching on. Every change on that same day renews it, and no later
+    change does.
+    """
     before, after = change
     today = view.clock.date
     is_first_day = before.first_forecast and before.first_forecast.made_on == today.isoformat()

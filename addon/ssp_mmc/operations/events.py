@@ -1,4 +1,4 @@
-"""Review events: each day's first answer to a card, with the history that led to it."""
+"""Exports review events: each day's first answer to a card, with the history that led to it."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ _ROWS_A_CHUNK = 50_000
 
 
 def review_events(snapshot: CardSnapshot) -> Iterator[bytes]:
-    """Lines of CSV, many at a time. They hold only numbers and times, so nothing needs quotes."""
+    """Yields many lines of CSV at a time. They hold only numbers and times, so need no quotes."""
     for group in snapshot.groups:
         histories = group.histories
         is_chosen = snapshot.chosen[group.rows][histories.card]
@@ -27,10 +27,14 @@ def review_events(snapshot: CardSnapshot) -> Iterator[bytes]:
 
 
 def _lines(histories: Histories, card_ids: Array, rows: Array) -> bytes:
-    """`rows` hold whole cards. Each history is a slice of one text for all of them."""
+    """Returns the CSV lines for `rows`, which must hold all the events of each of their cards.
+
+    The intervals and the grades are each formatted once, as one long text. Each event's history is
+    a slice of that text.
+    """
     elapsed = histories.elapsed[rows]
     grade = histories.grade[rows]
-    # Spaces, because a spreadsheet reads "0,1" as a number.
+    # The numbers are separated by spaces, because a spreadsheet reads "0,1" as one number.
     intervals = b"%d " * len(rows) % tuple(elapsed.tolist())
     grades = b"%d " * len(rows) % tuple(grade.tolist())
     offset = np.append(0, np.flatnonzero(np.frombuffer(intervals, np.uint8) == ord(" ")) + 1)

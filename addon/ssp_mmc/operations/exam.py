@@ -1,4 +1,4 @@
-"""Studying for an exam. It moves no date: each day's cards go into a filtered deck."""
+"""Plans study for an exam. No due date moves: each day's cards go into a filtered deck."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,11 +38,11 @@ from .reschedule import plan_reschedule
 from .session_decks import tidy_session_decks
 from .solve import intervals_of
 
-_WEAK_RECALL = 0.75  # about that of the cards that a phone's rebuild picks
+_WEAK_RECALL = 0.75  # This is roughly the recall of the cards that Rebuild picks on a phone.
 
 
 def plan_exam(view: CollectionView, exam: Exam) -> Plan:
-    """Its forecast, and today's session."""
+    """Returns a plan that holds the exam's forecast and today's session."""
     parts = _exam_cards(view, exam)
     forecast = forecast_exam(_world(view, exam, parts), exam.days_from(view.clock.date))
     session = _session(view, exam, parts)
@@ -51,17 +51,20 @@ def plan_exam(view: CollectionView, exam: Exam) -> Plan:
 
 
 def plan_new_exam(view: CollectionView, exam: Exam) -> Plan:
-    """Stores it with its busiest preset, in place of any other exam on the same search."""
+    """Returns a plan that stores the exam, replacing any other exam with the same search.
+
+    The exam is stored in the settings of the busiest preset among its cards.
+    """
     require_storable(exam.search)
-    view.find(exam.search)  # names the fault in a bad search
+    view.find(exam.search)  # This raises an error that says what is wrong with a bad search.
     exam = replace(exam, decks=exam.decks or decks_named_in(view.col, exam.search))
     plan = plan_exam(view, exam)
-    promised = replace(exam, promise=plan.exams[exam].promise(view.clock.date))
+    with_forecast = replace(exam, promise=plan.exams[exam].promise(view.clock.date))
     home = view.busiest_preset(view.find(present_search(view.col, exam)), switched_on=True)
 
     def with_exam(preset: Preset) -> Settings:
         others = [old for old in preset.settings.exams if old.key != exam.key]
-        added = [promised] if preset.id == home.id else []
+        added = [with_forecast] if preset.id == home.id else []
         return replace(preset.settings, exams=(*others, *added))
 
     return replace(plan, session=None, settings=view.presets.changes(with_exam))
@@ -78,7 +81,10 @@ def status_of(view: CollectionView, exam: Exam) -> ExamStatus:
 
 
 def start_session(view: CollectionView, exam: Exam) -> OpChanges | None:
-    """One undo step, which also selects the session's deck. None if nothing is left for today."""
+    """Builds today's session deck and makes it the current deck, as one undo step.
+
+    Returns None if nothing is left to study today.
+    """
     col = view.col
     session = _session(view, exam, _exam_cards(view, exam))
     if not session.size:
@@ -88,7 +94,7 @@ def start_session(view: CollectionView, exam: Exam) -> OpChanges | None:
 
 
 def tidy_exams(col: Collection) -> OpChanges:
-    """The day's automatic work: past exams end, and what is left of past sessions goes home."""
+    """Ends the exams that are past, and sends home the cards left in earlier days' sessions."""
     view = CollectionView(col, accept_stale=True)
     over = [exam for exam in view.presets.exams if exam.days_from(view.clock.date) < 0]
     changes = apply_plan(col, plan_end_of_exams(view, over), automatic=True).changes
@@ -97,13 +103,17 @@ def tidy_exams(col: Collection) -> OpChanges:
 
 
 def plan_taking_over(view: CollectionView, exam: Exam) -> Plan:
-    """For an exam of release 1, which has no promise and had its own dates."""
+    """Returns a plan that converts an exam of release 1.0.0.
+
+    Such an exam has no first forecast, and it gave its cards dates of its own. The plan adds the
+    forecast and reschedules the cards.
+    """
     plan = plan_reschedule(view, view.find(exam.search))
     return replace(plan, settings=plan_new_exam(view, exam).settings)
 
 
 def _exam_cards(view: CollectionView, exam: Exam) -> list[ExamCards]:
-    """By preset, the one with most of them first."""
+    """Returns the exam's cards grouped by preset, with the largest group first."""
     require_coming(exam.days_from(view.clock.date))
     snapshot = view.cards(find_cards(view.col, present_search(view.col, exam)))
     own_deck = session_deck(view.col, exam.key)
@@ -139,7 +149,7 @@ def _session(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamSe
     unseen = sum(int(part.is_unseen.sum()) for part in parts) - len(new_cards)
     usual_new = min(new_per_day_needed(unseen, days), int(seconds / 2 / learner.new_card_cost))
     seconds_each = float(learner.expected_seconds(_WEAK_RECALL))
-    # The deck's name leaves with an export, so it must not quote the user's search.
+    # The deck's name is exported with its cards, so it must not quote the user's search.
     title = exam_title(view.col, exam) if exam_deck_name(view.col, exam) else exam.date
     return ExamSession(
         exam=exam.key,
@@ -153,7 +163,7 @@ def _session(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamSe
 
 
 def _search_by_ids(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> str:
-    """Finds the exam's cards without any of the user's words."""
+    """Returns a search for the exam's cards that holds nothing that the user typed."""
     if exam_deck_name(view.col, exam):
         decks = view.col.decks.deck_and_child_ids(DeckId(exam.decks[0][1]))
         return "did:" + ",".join(map(str, decks))

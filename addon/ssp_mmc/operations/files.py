@@ -1,4 +1,4 @@
-"""Collections as files, for the command line and `load_policy`."""
+"""Opens and writes collection files, for the command line and for `load_policy`."""
 
 import hashlib
 import os
@@ -17,14 +17,17 @@ from ..storage.policies import PolicyStore
 from .apply import apply_plan
 from .collection import CollectionView
 
-_MOST_CACHED = 20  # collections
+_MOST_CACHED = 20  # The cache keeps the policies of this many versions of collection files.
 
 
 @contextmanager
 def viewing_file(
     path: Path, adjust: Callable[[Preset], Preset], *, to_write: bool = False
 ) -> Iterator[CollectionView]:
-    """Nothing is written beside the file. What was solved goes to the user's cache."""
+    """Yields a view of a copy of the collection.
+
+    Nothing is written beside the file. Models and policies are saved in the user's cache folder.
+    """
     with reading(path, to_write=to_write) as col:
         cache = _cache_folder(path)
         view = CollectionView(
@@ -42,12 +45,13 @@ def write_plan(path: Path, plan: Plan) -> int:
     if plan.is_empty:
         return 0
     require_writable(path)
-    with making(path.with_suffix(".media")), writing(path) as col:  # Anki creates that folder
+    # Opening a collection creates its media folder. `making` removes it if it is new and empty.
+    with making(path.with_suffix(".media")), writing(path) as col:
         return apply_plan(col, plan, undoable=False).moved
 
 
 def _cache_folder(path: Path) -> Path:
-    """One for each version of the file."""
+    """Returns the file's cache folder, which is a different one whenever the file has changed."""
     status = path.stat()
     identity = repr((path.resolve(), status.st_size, status.st_mtime_ns))
     return user_cache_path("ssp-mmc") / hashlib.sha256(identity.encode()).hexdigest()[:16]

@@ -22,7 +22,7 @@ from .collection import CollectionView
 
 
 def note_first_dates(col: Collection, changes: Mapping[int, SettingsChange]) -> None:
-    """Notes them for the presets that these changes switch on."""
+    """Notes the date of each review card in the presets that these changes switch on."""
     starting = {key for key, (old, new) in changes.items() if new.enabled and not old.enabled}
     if not starting:
         return
@@ -35,9 +35,10 @@ def note_first_dates(col: Collection, changes: Mapping[int, SettingsChange]) -> 
 
 
 def cards_without_us(view: CollectionView) -> tuple[CardRows, Array]:
-    """All cards, each with the date that it would have if we had never moved it.
+    """Returns all cards, each with the date that it would have if we had never moved it.
 
-    The mask marks the review cards for which that is known: those not answered under SSP-MMC.
+    Also returns a mask of the review cards for which that date is known. These are the cards whose
+    last answer was not given under SSP-MMC, and those whose date was set by hand.
     """
     snapshot = view.all_cards
     cards = replace(
@@ -56,7 +57,10 @@ def cards_without_us(view: CollectionView) -> tuple[CardRows, Array]:
 
 
 def _put_noted_dates(view: CollectionView, cards: CardRows) -> Array:
-    """A noted date holds until the card is answered, or gets a date from Anki or by hand."""
+    """Gives `cards` the dates noted on switching on, and returns a mask of those that got one.
+
+    A noted date holds until the card is answered, or gets a date from Anki or by hand.
+    """
     noted = load_first_dates(view.folder, created=view.col.crt)
     _ids, rows, entries = np.intersect1d(cards.id, noted.id, return_indices=True)
     noted = select(noted, entries)
@@ -68,13 +72,17 @@ def _put_noted_dates(view: CollectionView, cards: CardRows) -> Array:
 
 
 def _take_back_recorded_moves(view: CollectionView, cards: CardRows) -> Array:
-    """Goes through this computer's records, newest first. The command leaves only those."""
+    """Takes back the moves in this computer's rollback records, newest first, in `cards`.
+
+    Returns a mask of the cards that changed. The records are needed because the command line writes
+    records but notes no first dates.
+    """
     is_recorded = np.zeros(len(cards.id), bool)
     for record in applied_records(view.col, view.folder):
         with suppress(UserError):
             changes = record.settings_changes(view.presets).values()
             if any(old.enabled and not new.enabled for old, new in changes):
-                continue  # An earlier stop moved its cards away from our dates.
+                continue  # This record is of an earlier stop, which moved cards off our dates.
             moves = record.moves(view.col.crt)
             _ids, rows, entries = np.intersect1d(cards.id, moves.card_id, return_indices=True)
             moves = select(moves, entries)
@@ -87,7 +95,10 @@ def _take_back_recorded_moves(view: CollectionView, cards: CardRows) -> Array:
 
 
 def _put_logged_dates(snapshot: CardSnapshot, cards: CardRows, is_wanted: Array) -> None:
-    """Another computer may have moved these cards. Their log still holds Anki's own interval."""
+    """Gives the wanted cards the date that follows from their last logged interval.
+
+    Another computer may have moved these cards, but their log still holds Anki's own interval.
+    """
     for group in snapshot.groups:
         logged = group.logged_interval
         is_moved = (group.histories.length > 0) & (logged > 0) & (logged != group.cards.interval)

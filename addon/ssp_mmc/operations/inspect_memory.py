@@ -1,4 +1,4 @@
-"""Measures a preset's memory: forgetting, growth, and how well each model predicts it."""
+"""Measures how a preset's cards are forgotten and grow stable, and how well models predict it."""
 
 from ..anki_io.queries import sort_field
 from ..anki_io.tables import MANY_IDS, find_cards
@@ -37,7 +37,7 @@ def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
 
 
 def sampled_habits(view: CollectionView, preset: Preset) -> Habits:
-    """From a few thousand cards, so that it is quick in any collection."""
+    """Measures the user's habits on a few thousand cards, so that it is quick in any collection."""
     card_ids = find_cards(view.col, f"did:{','.join(map(str, preset.deck_ids))} -is:new")
     sample = card_ids[:: len(card_ids) // MANY_IDS + 1]
     histories = view.cards(sample).group_of(preset).histories

@@ -1,4 +1,4 @@
-"""The state and the best interval of a few cards, for the browser and card info."""
+"""Looks up the state and the best interval of a few cards, for the browser and card info."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from .solve import intervals_of, shown_state
 
 
 def look_up_cards(view: CollectionView, card_ids: Sequence[int]) -> dict[int, CardDetails]:
-    """For those of the cards that have a memory state."""
+    """Returns the details by card id. Cards without a memory state are left out."""
     snapshot = view.cards(np.unique(card_ids))
     details: dict[int, CardDetails] = {}
     for group in snapshot.groups:

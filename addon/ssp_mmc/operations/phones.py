@@ -1,4 +1,4 @@
-"""The custom scheduling script that carries the policy to AnkiDroid and AnkiMobile."""
+"""Builds the custom scheduling script that carries the policy to AnkiDroid and AnkiMobile."""
 
 import hashlib
 import json
@@ -17,12 +17,15 @@ from .collection import CollectionView
 
 MOST_BYTES = 24_000
 _WEEK_SECONDS = 7 * DAY_SECONDS
-_WEEKS_VALID = 3  # counting the present one
+_WEEKS_VALID = 3  # This includes the present week.
 
 
 def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]) -> PhoneScript:
-    """Its body is empty if no preset that has a policy asks for a script."""
-    # The script reads the states of Anki's FSRS-6.
+    """Returns the script that should be installed. Its body is empty if no preset needs one.
+
+    Only presets that have a policy in `policies` are covered.
+    """
+    # The script reads the memory states of Anki's FSRS-6, so it cannot serve an unknown model.
     asking = [
         preset
         for preset in view.presets.enabled
@@ -30,7 +33,7 @@ def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]
     ]
     solved = [preset for preset in asking if preset.key in policies]
     presets = [preset for preset in solved if not policies[preset.key].scheduler.is_ankis]
-    # Disabling an add-on fires no hook, so the script ends by itself unless it is renewed.
+    # Disabling an add-on fires no hook, so the script expires unless we keep renewing it.
     expires = (view.clock.cutoff // _WEEK_SECONDS + _WEEKS_VALID) * _WEEK_SECONDS
     tables = [policies[preset.key] for preset in presets]
     body = _script(_table_of_deck(view, presets), tables, expires) if presets else ""
@@ -44,7 +47,7 @@ def _table_of_deck(view: CollectionView, presets: list[Preset]) -> dict[str, int
 
 
 def _inputs(view: CollectionView, presets: list[Preset]) -> str:
-    """A digest of what the user has chosen, which is the same on every computer."""
+    """Returns a digest of what the user has chosen, which is the same on every computer."""
     choices = [
         (
             settings_to_json(preset.settings.policy_inputs()),
@@ -75,7 +78,7 @@ def _script(
     # Clients paste the script into a page, where "</script>" in a deck's name would end it.
     policy = policy.replace("<", "\\u003c")
     source = Path(__file__).with_name("phone_script.js").read_text("utf-8")
-    # The script travels with every sync, so it goes without its comments.
+    # The script is sent with every sync, so its comments are stripped.
     code = (line.strip() for line in source.splitlines() if not line.strip().startswith("//"))
     body = "\n".join([f"const policy = {policy};", *filter(None, code)])
     if len(body) > MOST_BYTES:

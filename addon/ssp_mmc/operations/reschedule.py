@@ -1,4 +1,4 @@
-"""Plans that put cards on the policy's dates, or ease a backlog. `apply.py` writes a plan."""
+"""Plans how to put cards on the policy's dates, or to ease a backlog. `apply.py` writes a plan."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -30,7 +30,7 @@ from .solve import intervals_of
 
 class CardsToMove(NamedTuple):
     builder: PlanBuilder
-    intervals: list[CardIntervals]  # one for each preset that has a card to move
+    intervals: list[CardIntervals]  # There is one entry for each preset that has a card to move.
     faults: tuple[str, ...]
 
     def plan(self, title: str) -> Plan:
@@ -44,7 +44,10 @@ def plan_reschedule(
     override_manual: bool = False,
     wait_for_room: bool = True,
 ) -> Plan:
-    """Without `wait_for_room`, every card moves at once, to today if it is overdue."""
+    """Returns a plan that moves cards to the policy's dates, as far as each day has room.
+
+    Without `wait_for_room`, every card moves at once, and an overdue card moves to today.
+    """
     # The room on each day depends on the whole collection.
     snapshot = view.all_cards
     if card_ids is not None:
@@ -88,7 +91,10 @@ def plan_backlog(
 
 
 def plan_break(view: CollectionView, search: str, *, first: date, last: date) -> Plan:
-    """It is stored, so that later answers and reschedules keep out of it too."""
+    """Returns a plan that moves cards out of a break, and stores the break in the settings.
+
+    The break is stored so that later answers and reschedules avoid those days too.
+    """
     require_storable(search)
     today = view.clock.date
     pause = Break(search, first.isoformat(), last.isoformat())
@@ -142,7 +148,10 @@ def cards_to_move(
 
 
 def _answered_under_this_policy(snapshot: CardSnapshot) -> Array:
-    """Today, and since the settings last changed. What the buttons showed then stands."""
+    """Returns a mask of the cards that were answered today, since the settings last changed.
+
+    These cards keep the interval that the answer button showed.
+    """
     is_fresh = np.zeros(len(snapshot.chosen), bool)
     for group in snapshot.groups:
         answered_ms = group.histories.last(group.histories.time_ms)
@@ -153,7 +162,7 @@ def _answered_under_this_policy(snapshot: CardSnapshot) -> Array:
 
 
 def _dates_before(view: CollectionView, records: Sequence[Record]) -> Array:
-    """As far as the records can be read."""
+    """Returns each card's due date from before these records. Unreadable records are skipped."""
     cards = view.all_cards.cards
     for record in records:
         with suppress(UserError):

@@ -1,4 +1,4 @@
-"""Accounts for the time since switching on, and falls back where recall falls short."""
+"""Sums up the results since switching on, and adds fallbacks where recall is below the forecast."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -34,14 +34,17 @@ LONGEST_DAYS = 7300
 
 
 def has_results(col: Collection, presets: Presets) -> bool:
-    """Whether something was answered after switching on, on an earlier day than today."""
+    """Returns whether a preset was switched on before today, and the log has grown since then."""
     morning_ms = 1000 * read_clock(col).morning
     first_ms = min((preset.switched_ms[-1] for preset in presets.enabled), default=morning_ms)
     return first_ms < min(morning_ms, newest_log_time_ms(col))
 
 
 def summarize_results(view: CollectionView, first_day: date | None = None) -> ResultsSummary:
-    """For the presets that are on; with `first_day`, or if none is, for the whole collection."""
+    """Returns the results of the presets that are switched on.
+
+    If `first_day` is given, or if no preset is on, the results cover the whole collection.
+    """
     snapshot = view.all_cards
     used = [group for group in snapshot.groups if len(group.log.card)]
     switched_on = [group for group in used if group.preset.is_on]
@@ -72,27 +75,36 @@ def new_shortfalls(view: CollectionView) -> list[tuple[Preset, Check]]:
 
 
 def falling_back(presets: Presets, found: list[tuple[Preset, Check]]) -> dict[int, SettingsChange]:
-    """With a shortfall stored, the models are fitted again and the vote is held again."""
+    """Returns the changes that add a fallback for each shortfall that was found.
 
-    def doubting(preset: Preset) -> Settings:
+    Once a new fallback is stored, the preset's models are fitted again and its policy is chosen by
+    a new vote.
+    """
+
+    def with_fallbacks(preset: Preset) -> Settings:
         added = {check.kind for own, check in found if own.id == preset.id}
         return replace(
             preset.settings, fallbacks=tuple(sorted({*preset.settings.fallbacks, *added}))
         )
 
-    return presets.changes(doubting)
+    return presets.changes(with_fallbacks)
 
 
 def putting_steps_back(presets: Presets) -> dict[int, SettingsChange]:
+    """Returns the changes that restore the steps of presets where fewer steps fell short."""
+
     def restored(preset: Preset) -> Settings:
-        is_doubted = FEWER_STEPS in preset.settings.fallbacks
-        return replace(preset.settings, former_steps=None) if is_doubted else preset.settings
+        fell_short = FEWER_STEPS in preset.settings.fallbacks
+        return replace(preset.settings, former_steps=None) if fell_short else preset.settings
 
     return presets.changes(restored)
 
 
 def forecasts_for_deck(view: CollectionView, deck_id: int) -> list[tuple[Preset, Forecast | None]]:
-    """For each preset of ours in this deck or below it. Nothing is solved."""
+    """Returns each switched-on preset of this deck and its subdecks, with its stored forecast.
+
+    Nothing is solved here, so a preset without a stored policy gets None.
+    """
     decks = set(view.col.decks.deck_and_child_ids(DeckId(deck_id)))
     found = []
     for preset in view.presets.enabled:
@@ -118,7 +130,7 @@ def _with_forecast(results: StudyResults, presets: list[Preset]) -> StudyResults
 
 
 def _checks(view: CollectionView, group: PresetCards) -> list[Check]:
-    """Against the policy that gave the intervals, so it needs no new fit."""
+    """Checks recall against the stored policy that gave the intervals, so nothing is fitted."""
     stored = view.store.policies(group.preset, None)
     return check_recall(group, stored.with_present_steps) if stored else []
 
@@ -128,7 +140,10 @@ def _model_of(view: CollectionView, preset: Preset) -> MemoryModel:
 
 
 def _first_day_by_command(view: CollectionView) -> date:
-    """The command reschedules without switching anything on."""
+    """Returns the day of the oldest applied record, or else a default number of days ago.
+
+    The command line reschedules without switching anything on, so only its records date the start.
+    """
     records = applied_records(view.col, view.folder)
     if records:
         return view.clock.date_of(records[-1].id)

@@ -1,4 +1,4 @@
-"""Plans that restore the dates and settings from before an operation of ours."""
+"""Plans how to restore the dates and settings from before one of our operations."""
 
 from dataclasses import replace
 
@@ -15,7 +15,10 @@ from .collection import CollectionView
 
 
 def plan_last_rollback(view: CollectionView) -> Plan:
-    """For the newest operation that the user asked for, and that the cards still show."""
+    """Plans the rollback of the newest operation that the user asked for and that still holds.
+
+    An operation is passed over if most of its unanswered cards are no longer on the dates it gave.
+    """
     unreadable = []
     for record in applied_records(view.col, view.folder):
         if not record.is_automatic:
@@ -31,7 +34,11 @@ def plan_last_rollback(view: CollectionView) -> Plan:
 
 
 def plan_rollback(view: CollectionView, record: Record) -> Plan:
-    """A card goes back if it still holds what we gave it, or what we made of that later."""
+    """Plans the rollback of one record.
+
+    A card goes back if it is still on the date that the record gave it, or if only our own later
+    operations have moved it since.
+    """
     applied = applied_records(view.col, view.folder)
     recorded = record.moves(view.col.crt)
     if record not in applied:
@@ -81,5 +88,5 @@ def _still_ours(then: Moves, now: CardRows, later: list[Record], *, created: int
     try:
         return dates_before(later, now, created=created) == then.new_due
     except UserError:
-        # Any date may be one that the damaged record gave.
+        # A later record is damaged, so any date may be one that it gave.
         return np.ones(len(now.id), bool)

@@ -1,4 +1,4 @@
-"""Empties, closes and in the end deletes the decks of exam sessions. Needs no numpy."""
+"""Empties, closes and eventually deletes the decks of exam sessions. This module needs no numpy."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -16,7 +16,8 @@ from ..anki_io.yielding import write
 from ..storage.settings import load_settings
 from ..translation import _
 
-_DAYS_UNTIL_DELETED = 30  # By then, every device has had time to learn that the session is over.
+# After this many days, every device has had time to learn that the session is over.
+_DAYS_UNTIL_DELETED = 30
 _DAY_SECONDS = 86_400
 
 
@@ -28,15 +29,18 @@ def close_sessions(col: Collection, exam_keys: Iterable[str]) -> None:
 
 
 def close_ended_sessions(col: Collection) -> None:
-    """A sync can bring cards back into a closed deck, or bring back the deck as it was before."""
+    """Closes the decks whose exam is gone, and closed decks that hold cards again.
+
+    A sync can bring cards back into a closed deck, or bring back the deck as it was before closing.
+    """
     stored = load_settings(col).values()
     exams = {digest(exam.key) for own in stored for exam in own.chosen.exams}
     for deck in session_decks(col):
         if deck.is_closed:
             must_close = bool(cards_in(col, [deck]))
         else:
-            is_the_commands_of_today = not deck.has_stored_exam and deck.day >= col.sched.today
-            must_close = deck.exam not in exams and not is_the_commands_of_today
+            is_todays_cli_session = not deck.has_stored_exam and deck.day >= col.sched.today
+            must_close = deck.exam not in exams and not is_todays_cli_session
         if must_close:
             write(col, partial(close_session_deck, col, deck), title=_("Exam session"))
 
@@ -50,7 +54,7 @@ def tidy_session_decks(col: Collection) -> OpChanges:
         job: Callable[[], object]
         if deck.is_closed and age >= _DAYS_UNTIL_DELETED:
             job = partial(col.decks.remove, [deck.id])
-        # A phone may have rebuilt the deck today.
+        # A deck whose cards changed today is left alone, because a phone may have rebuilt it.
         elif age > 0 and cards_in(col, [deck]) and not has_changed_since(col, deck, morning):
             job = partial(col.sched.empty_filtered_deck, deck.id)
         else:

@@ -1,4 +1,4 @@
-"""A preset's memory models and policy: the stored ones while they are current, or new ones."""
+"""Provides a preset's memory models and policy, from the store if they are current, else anew."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ def models_of(view: CollectionView, preset: Preset) -> FittedModels:
 def measure_preset(
     view: CollectionView, preset: Preset, models: FittedModels | None = None
 ) -> Measurement:
-    """With the priorities and the new cards that the preset's settings ask for."""
+    """Measures the preset's cards, with the priorities and new cards that its settings ask for."""
     models = models or models_of(view, preset)
     if (measured := view.measurements.get((preset.key, models))) is None:
         group = view.all_cards.group_of(preset)
@@ -54,12 +54,12 @@ def policies_of(view: CollectionView, preset: Preset) -> Policies:
 
 
 def policy_of(view: CollectionView, preset: Preset) -> CalibratedPolicy:
-    """For the steps that the preset has now."""
+    """Returns the policy for the steps that the preset has now."""
     return policies_of(view, preset).for_steps(fewer=preset.has_fewer_steps)
 
 
 def cards_for(view: CollectionView, preset: Preset, policy: CalibratedPolicy) -> Measurement:
-    """Under that policy's own models, which may be older than the latest fit."""
+    """Measures the cards with the policy's own models, which may be older than the latest fit."""
     return measure_preset(
         view, preset, FittedModels(policy.learner.solvable_model, policy.problem.critics)
     )
@@ -76,7 +76,7 @@ def intervals_of(
 
 
 def shown_state(view: CollectionView, group: PresetCards) -> tuple[SolvableModel, State]:
-    """Difficulty and stability as Anki shows them, and the model to read them with."""
+    """Returns the model to read states with, and the cards' states as Anki shows them."""
     preset = group.preset
     model = preset.baseline.fsrs or models_of(view, preset).planner
     if preset.has_unknown_model:
@@ -86,7 +86,7 @@ def shown_state(view: CollectionView, group: PresetCards) -> tuple[SolvableModel
 
 @contextmanager
 def naming(preset: Preset) -> Iterator[None]:
-    """Says which preset an error is about."""
+    """Puts the preset's name in front of any `UserError` that the block raises."""
     try:
         yield
     except UserError as error:

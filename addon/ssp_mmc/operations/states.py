@@ -1,4 +1,4 @@
-"""Each card's difficulty, stability and retrievability today."""
+"""Computes each card's difficulty, stability and retrievability today."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ class CardStates(NamedTuple):
 
 
 def card_states(view: CollectionView, card_ids: Array | None = None) -> CardStates:
-    """For those of the cards that have a state, by id."""
+    """Returns the states in order of card id. Cards without a memory state are left out."""
     snapshot = view.cards(card_ids)
     columns = np.full((3, len(snapshot.chosen)), np.nan)
     for group in snapshot.groups:

@@ -1,4 +1,7 @@
-"""Shortens presets' steps when the user asks for that, and puts them back. Needs no numpy."""
+"""Shortens presets' steps when the user asks for that, and puts them back.
+
+This module needs no numpy.
+"""
 
 from collections.abc import Container, Mapping
 from functools import partial
@@ -12,10 +15,11 @@ from ..translation import _
 
 
 def follow_steps(col: Collection, *, ticked: Container[int] = ()) -> None:
-    """`ticked` holds the presets for which the user has just chosen fewer steps.
+    """Brings every preset's steps in line with the stored settings.
 
-    Steps are shortened only then. They are put back whenever the settings say so, because a sync
-    can bring the shortened steps back, in a preset that was edited on another device.
+    `ticked` holds the presets whose choice of fewer steps the user has just changed. Steps are
+    shortened only in those presets. They are put back on any call if the settings say so, because a
+    sync can bring the shortened steps back in a preset that was edited on another device.
     """
     stored = load_settings(col)
     created = col.crt
@@ -23,14 +27,14 @@ def follow_steps(col: Collection, *, ticked: Container[int] = ()) -> None:
     for config in col.decks.all_config():
         preset_id = config["id"]
         steps = read_steps(config, created=created)
-        wanted = _wanted(steps, preset_id, stored, is_ticked=preset_id in ticked)
+        wanted = _wanted_steps(steps, preset_id, stored, is_ticked=preset_id in ticked)
         if wanted != steps:
             edits[preset_id] = wanted
     if edits:
         write(col, partial(write_steps, col, edits), title=_("Learning steps"))
 
 
-def _wanted(
+def _wanted_steps(
     steps: PresetSteps, preset_id: int, stored: Mapping[int, StoredSettings], *, is_ticked: bool
 ) -> PresetSteps:
     present, note = steps

@@ -1,4 +1,4 @@
-"""Hands presets back to Anki's own scheduler. It needs no policy, so it always works."""
+"""Hands presets back to Anki's own scheduler. Stopping needs no policy, so it always works."""
 
 from dataclasses import replace
 
@@ -19,7 +19,7 @@ from .first_dates import cards_without_us
 
 
 def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
-    """Stops one preset, or all of them.
+    """Returns a plan that stops one preset, or all presets if `preset_id` is None.
 
     A card that has not been answered since switching on gets its own old date. Any other card gets
     the date that Anki would have given at its last answer.
@@ -71,7 +71,8 @@ def _anki_intervals(view: CollectionView, group: PresetCards) -> Array:
     baseline = group.preset.baseline
     if not group.preset.has_unknown_model:
         return group.intervals_under(baseline.scheduler(baseline.fsrs or Fsrs6()))
-    # Whatever the model, a stability is the time until recall falls to 90%. So FSRS-6 can read it.
+    # In any model, stability is the time until recall falls to 90%. So FSRS-6 can work with the
+    # stabilities that the unknown model has stored.
     model = Fsrs6()
     facts = replace(group.facts(()), states={model: read_stored_states(view.col, group.cards.id)})
     by_fsrs = baseline.scheduler(model).intervals(facts)

@@ -1,4 +1,4 @@
-"""Our part before and after Anki's sync. Needs no numpy."""
+"""Does our work before and after Anki's sync. This module needs no numpy."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -18,11 +18,16 @@ from ..translation import _
 from .session_decks import close_ended_sessions
 from .steps import follow_steps
 
-_SCRIPTS_LOST_UNTIL_TOLD = 2  # One loss is normal: another device merely synced first.
+# We tell the user after this many lost scripts. One loss is normal: it only means that another
+# device synced first.
+_SCRIPTS_LOST_UNTIL_TOLD = 2
 
 
 def before_sync(col: Collection) -> None:
-    """Renews our copy of the config, which Undo may have changed. The collection stays as it is."""
+    """Renews our copy of the config, in case Undo has changed the config.
+
+    This does not change the collection.
+    """
     if not copy_from_before_sync(col):
         copy_config(col)
 
@@ -40,7 +45,7 @@ def resend_dropped_choices(col: Collection, sync: Callable[[], object]) -> None:
 
 
 def repair(col: Collection) -> None:
-    """Puts right what a sync has left, even one that ran without the add-on."""
+    """Repairs what a sync may have broken, even a sync that ran without the add-on."""
     restore_settings(col)
     follow_steps(col)
     stored = load_settings(col).values()
@@ -52,7 +57,10 @@ def repair(col: Collection) -> None:
 
 
 def restore_settings(col: Collection) -> bool:
-    """Puts back the choices that a sync has replaced with older ones. Says if there were any."""
+    """Puts back the choices that a sync has replaced with older ones, and renews our copy.
+
+    Returns whether there were any such choices.
+    """
     were_dropped = False
     if copy := copy_from_before_sync(col):
         were_dropped = merge_settings(col, copy.settings)

@@ -20,12 +20,15 @@ from ..storage.settings import load_settings, save_in_present_format
 
 
 def unsent_writes_file(col: Collection) -> Path:
-    """Release 2.0.0 listed there the cards that it had written, to make them yield later."""
+    """Returns the file in which release 2.0.0 listed its card writes, to make them yield later."""
     return folder_of(col.path) / "unsent.npz"
 
 
 def finish_writes_of_release_2(col: Collection) -> None:
-    """Its writes are unfinished if Anki crashed. This needs numpy only if that file exists."""
+    """Finishes the card writes that release 2.0.0 left unfinished if Anki crashed.
+
+    This needs numpy only if the `unsent_writes_file` exists.
+    """
     path = unsent_writes_file(col)
     if rows := _unsent_writes(path):
         write(col, partial(put_mods_back, col, rows), uses_sql=True)
@@ -35,7 +38,10 @@ def finish_writes_of_release_2(col: Collection) -> None:
 
 
 def migrate_settings(col: Collection) -> bool:
-    """Moves the settings of release 1.0.0 from the presets to the config. Says if any moved."""
+    """Moves the settings of release 1.0.0 from the presets to the config.
+
+    Returns whether there were any to move.
+    """
     stored = load_settings(col)
     configs = [
         config
@@ -61,7 +67,8 @@ def _unsent_writes(path: Path) -> list[list[int]]:
         import numpy as np
 
         with np.load(file) as stored:
-            # A card that also holds a change of the user's gets its former `mod` itself.
+            # A card's `mod` goes back to one second before its former value. If the card also holds
+            # a change of the user's, it gets exactly its former `mod`.
             wanted = stored["former_mod"] - ~stored["has_users_change"]
             return np.column_stack([wanted, stored["card_id"], stored["written_mod"]]).tolist()
     return []

@@ -1,1 +1,1 @@
-"""Our stored formats, with their versions and migrations."""
+"""Reads and writes our stored formats, and migrates their older versions."""

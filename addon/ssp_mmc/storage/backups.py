@@ -1,4 +1,4 @@
-"""Our backups. They lie among Anki's, under names that Anki does not thin out."""
+"""Makes our backups. They go in Anki's backup folder, under names that Anki does not prune."""
 
 import errno
 import shutil
@@ -15,13 +15,15 @@ from ..anki_io.sync_state import collection_identity
 from .folder import folder_of, remove_if_possible, remove_unfinished, scratch_in
 from .marks import read_marks, update_marks
 
-_MOST_RECENT = 4  # besides the first, which shows the collection before we ever wrote to it
+# We keep this many recent backups. We also keep the very first, which shows the collection before
+# we ever wrote to it.
+_MOST_RECENT = 4
 _AGE_SECONDS = 24 * 3600
 _PREFIX = "before-ssp-mmc-"
 
 
 def is_backup_due(col: Collection, *, automatic: bool) -> bool:
-    backups = _ours(col)
+    backups = _our_backups(col)
     if not backups or read_marks(folder_of(col.path)).backed_up != _file_identity(col):
         return True
     return not automatic and time.time() - backups[-1].stat().st_mtime > _AGE_SECONDS
@@ -29,9 +31,10 @@ def is_backup_due(col: Collection, *, automatic: bool) -> bool:
 
 @contextmanager
 def backing_up(col: Collection) -> Iterator[Callable[[], None]]:
-    """Anki copies the collection at once, and compresses it meanwhile.
+    """Starts a backup. Anki copies the collection at once, and compresses it in the background.
 
-    Yields the call that waits for that. A backup is kept only if all that follows succeeds.
+    Yields a function that waits for the backup to finish. The backup is kept only if the whole
+    `with` block succeeds.
     """
     folder = _folder(col)
     target = folder / f"{_PREFIX}{datetime.now():%Y-%m-%d-%H.%M.%S.%f}.colpkg"
@@ -58,12 +61,12 @@ def backing_up(col: Collection) -> Iterator[Callable[[], None]]:
             target.unlink(missing_ok=True)
             raise
     update_marks(folder_of(col.path), backed_up=_file_identity(col))
-    for old in _ours(col)[1:-_MOST_RECENT]:
+    for old in _our_backups(col)[1:-_MOST_RECENT]:
         remove_if_possible(old)
 
 
 def _file_identity(col: Collection) -> str:
-    """It changes when an import replaces the file, even with an older copy of itself."""
+    """Returns a string that changes when an import replaces the file, even with an older copy."""
     return f"{collection_identity(col)}-{Path(col.path).stat().st_ino}"
 
 
@@ -71,6 +74,6 @@ def _folder(col: Collection) -> Path:
     return Path(col.path).with_name("backups")
 
 
-def _ours(col: Collection) -> list[Path]:
-    """Oldest first."""
+def _our_backups(col: Collection) -> list[Path]:
+    """Returns our backups, oldest first."""
     return sorted(_folder(col).glob(f"{_PREFIX}*.colpkg"))

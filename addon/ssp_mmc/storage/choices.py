@@ -1,8 +1,8 @@
-"""One preset's stored settings as separate choices, each with the time when it was made.
+"""Treats a preset's stored settings as separate choices, each with the time when it was made.
 
 An entry is `{"chosen": {name: value}, "changed_ms": {choice: time}}`. Each setting is a choice, and
 so is each exam and each break. Nothing here knows what a setting means, so settings from a newer
-release pass through unharmed. Needs no numpy.
+release pass through unharmed. This module needs no numpy.
 """
 
 import hashlib
@@ -11,9 +11,11 @@ from collections.abc import Iterable
 
 from ..json_object import Json
 
-ALL_OTHERS = "*"  # In `changed_ms`, the time of every choice that is not listed.
-# The lists whose items are chosen one by one, with the fields that tell the items apart.
+ALL_OTHERS = "*"  # In `changed_ms`, this key holds the time of every choice that is not listed.
+# Each item of these lists is a choice of its own. The fields named here identify an item.
 _ITEM_FIELDS = {"exams": ("search",), "breaks": ("search", "first", "last")}
+# A person's choice is dated at least this long after the choice that it replaces, so that it beats
+# an automatic write, which adds only one millisecond.
 _PERSON_LEAD_MS = 10
 
 
@@ -23,16 +25,16 @@ def changed_ms(entry: Json, choice: str) -> int:
 
 
 def differing_choices(first: Json, second: Json) -> set[str]:
-    """Takes two values of `chosen`."""
+    """Returns the choices that differ between the `chosen` parts of two entries."""
     ours, theirs = _split(first), _split(second)
     return {choice for choice in ours | theirs if ours.get(choice) != theirs.get(choice)}
 
 
 def with_choices(entry: Json, chosen: Json, choices: Iterable[str], *, now_ms: int | None) -> Json:
-    """Takes these choices from `chosen`. `now_ms` is None for an automatic write.
+    """Returns the entry with the named choices copied from `chosen`, and given a new time.
 
-    An automatic write is dated just after the choice that it replaces. So it loses to whatever a
-    person has chosen since, on any computer.
+    `now_ms` is None for an automatic write. Such a write is dated just after the choice that it
+    replaces, so it loses to whatever a person has chosen since, on any computer.
     """
     values = _split(entry["chosen"])
     new_values = _split(chosen)
@@ -46,7 +48,10 @@ def with_choices(entry: Json, chosen: Json, choices: Iterable[str], *, now_ms: i
 
 
 def merged(first: Json, second: Json) -> Json:
-    """The later of each choice. Every computer gets the same result, in whichever order."""
+    """Merges two entries by keeping the later version of each choice.
+
+    The order of the two does not matter, so every computer gets the same result.
+    """
     sides = [(entry, _split(entry["chosen"])) for entry in (first, second)]
     listed = {*first["changed_ms"], *second["changed_ms"]}
     values = {}
@@ -61,6 +66,7 @@ def merged(first: Json, second: Json) -> Json:
 
 
 def _split(chosen: Json) -> Json:
+    """Returns the value of each choice, with a key of its own for each exam and each break."""
     values = {name: value for name, value in chosen.items() if name not in _ITEM_FIELDS}
     for name, fields in _ITEM_FIELDS.items():
         for item in chosen.get(name, ()):
@@ -70,7 +76,7 @@ def _split(chosen: Json) -> Json:
 
 
 def _joined(values: Json) -> Json:
-    """A value of None stands for the default, or for an item that was removed."""
+    """Reverses `_split`. A value of None stands for the default, or for a removed item."""
     chosen: Json = {}
     for choice, value in sorted(values.items()):
         name = choice.partition(":")[0]

@@ -1,4 +1,4 @@
-"""This computer's copy of our part of the config, since a sync may replace the config whole."""
+"""Keeps a local copy of our part of the config, because a sync may replace the whole config."""
 
 from anki.collection import Collection
 
@@ -11,14 +11,14 @@ from .settings import stored_entries
 
 
 def copy_from_before_sync(col: Collection) -> Marks | None:
-    """Returns the copy if a sync has run since it was made, with or without the add-on."""
+    """Returns the copy if a sync has run since it was made, even a sync without the add-on."""
     marks = read_marks(folder_of(col.path))
     is_this_collection = marks.collection == collection_identity(col)
     return marks if is_this_collection and marks.last_sync_ms < last_sync_ms(col) else None
 
 
 def copy_config(col: Collection) -> None:
-    """Call this only once the copy from before a sync has been merged."""
+    """Renews the copy. If a sync has run since the last copy, merge that copy first."""
     folder = folder_of(col.path)
     usn = read_marks(folder).usn
     update_marks(

@@ -1,6 +1,7 @@
-"""The date that each card had when its preset was switched on, which stopping gives back.
+"""Stores the date that each card had when its preset was switched on, for stopping to restore.
 
-Rollback records cannot tell that alone: old ones are deleted, and each computer has only its own.
+Rollback records are not enough for that, because old ones are deleted and each computer has only
+its own.
 """
 
 import io
@@ -19,16 +20,19 @@ _VERSION = 1
 
 @dataclass(frozen=True, kw_only=True)
 class FirstDates:
-    """One entry a card, sorted by id."""
+    """Each array has one entry for each card, in order of id."""
 
     id: Array
     due: Array
     interval: Array
-    logged_ms: Array  # The time of the card's last row in the log, or 0.
+    logged_ms: Array  # This is the time of the card's last row in the log, or 0 if it had none.
 
 
 def load_first_dates(folder: Path, *, created: int) -> FirstDates:
-    """`created` is the collection's creation time. Another collection's file counts as empty."""
+    """Returns the stored dates. A missing or damaged file counts as empty.
+
+    `created` is the collection's creation time. Another collection's file also counts as empty.
+    """
     names = [column.name for column in fields(FirstDates)]
     with (
         suppress(FileNotFoundError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
@@ -41,7 +45,7 @@ def load_first_dates(folder: Path, *, created: int) -> FirstDates:
 
 
 def add_first_dates(folder: Path, dates: FirstDates, *, created: int) -> None:
-    """The new entries replace any earlier ones for the same cards."""
+    """Stores the dates, replacing any earlier entries for the same cards."""
     both = joined([dates, load_first_dates(folder, created=created)])
     _ids, rows = np.unique(both.id, return_index=True)
     content = io.BytesIO()

@@ -1,4 +1,4 @@
-"""Our folder beside the collection, for what stays on this computer."""
+"""Manages our folder beside the collection, which holds the files that are not synced."""
 
 import json
 import os
@@ -21,7 +21,10 @@ def folder_of(collection: str | Path) -> Path:
 
 
 def has_our_files(collection: str | Path) -> bool:
-    """Whether we ever wrote to it. The command stores no settings, and a sync may remove them."""
+    """Returns whether our files show that we have ever written to this collection.
+
+    The settings cannot tell us that: the command line stores none, and a sync may remove them.
+    """
     return any((folder_of(collection) / name).exists() for name in ("rollback", "marks.json"))
 
 
@@ -40,7 +43,7 @@ def making(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def cleaning_up_on_failure(folder: Path) -> Iterator[None]:
-    """Removes what was added to the folder meanwhile, and the folder too if it is new."""
+    """If the block fails, removes what it added to the folder, and the folder too if it is new."""
     before = set(folder.rglob("*"))
     with making(folder):
         try:
@@ -54,7 +57,7 @@ def cleaning_up_on_failure(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def scratch_in(folder: Path) -> Iterator[Path]:
-    """For files that are moved into the folder once they are complete."""
+    """Yields a temporary folder, for files that move into `folder` once they are complete."""
     with (
         making(folder),
         tempfile.TemporaryDirectory(_UNFINISHED, dir=folder, ignore_cleanup_errors=True) as scratch,
@@ -63,13 +66,13 @@ def scratch_in(folder: Path) -> Iterator[Path]:
 
 
 def remove_if_possible(path: Path) -> None:
-    """For cleaning up after a write. A file that is locked now goes after the next one."""
+    """Deletes a file if it can. A locked file is left for the clean-up after the next write."""
     with suppress(OSError):
         path.unlink()
 
 
 def remove_unfinished(folder: Path) -> None:
-    """What a crash left behind."""
+    """Deletes the temporary folders that a crash left behind."""
     for scratch in folder.glob(f"*{_UNFINISHED}"):
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -85,7 +88,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def read_cache(path: Path, version: int, parse: Callable[[Json], Value]) -> Value | None:
-    """None if the file is missing, of another version or damaged in any way."""
+    """Returns the parsed file, or None if it is missing, of another version or damaged."""
     try:
         stored = json.loads(path.read_bytes())
         return parse(stored) if stored["version"] == version else None

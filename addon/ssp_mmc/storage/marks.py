@@ -1,4 +1,7 @@
-"""What this computer remembers about a collection, in a file beside it. Needs no numpy."""
+"""Stores the marks: what this computer remembers about a collection, in a file beside it.
+
+This module needs no numpy.
+"""
 
 import threading
 from contextlib import suppress
@@ -15,12 +18,14 @@ _lock = threading.Lock()
 
 @dataclass(frozen=True, kw_only=True)
 class Marks:
-    usn: int | None = None  # Answers that were synced from here on may still need our interval.
-    checked_ms: int = 0  # The log was searched this far for Anki's own rescheduling.
-    backed_up: str = ""  # The collection file of which we last made a backup.
-    scripts_lost: int = 0  # How often a sync has brought back an outdated phone script.
-    has_mentioned_phone: bool = False  # Whether we have told the user about that.
-    # The rest is a copy of our part of the config, which a sync may replace.
+    # Answers that were synced with this `usn` or a later one may still need our interval.
+    usn: int | None = None
+    checked_ms: int = 0  # We have searched the log up to this time for Anki's own rescheduling.
+    backed_up: str = ""  # This identifies the collection file that we last backed up.
+    scripts_lost: int = 0  # This counts the syncs that brought back an outdated phone script.
+    has_mentioned_phone: bool = False  # This says whether we have told the user about those syncs.
+    # The remaining fields copy our part of the config, which a sync may replace. See
+    # `config_copy.py`.
     collection: str = ""
     last_sync_ms: int = 0
     settings: Json = field(default_factory=dict)
@@ -33,7 +38,11 @@ def read_marks(folder: Path) -> Marks:
 
 
 def update_marks(folder: Path, **changes: Any) -> None:
-    """A full disk or a locked file must not fail a write that has already been committed."""
+    """Saves the changes if it can.
+
+    Errors are ignored, because a full disk or a locked file must not fail a write to the collection
+    that has already been committed.
+    """
     with _lock, suppress(OSError):
         marks = read_marks(folder)
         if (changed := replace(marks, **changes)) != marks:

@@ -1,4 +1,8 @@
-"""The collection's one custom scheduling script, which may be somebody else's. Needs no numpy."""
+"""Installs and removes our phone script.
+
+A collection has only one custom scheduling script, and that script may be somebody else's. This
+module needs no numpy.
+"""
 
 import hashlib
 import re
@@ -17,7 +21,7 @@ _VERSION = 3
 
 class PhoneScript(NamedTuple):
     body: str  # This is empty if no preset needs a script.
-    inputs: str  # A digest of the settings and decks that it was made for.
+    inputs: str  # This is a digest of the settings and decks that the script was made for.
     expires: int  # In seconds since 1970.
 
 
@@ -34,7 +38,7 @@ def check_phones_possible(col: Collection) -> None:
 
 
 def installed_header(col: Collection) -> str:
-    """The script's first line. It is empty unless the script is ours, and unedited."""
+    """Returns the script's first line if the script is ours and unedited, and otherwise ""."""
     header, _newline, body = col.get_config(_KEY, "").strip().partition("\n")
     is_ours = header.startswith(_OPENING) and header.split()[-1] == _checksum(body)
     return header if is_ours else ""
@@ -46,14 +50,15 @@ def expiry_of(header: str) -> int:
 
 
 def update_script(col: Collection, script: PhoneScript) -> None:
-    """Leaves a script that another computer has made from the same inputs.
+    """Installs the script, unless the installed one has the same inputs and lasts as long.
 
-    Each computer fits its own models, so their scripts differ a little. They would otherwise
-    replace each other's script after every sync.
+    Each computer fits its own models, so their scripts differ a little. If we compared the scripts
+    themselves, computers would replace each other's script after every sync.
     """
     header = installed_header(col)
     is_current = f" for {script.inputs} " in header and expiry_of(header) >= script.expires
-    # Any write would take Redo away, and the step that was undone has brought its own script back.
+    # While Redo is available we write nothing, because any write would take Redo away. Undoing a
+    # step has already brought back the script from before that step.
     if is_current or col.undo_status().redo:
         return
     if not script.body:

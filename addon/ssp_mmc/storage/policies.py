@@ -1,4 +1,4 @@
-"""Fitted models and solved policies, on disk. Any of them can be made again."""
+"""Caches fitted models and solved policies on disk. Any of them can be computed again."""
 
 import hashlib
 import json
@@ -26,14 +26,17 @@ Value = TypeVar("Value")
 
 
 class AmountStudied(NamedTuple):
-    """How much a preset had been studied, on a day."""
+    """How much a preset had been studied by a given day."""
 
     day: int
     cards: int
     answers: int
 
     def is_near(self, then: "AmountStudied") -> bool:
-        """Entries last for a while, so that dates hold from day to day."""
+        """Returns whether a cache entry that was made at `then` is still recent enough to use.
+
+        Entries are kept for a while, so that due dates do not shift from day to day.
+        """
         return (
             0 <= self.day - then.day < _RENEWAL_DAYS
             and abs(self.cards - then.cards) <= max(then.cards // 25, 20)
@@ -42,10 +45,13 @@ class AmountStudied(NamedTuple):
 
 
 class PolicyStore:
-    """Holds new entries in memory until `save`. Asked without an extent, any age will do."""
+    """A cache that holds new entries in memory until `save` is called.
+
+    The look-ups take `now`, the amount studied so far. If it is None, an entry of any age will do.
+    """
 
     def __init__(self, *folders: Path) -> None:
-        """It looks in each, and saves to the first."""
+        """The store looks for entries in all the folders, and saves to the first by default."""
         self._folders = folders
         self._entries: dict[tuple[str, str], Json] = {}
         self._policies: dict[str, tuple[Policies, Json]] = {}
@@ -69,7 +75,7 @@ class PolicyStore:
         name = "policies", preset.key
         if known := self._policies.get(preset.key + inputs):
             policies, entry = known
-            if entry:  # what was asked for last is what gets saved
+            if entry:  # A preset has one file, which gets the policies that were requested last.
                 self._entries[name] = entry
                 self._unsaved.add(name)
             return policies
@@ -85,7 +91,10 @@ class PolicyStore:
     def vote(
         self, preset: Preset, now: AmountStudied | None
     ) -> tuple[Policies, AmountStudied] | None:
-        """Policies whose vote still holds, after a change of slider, budget or priorities."""
+        """Returns stored policies whose vote still holds, with the amount studied at that vote.
+
+        A vote survives a change of the balance slider, the time budget or the priorities.
+        """
 
         def parse(stored: Json) -> tuple[Policies, AmountStudied]:
             policies = Policies.from_json(stored, preset.settings, preset.baseline)
@@ -101,12 +110,15 @@ class PolicyStore:
         self._policies[preset.key + inputs] = policies, self._entries["policies", preset.key]
 
     def save(self, folder: Path | None = None) -> None:
-        """To the first folder, all that it lacks; to another, all that is new."""
+        """Writes the entries that the store's first folder lacks.
+
+        If `folder` is given, they are written there instead, and still count as unsaved.
+        """
         for kind, key in list(self._unsaved):
             name = kind, key
             if not folder:
                 self._unsaved.discard(name)
-            # Without room to store it, it is made again next time.
+            # An entry that cannot be written is computed again next time.
             with suppress(OSError):
                 write_cache(
                     (folder or self._folders[0]) / kind / f"{key}.json",
@@ -147,11 +159,13 @@ class PolicyStore:
 
 def _fit_inputs(preset: Preset) -> str:
     options = preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs
-    return _digest(*options, preset.settings.fallbacks)  # a new shortfall calls for a new fit
+    # The fallbacks are an input because the models must be fitted again when one is added.
+    return _digest(*options, preset.settings.fallbacks)
 
 
 def _policy_inputs(preset: Preset, settings: Settings) -> str:
-    # As they come back from storage, where 1 and 1.0 are the same.
+    # Every number becomes a float, so that 1 and 1.0 give the same digest, whichever of them comes
+    # back from storage.
     chosen = json.loads(json.dumps(asdict(settings)), parse_int=float)
     return _digest(_fit_inputs(preset), chosen, preset.baseline, preset.own_steps)
 

@@ -1,4 +1,4 @@
-"""Format 1 of the settings, which release 1.0.0 kept under a key of each preset."""
+"""Reads format 1 of the settings, which release 1.0.0 kept under a key of each preset."""
 
 from contextlib import suppress
 
@@ -13,10 +13,10 @@ _DEFAULT_PRESET = 1  # An import never replaces this preset.
 
 
 def presets_with_own_settings(col: Collection) -> list[DeckConfigDict]:
-    """Leaves out the settings that arrived in somebody else's shared deck.
+    """Returns the presets that hold settings, unless those came in somebody else's shared deck.
 
-    An import creates its decks anew, and a deck's id is its time of creation. So settings are the
-    user's own if a deck that uses them is older than they are.
+    An import creates its decks anew, and a deck's id is its time of creation. So the settings are
+    the user's own if a deck that uses the preset is older than the settings.
     """
 
     def is_own(config: DeckConfigDict) -> bool:
@@ -30,12 +30,12 @@ def presets_with_own_settings(col: Collection) -> list[DeckConfigDict]:
 
 
 def entry_from_preset(config: DeckConfigDict) -> Json:
-    """Returns the settings in today's format. If they cannot be read, the entry is empty."""
+    """Returns the settings as an entry in the present format, or {} if they cannot be read."""
     saved_ms = config["mod"] * 1000
     with suppress(TypeError, KeyError, ValueError):
         chosen = dict(config[PRESET_KEY])
         if chosen.pop("version") == 1:
-            for fitted in ("fitted_parameters", "fitted_answers"):  # These are fitted again.
+            for fitted in ("fitted_parameters", "fitted_answers"):  # The model is fitted again.
                 chosen.pop(fitted, None)
             on_ms = int(chosen.pop("enabled_at_ms", 0))
             if chosen.get("enabled"):

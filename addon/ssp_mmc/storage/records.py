@@ -1,6 +1,6 @@
-"""Rollback records: the dates and settings from before each operation of ours.
+"""Stores rollback records, which hold the dates and settings from before each of our operations.
 
-A record never changes. `applied.py` says whether it is applied.
+A record never changes. `applied.py` keeps track of whether it is applied.
 """
 
 import io
@@ -28,18 +28,20 @@ from .folder import remove_if_possible, remove_unfinished, write_atomically
 from .settings_json import settings_from_json, settings_to_json
 
 _VERSION = 2
-MOST_RECORDS = 20  # of each kind, so that automatic ones never push out the user's own
+# This many automatic records are kept, and this many that the user asked for. They are counted
+# apart so that automatic ones never push out the user's own.
+MOST_RECORDS = 20
 
 
 @dataclass(frozen=True)
 class Record:
-    """Its file is named ID-KIND.npz."""
+    """A rollback record, whose file is named ID-KIND.npz."""
 
     path: Path
 
     @property
     def id(self) -> int:
-        """When it was made, in milliseconds."""
+        """The id is the time when the record was made, in milliseconds."""
         return int(self.path.name.split("-")[0])
 
     @property
@@ -47,12 +49,15 @@ class Record:
         return "automatic" in self.path.name
 
     def summary(self) -> tuple[str, int]:
-        """The plan's title, and how many cards it moved."""
+        """Returns the plan's title, and how many cards the plan moved."""
         with self._opened() as stored:
             return str(stored["title"]), int(stored["count"])
 
     def moves(self, created: int) -> Moves:
-        """`created` is the collection's creation time, from which its day numbers count."""
+        """Returns the recorded moves, and refuses a record from another collection.
+
+        `created` is the collection's creation time, from which its day numbers count.
+        """
         with self._opened() as stored:
             if stored["created"] != created:
                 raise UserError(_("That rollback record belongs to another collection."))
@@ -68,7 +73,7 @@ class Record:
             }
 
     def sessions(self) -> tuple[str, ...]:
-        """The exams for which it built one."""
+        """Returns the keys of the exams for which the operation built a session."""
         with self._opened() as stored:
             return tuple(json.loads(str(stored.get("sessions", "[]"))))
 
@@ -133,7 +138,7 @@ def applied_records(col: Collection, folder: Path) -> list[Record]:
 
 
 def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChange]:
-    """Format 1 names the exams that a plan was for, but not their preset."""
+    """Rebuilds the settings changes of a format 1 record, which names exams but no presets."""
     named = {(exam["search"], exam["date"]) for exam in stored}
     exams = [e for preset in presets for e in preset.settings.exams if (e.search, e.date) in named]
     removals = presets.changes(lambda preset: preset.settings.without_exams(exams))
@@ -141,7 +146,10 @@ def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChan
 
 
 def dates_before(records: Sequence[Record], cards: CardRows, *, created: int) -> Array:
-    """Takes each card's date back through these records, newest first, while it holds theirs."""
+    """Returns the due date that each card had before these records, which come newest first.
+
+    A record's move is taken back only if the card is on the date that the record gave it.
+    """
     due = cards.due.copy()
     for record in records if due.size else ():
         moves = record.moves(created)

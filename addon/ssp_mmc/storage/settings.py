@@ -1,7 +1,8 @@
-"""Each preset's settings, under one key of the collection's config. Needs no numpy.
+"""Stores each preset's settings, under one key of the collection's config.
 
-The config never leaves in a shared deck, and Anki can undo a change to it. A sync replaces it
-whole, so each choice carries its time, and `merge_settings` puts back the later ones.
+We use the config because it is never exported with a shared deck, and because Anki can undo a
+change to it. A sync replaces the whole config, so each choice carries its time, and
+`merge_settings` puts back the later ones.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -23,11 +24,12 @@ from .settings_json import FALLBACKS_KEY, settings_from_json, settings_to_json
 
 SETTINGS_KEY = "sspMmc"
 _VERSION = 3
-_MOST_SWITCHES = 20  # This must be even, so that the first one kept is a switch on.
-# Switching on or off decides these afresh, whatever another computer has made of them meanwhile.
+_MOST_SWITCHES = 20  # This must be even, so that the first time that is kept is a switch on.
+# Switching on or off counts as choosing these again, so it overrides any earlier change that
+# another computer has made to them.
 _CHOSEN_WITH_A_SWITCH = {"switched_ms", "former_steps", FALLBACKS_KEY}
 
-Entries = dict[str, Json]  # By preset id. `choices.py` describes an entry.
+Entries = dict[str, Json]  # The keys are preset ids. `choices.py` describes an entry.
 
 
 class NewerFormatError(UserError):
@@ -36,10 +38,11 @@ class NewerFormatError(UserError):
 
 class StoredSettings(NamedTuple):
     chosen: Settings = Settings()
-    switched_ms: tuple[int, ...] = ()  # When the user switched on, off, on again and so forth.
-    saved_ms: int = 0  # When they last changed any setting.
-    steps_chosen_ms: int = 0  # When they last chose for or against fewer steps.
-    fault: UserError | None = None  # Why the settings could not be read.
+    # These are the times when the user switched on, off, on again and so forth.
+    switched_ms: tuple[int, ...] = ()
+    saved_ms: int = 0  # This is when any setting last changed.
+    steps_chosen_ms: int = 0  # This is when the user last chose for or against fewer steps.
+    fault: UserError | None = None  # This says why the settings could not be read.
 
 
 def is_in_use(col: Collection) -> bool:
@@ -47,7 +50,11 @@ def is_in_use(col: Collection) -> bool:
 
 
 def load_settings(col: Collection, preset_ids: Iterable[int] = ()) -> dict[int, StoredSettings]:
-    """Returns them by preset id. If nothing can be read, each of `preset_ids` gets the fault."""
+    """Returns the stored settings by preset id.
+
+    If the settings cannot be read at all, each of `preset_ids` gets default settings with the error
+    as their `fault`.
+    """
     try:
         entries = _entries(col)
     except UserError as error:
@@ -56,7 +63,7 @@ def load_settings(col: Collection, preset_ids: Iterable[int] = ()) -> dict[int, 
 
 
 def stored_entries(col: Collection) -> Entries:
-    """There are none if the settings are damaged, or come from a newer release."""
+    """Returns the raw entries, or none if the settings are damaged or from a newer release."""
     with suppress(UserError):
         return _entries(col)
     return {}
@@ -69,17 +76,20 @@ def store_changes(
     entries = _writable_entries(col)
     for preset_id, change in changes.items():
         key = str(preset_id)
-        entries[key] = _changed(entries.get(key), change, automatic=automatic)
+        entries[key] = _changed_entry(entries.get(key), change, automatic=automatic)
     _save(col, entries, undoable=True)
 
 
 def merge_settings(col: Collection, known: Entries) -> bool:
-    """Puts back the choices in `known` that are later than the stored ones. Says if any were."""
+    """Puts back the choices in `known` that are later than the stored ones.
+
+    Returns whether that changed anything.
+    """
     with suppress(NewerFormatError):
         stored = _writable_entries(col)
         entries = known | stored
         for key in known.keys() & stored.keys():
-            with suppress(UserError), _naming_damage():
+            with suppress(UserError), _reporting_damage():
                 entries[key] = merged(known[key], stored[key])
         if entries != stored:
             write(col, lambda: _save(col, entries, undoable=False))
@@ -91,7 +101,7 @@ def save_in_present_format(col: Collection) -> None:
     _save(col, _entries(col), undoable=False)
 
 
-def _changed(entry: Json | None, change: SettingsChange, *, automatic: bool) -> Json:
+def _changed_entry(entry: Json | None, change: SettingsChange, *, automatic: bool) -> Json:
     now_ms = int_time(1000)
     if entry is None:
         entry = {"chosen": {}, "changed_ms": {}}
@@ -113,7 +123,7 @@ def _changed(entry: Json | None, change: SettingsChange, *, automatic: bool) -> 
 
 def _read(entry: Json) -> StoredSettings:
     try:
-        with _naming_damage():
+        with _reporting_damage():
             return StoredSettings(
                 chosen=settings_from_json(_without_contradiction(entry)),
                 switched_ms=tuple(map(int, entry["chosen"].get("switched_ms", ()))),
@@ -125,7 +135,11 @@ def _read(entry: Json) -> StoredSettings:
 
 
 def _without_contradiction(entry: Json) -> Json:
-    """One computer may raise the retention floor above the ceiling that another has lowered."""
+    """Returns the entry's choices, with a retention floor that is not above the ceiling.
+
+    One computer may raise the floor above a ceiling that another has lowered. Both bounds then take
+    the value that was chosen later.
+    """
     bounds = ("retention_floor", "retention_ceiling")
     floor, ceiling = (entry["chosen"].get(name, getattr(Settings, name)) for name in bounds)
     if floor <= ceiling:
@@ -135,10 +149,10 @@ def _without_contradiction(entry: Json) -> Json:
 
 
 def _entries(col: Collection) -> Entries:
-    """Reads any released format, and returns today's."""
+    """Reads the settings in any released format, and returns them in the present one."""
     in_presets = {str(own["id"]): entry_from_preset(own) for own in presets_with_own_settings(col)}
     stored = col.get_config(SETTINGS_KEY, {"version": _VERSION, "presets": {}})
-    with _naming_damage():
+    with _reporting_damage():
         if stored["version"] > _VERSION:
             message = _("These settings come from a newer SSP-MMC. Update the add-on.")
             raise NewerFormatError(message)
@@ -149,7 +163,7 @@ def _entries(col: Collection) -> Entries:
 
 
 def _from_format_2(entry: Json) -> Json:
-    """Format 2 has one time for all of a preset's choices."""
+    """Converts an entry from format 2, which has one time for all of a preset's choices."""
     with suppress(TypeError, KeyError):
         chosen = entry["chosen"] | {"switched_ms": entry["switched_ms"]}
         return {"chosen": chosen, "changed_ms": {ALL_OTHERS: entry["saved_ms"]}}
@@ -157,7 +171,11 @@ def _from_format_2(entry: Json) -> Json:
 
 
 def _writable_entries(col: Collection) -> Entries:
-    """Damaged settings may be replaced, but those of a newer release never are."""
+    """Returns the entries for a write to start from.
+
+    Damaged settings count as empty, so the write replaces them. Settings from a newer release raise
+    an error, so they are never replaced.
+    """
     try:
         return _entries(col)
     except NewerFormatError:
@@ -171,7 +189,7 @@ def _save(col: Collection, entries: Entries, *, undoable: bool) -> None:
 
 
 @contextmanager
-def _naming_damage() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except (TypeError, KeyError, ValueError, AttributeError) as error:

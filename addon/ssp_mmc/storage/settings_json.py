@@ -8,7 +8,7 @@ from ..json_object import Json, with_tuples
 from ..memory.step_options import StepOptions
 from ..settings import Break, Exam, FirstExamForecast, FirstForecast, Priority, Settings
 
-FALLBACKS_KEY = "doubts"  # The name under which `Settings.fallbacks` is stored.
+FALLBACKS_KEY = "doubts"  # `Settings.fallbacks` is stored under this name.
 
 Part = TypeVar("Part", Settings, Priority, Exam, FirstExamForecast, Break, FirstForecast)
 
@@ -22,7 +22,7 @@ def settings_to_json(settings: Settings) -> Json:
 
 
 def settings_from_json(stored: Json) -> Settings:
-    """Passes over any field that this release does not know."""
+    """Builds the settings, and ignores any field that this release does not know."""
     parts = dict(stored)
     parts["priorities"] = [_built(Priority, row) for row in parts.get("priorities", ())]
     parts["exams"] = [_exam_from_json(row) for row in parts.get("exams", ())]
