@@ -1,23 +1,23 @@
 import os
 import shutil
+from contextlib import suppress
 from functools import partial
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from devices import connected
+from in_anki.quick_votes import FOLDER_VARIABLE, ONE_MODEL_VARIABLE, speed_up
 from in_anki.sync_server import sync_server
 from learners import read_learners
 from real_anki import SHARED, real_collection, student_collection
 from sample_collection import SampleCollection
 from ssp_mmc.anki_io import yielding
-from ssp_mmc.calibration.vote import hold_vote
+from ssp_mmc.operations import solve
 from ssp_mmc.operations.solve import policy_of
 
 
@@ -26,24 +26,35 @@ def _own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
 
 
+@pytest.fixture(scope="session")
+def made_once(tmp_path_factory):
+    """Returns a folder that `fill` fills, once for all of the test run's processes."""
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def folder(name, fill=lambda _folder: None):
+        if not (common / name).exists():
+            unfinished = tmp_path_factory.mktemp("unfinished")
+            fill(unfinished)
+            with suppress(OSError):  # Another process may have been quicker.
+                unfinished.rename(common / name)
+        return common / name
+
+    return folder
+
+
 @pytest.fixture(autouse=True, scope="session")
-def _each_vote_once():
-    """A vote takes seconds and depends on its arguments alone, and many tests hold the same one."""
-    votes = {}
-
-    def remembered(problem, cards):
-        columns = [
-            np.asarray(part).tobytes() for part in vars(cards).values() if part is not cards.states
-        ]
-        states = [np.asarray(state).tobytes() for state in cards.states.values()]
-        key = replace(problem, settings=problem.settings.vote_inputs()), *columns, *states
-        if key not in votes:
-            votes[key] = hold_vote(problem, cards)
-        return votes[key]
-
+def _each_vote_once(made_once):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("ssp_mmc.calibration.calibrate.hold_vote", remembered)
+        patch.setenv(FOLDER_VARIABLE, str(made_once("votes", lambda new: (new / "made").touch())))
+        speed_up(solve)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _models_that_vote(request, monkeypatch):
+    needs_all = request.node.get_closest_marker("every_model")
+    monkeypatch.setenv(ONE_MODEL_VARIABLE, "" if needs_all else "yes")
 
 
 @pytest.fixture
@@ -86,40 +97,35 @@ def shared():
     return SHARED
 
 
-@pytest.fixture(scope="session")
-def _real_collections(shared, tmp_path_factory):
-    return tmp_path_factory.mktemp("real")
-
-
 @pytest.fixture
-def real(_real_collections, tmp_path):
+def real(shared, made_once, tmp_path):
     """Gives a fresh collection from one of the real logs."""
 
     def make(log, fsrs=True):
-        original = _real_collections / f"{log}-{fsrs}.anki2"
-        if not original.exists():
-            real_collection(log, original, *["--fsrs"] * fsrs)
-        return shutil.copyfile(original, tmp_path / original.name)
+        name = f"{log}-{fsrs}.anki2"
+        options = ["--fsrs"] * fsrs
+        folder = made_once(name, lambda folder: real_collection(log, folder / name, *options))
+        return shutil.copyfile(folder / name, tmp_path / name)
 
     return make
 
 
 @pytest.fixture
-def student(_real_collections, tmp_path):
+def student(shared, made_once, tmp_path):
     """Gives the busy student, with every preset's policy stored but nothing switched on."""
 
     def make(name="student", fsrs=True):
-        original = _real_collections / f"student-{fsrs}" / "collection.anki2"
-        if not original.exists():
-            original.parent.mkdir()
-            made = SampleCollection(student_collection(original))
+        def fill(folder):
+            made = SampleCollection(student_collection(folder / "collection.anki2"))
             made.col.set_config("fsrs", fsrs)
             view = made.view()
             for preset in view.presets_with_cards():
                 policy_of(view, preset)
             view.store.save()
             made.close()
-        return SampleCollection(shutil.copytree(original.parent, tmp_path / name) / original.name)
+
+        folder = shutil.copytree(made_once(f"student-{fsrs}", fill), tmp_path / name)
+        return SampleCollection(folder / "collection.anki2")
 
     return make
 

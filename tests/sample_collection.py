@@ -272,7 +272,8 @@ class SampleCollection:
     def buttons(self, card_id, buttons=None):
         """Anki's states for the card, changed as the reviewer's hook changes them."""
         states = self.col._backend.get_scheduling_states(card_id)
-        states.current.custom_data = self.col.get_card(card_id).custom_data
+        if custom_data := self.col.get_card(card_id).custom_data:
+            states.current.custom_data = custom_data
         buttons = buttons or AnswerButtons.ready_made(self.view())
         set_days(states, buttons.intervals(card_id, step_days(states)))
         return states

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 import pytest
-from ssp_mmc.scheduling import backlog
 
 from sample_collection import Row
+from ssp_mmc.dates import backlog
 from ssp_mmc.errors import UserError
 from ssp_mmc.operations.apply import apply_plan
 from ssp_mmc.operations.reschedule import plan_backlog

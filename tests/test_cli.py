@@ -160,9 +160,10 @@ def test_a_file_that_another_program_has_locked_is_named(refusal, collection, lo
 def on_a_small_disk(collection, folder, spare_kb, then=":"):
     """Applies there. Returns the message, and copies what is left on the disk to `folder`."""
     size = collection.stat().st_size // 1024 + spare_kb
+    # Any plan that moves cards will do, and this goal needs no vote.
     script = (
         f'mount -t tmpfs -o size={size}k none "$2" && cp "$1" "$2/c.anki2" && {then} && '
-        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" --apply; cp -r "$2" "$2.left"; }'
+        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" --goal target --apply; cp -r "$2" "$2.left"; }'
     )
     folder.mkdir()
     command = ["unshare", "-rm", "sh", "-c", script, "-", collection, folder, sys.executable]

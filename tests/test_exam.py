@@ -13,16 +13,18 @@ from ssp_mmc.anki_io.session_decks import cards_in, session_decks
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.operations.exam import plan_taking_over, start_session, status_of, tidy_exams
+from ssp_mmc.operations.exam import plan_exam_upgrade, start_session, status_of, tidy_exams
 from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.report.exam_view import exam_advice
 from ssp_mmc.research.comparison import compare_for_exam
 from ssp_mmc.simulation.cards import SimulatedCards
-from ssp_mmc.simulation.world import Limits, World
+from ssp_mmc.simulation.world import DailyLimits, World
 
 CARDIO = "deck:Step1::Cardio"
 MISSED = {3, 4, 11}
-WORLD = World(graded_learner(), SimulatedCards.of_new(2000, per_day=25), 120, Limits(minutes=25))
+WORLD = World(
+    graded_learner(), SimulatedCards.of_new(2000, per_day=25), 120, DailyLimits(minutes=25)
+)
 
 
 @pytest.fixture
@@ -178,6 +180,7 @@ def test_a_rebuild_on_a_phone_finds_the_weakest_cards(sample, deck, search):
     assert np.mean(reviews) < np.mean(list(recall.values()))
 
 
+@pytest.mark.every_model
 @pytest.mark.parametrize("days", [30, 7, 1])
 def test_the_advice_is_the_planners_own_figure(real, days):
     sample = SampleCollection(real("long"))
@@ -196,7 +199,7 @@ def test_an_exam_of_release_1_goes_on_and_its_cards_return_without_a_surge(relea
             exam["date"] = str(date.today() + timedelta(20))
         release_1.col.decks.update_config(config)
     view = release_1.view()
-    plan = release_1.apply(plan_taking_over(view, view.presets.exams[0]), automatic=True)
+    plan = release_1.apply(plan_exam_upgrade(view, view.presets.exams[0]), automatic=True)
     assert len(plan.moves)
     assert (plan.due_after <= plan.due_before + 5).all()
     assert release_1.view().presets.exams[0].promise
@@ -219,6 +222,7 @@ def with_all_dates_set_by_hand(col):
 
 
 @pytest.mark.slow
+@pytest.mark.every_model
 @pytest.mark.parametrize(
     ("search", "prepare"),
     [
@@ -242,6 +246,7 @@ def test_a_small_deck_gets_what_was_promised_with_missed_days(sample, deck):
 
 
 @pytest.mark.slow
+@pytest.mark.every_model
 def test_a_month_of_rebuilding_on_a_phone_gets_most_of_the_gain(student):
     sample = student()
     sample.switch_on()
@@ -275,6 +280,7 @@ def check_promise(sample, *, days, minutes, search):
     assert achieved > promised.recall_without_plan
 
 
+@pytest.mark.every_model
 @pytest.mark.parametrize("uses_the_button", [True, False])
 def test_a_student_who_ignores_the_button_is_told_within_three_days(student, uses_the_button):
     sample = student()

@@ -3,23 +3,28 @@
 import shutil
 import time
 import zipfile
+from contextlib import closing
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pytest
 
-from real_anki import AnkiHome, build_for_this_machine
+from real_anki import AnkiHome, RunningAnki, build_for_this_machine
 from run import ANKI_VERSIONS, program
 from sample_collection import Row, SampleCollection, learned, random_history
+from ssp_mmc.calibration.bundled import bundled_policy
 from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.memory.model import State
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import DAY_SECONDS
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.answer import AnswerButtons
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.phones import wanted_script
 from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer, states_at
+from ssp_mmc.settings import Settings, SettingsChange
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.phone_script import update_script
 
@@ -27,11 +32,15 @@ MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
 
 @pytest.fixture(scope="session")
-def addon(tmp_path_factory):
-    return build_for_this_machine(tmp_path_factory.mktemp("dist"))
+def addon(made_once):
+    return next(made_once("dist", build_for_this_machine).glob("*.ankiaddon"))
 
 
-@pytest.fixture(scope="session", params=ANKI_VERSIONS)
+# All tests of one version run in one process, so that they can share an Anki that is running.
+VERSIONS = [pytest.param(own, marks=pytest.mark.xdist_group(own)) for own in ANKI_VERSIONS]
+
+
+@pytest.fixture(scope="session", params=VERSIONS)
 def installed(request, addon, tmp_path_factory):
     assert program(f"anki-{request.param}").exists(), "run the tests with tools/run.py"
     home = AnkiHome(tmp_path_factory.mktemp("anki"), request.param)
@@ -41,7 +50,7 @@ def installed(request, addon, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def studied(installed, tmp_path_factory):
-    """Homes with a collection whose policy is stored already, as a vote takes seconds."""
+    """Homes with numpy unpacked, and a collection whose policy is stored already."""
 
     @cache
     def make(fsrs):
@@ -49,8 +58,8 @@ def studied(installed, tmp_path_factory):
         sample = SampleCollection(folder / "made.anki2", fsrs)
         sample.add_studied(400)
         sample.add_many([([*learned(200), Row(190), Row(100, interval=100)], {"due": -200})] * 20)
-        sample.options(reviewOrder=4)  # longest intervals first, where the schedulers differ most
-        home = installed.copy(folder / "home", sample.close())
+        sample.options(reviewOrder=4)  # Longest intervals first, where the schedulers differ most.
+        home = (installed if fsrs else make(True)).copy(folder / "home", sample.close())
         home.play("windows.look_at_the_forecast")
         return home
 
@@ -59,7 +68,33 @@ def studied(installed, tmp_path_factory):
 
 @pytest.fixture
 def home(studied, tmp_path):
+    """For scenes that need an Anki of their own: they restart it, or change it for good."""
     return lambda fsrs=True: studied(fsrs).copy(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def running(studied, tmp_path_factory):
+    with closing(
+        RunningAnki(studied(True).copy(tmp_path_factory.mktemp("running") / "home"))
+    ) as anki:
+        yield anki
+
+
+@pytest.fixture
+def play(running, studied, tmp_path):
+    """Plays a scene in the running Anki, in a new profile with a copy of this collection."""
+
+    def in_new_profile(scene, collection=None, **arguments):
+        source = collection or studied(True).collection
+        target = running.home.base / tmp_path.name / "collection.anki2"
+        if not target.exists():
+            target.parent.mkdir()
+            shutil.copyfile(source, target)
+            if folder_of(source).exists():
+                shutil.copytree(folder_of(source), folder_of(target))
+        return running.play(scene, in_profile=tmp_path.name, **arguments)
+
+    return in_new_profile
 
 
 @pytest.mark.parametrize("fsrs", [True, False])
@@ -70,20 +105,17 @@ def test_apply_undo_restart_and_roll_back(home, fsrs):
 
 
 @pytest.mark.parametrize("fsrs", [True, False])
-def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
-    assert home(fsrs).play("reviewing.passes_save_the_interval_that_the_button_shows") is None
+def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
+    scene = "reviewing.passes_save_the_interval_that_the_button_shows"
+    assert play(scene, studied(fsrs).collection) is None
 
 
 @pytest.mark.parametrize(
     "scene",
     [
-        "installing.idle",
-        "installing.disabling_removes_the_phone_script",
         "reviewing.again_keeps_ankis_step_and_one_undo_takes_it_back",
         "reviewing.a_key_press_before_the_buttons_gets_our_interval",
         "reviewing.an_imported_collection_gets_our_intervals",
-        "reviewing.our_failure",
-        "reviewing.private_name_gone",
         "reviewing.graded_now",
         "rescheduling.each_backlog_tool_applies_and_rolls_back",
         "rescheduling.an_exam_shows_on_the_deck_screen_and_starts_a_session",
@@ -99,20 +131,33 @@ def test_passes_save_the_interval_that_the_button_shows(home, fsrs):
         "windows.the_browser_shows_states_and_reschedules_its_selection",
         "windows.card_info_follows_the_card",
         "windows.the_state_line_shows_only_with_the_answer",
-        "windows.closing_during_work",
         "windows.cancelling_a_report_leaves_the_page_empty",
-        "windows.by_keyboard",
         "windows.not_now_leaves_everything_off_on_every_page",
         "windows.fewer_steps_are_written_when_ticked_and_put_back",
         "syncing.applying_offers_a_sync_until_one_succeeds",
-        "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
         "syncing.settings_and_script_return_after_a_phone_replaced_the_config",
         "syncing.cards_that_a_phone_failed_go_home_when_the_exam_ends",
         "syncing.a_phones_preference_outlasts_our_dates_and_a_failed_sync",
-        "syncing.other_reschedulers",
     ],
 )
-def test_scene(home, scene):
+def test_scene(play, scene):
+    assert play(scene) is None
+
+
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "installing.idle",
+        "installing.disabling_removes_the_phone_script",
+        "reviewing.our_failure",
+        "reviewing.private_name_gone",
+        "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
+        "syncing.other_reschedulers",
+        "windows.closing_during_work",
+        "windows.by_keyboard",
+    ],
+)
+def test_scene_in_an_anki_of_its_own(home, scene):
     assert home().play(scene) is None
 
 
@@ -138,65 +183,54 @@ def test_switching_off_needs_no_numpy(home):
     assert anki.play("installing.switch_off_without_numpy") is None
 
 
-def test_an_unticked_deck_with_its_own_retention_stays_off(installed, sample, tmp_path):
+def test_an_unticked_deck_with_its_own_retention_stays_off(installed, play, sample):
     if installed.version == ANKI_VERSIONS[0]:
         pytest.skip("decks have a retention of their own from Anki 25.09")
     deck = sample.col.decks.id("Own retention")
     sample.col.decks.save(sample.col.decks.get(deck) | {"desiredRetention": 85})
     sample.add_studied(150)
     sample.add_studied(150, did=deck)
-    anki = installed.copy(tmp_path / "home", sample.close())
     scene = "windows.an_unticked_deck_with_its_own_retention_stays_off"
-    assert anki.play(scene, deck=deck, profile={"welcomed": False}) is None
+    assert play(scene, sample.close(), deck=deck, profile={"welcomed": False}) is None
 
 
-def test_what_release_2_left_is_put_right(installed, release_2, tmp_path):
-    anki = installed.copy(tmp_path / "home", release_2.close())
-    shutil.copytree(folder_of(release_2.path), folder_of(anki.collection))
-    assert anki.play("installing.what_release_2_left_is_put_right") is None
+def test_what_release_2_left_is_put_right(play, release_2):
+    assert play("installing.what_release_2_left_is_put_right", release_2.close()) is None
 
 
-def test_settings_of_release_1_are_taken_over(installed, release_1, tmp_path):
-    anki = installed.copy(tmp_path / "home", release_1.close())
-    assert anki.play("installing.settings_of_release_1_are_taken_over") is None
+def test_settings_of_release_1_are_taken_over(play, release_1):
+    assert play("installing.settings_of_release_1_are_taken_over", release_1.close()) is None
 
 
-@pytest.mark.parametrize("log", [None, "two-buttons"])
-def test_first_run_then_every_tab(installed, tmp_path, request, log):
-    empty = SampleCollection(tmp_path / "empty.anki2").close()
-    anki = installed.copy(tmp_path / "home", request.getfixturevalue("real")(log) if log else empty)
-    anki.play("windows.first_run", has_cards=bool(log), profile={"welcomed": False})
-    assert anki.play("windows.every_tab_has_a_page", has_cards=bool(log)) is None
+@pytest.mark.parametrize("log", [None, pytest.param("two-buttons", marks=pytest.mark.every_model)])
+def test_first_run_then_every_tab(play, sample, request, log):
+    collection = request.getfixturevalue("real")(log) if log else sample.close()
+    play("windows.first_run", collection, has_cards=bool(log), profile={"welcomed": False})
+    assert play("windows.every_tab_has_a_page", has_cards=bool(log)) is None
 
 
 @pytest.mark.parametrize("scene", ["windows.ways_in", "windows.markup_stays_text"])
-def test_with_markup_in_every_name(installed, sample, tmp_path, scene):
+def test_with_markup_in_every_name(play, sample, scene):
     deck = sample.add_deck(MARKUP)
     sample.add_studied(150)
     cards = sample.add_studied(150, did=deck, text=MARKUP)
     sample.col.tags.bulk_add([sample.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
-    anki = installed.copy(tmp_path / "home", sample.close())
-    assert anki.play(scene, deck=deck, markup=MARKUP) is None
+    assert play(scene, sample.close(), deck=deck, markup=MARKUP) is None
 
 
-def test_results_and_the_self_check(installed, sample, tmp_path):
+def test_results_and_the_self_check(play, sample):
     deck = sample.add_deck(MARKUP)
     sample.add_studied(150, did=deck)
     sample.switch_on(former_steps=StepOptions())
     sample.add_days_of_poor_first_reviews(did=deck)
-    anki = installed.copy(tmp_path / "home", sample.close())
-    shutil.copytree(folder_of(sample.path), folder_of(anki.collection))
     scene = "windows.the_window_opens_on_results_and_offers_the_steps_back"
-    assert anki.play(scene, markup=MARKUP) is None
+    assert play(scene, sample.close(), markup=MARKUP) is None
 
 
-def test_states_equal_those_of_this_anki(installed, sample, tmp_path):
+def test_states_equal_those_of_this_anki(play, sample):
     rng = np.random.default_rng(0)
     sample.add_many([(random_history(rng), {}) for _ in range(600)])
-    assert (
-        installed.copy(tmp_path / "home", sample.close()).play("reviewing.states_equal_ankis")
-        is None
-    )
+    assert play("reviewing.states_equal_ankis", sample.close()) is None
 
 
 @pytest.mark.parametrize(("language", "words"), [("zh_CN", "通过率"), ("zh_TW", "通過率")])
@@ -270,6 +304,47 @@ def test_the_phone_script_gives_the_policys_intervals(sample, tmp_path, version)
     # Hard and Easy give way to Good, and the card's past may hold any of them back.
     assert ((low <= days) & (days <= high))[1].mean() > 0.9
     assert (days[1] <= high[1]).all()
+
+
+@pytest.mark.parametrize("times_stability", [0.37, 1.7, 9])
+def test_the_phone_scripts_limits_and_order_equal_the_reviewers(play, sample, times_stability):
+    """The policy is a fixed multiple of stability, which the script's table holds exactly."""
+    sample.options(rev={"maxIvl": 2000})
+    settings = Settings(enabled=True, on_phones=True)
+    save_settings(sample.col, {1: SettingsChange(Settings(), settings)})
+    view = sample.view()
+    policy = bundled_policy(settings, view.presets[0].baseline)
+    stabilities = np.broadcast_to(policy.matrix.stabilities, policy.matrix.intervals.shape)
+    matrix = replace(policy.matrix, intervals=times_stability * stabilities)
+    policy = replace(policy, choice=replace(policy.choice, matrix=matrix))
+
+    rng = np.random.default_rng(0)
+    count = 500
+    waited = np.rint(np.geomspace(1, 300, count))
+    # Hard, Good and Easy. Their stabilities are close, so that the order has work to do.
+    stability = (rng.uniform(2, 6, count) * waited * rng.uniform(0.9, 1.1, (3, count))).round(3)
+    stability.sort(axis=0)
+    difficulty = rng.uniform(1, 10, count)
+
+    def states(place):
+        return dict.fromkeys(policy.scheduler.models, State(difficulty, stability[place]))
+
+    def reviewers(place):
+        grade = np.full(count, place + 2)
+        answer = LastAnswer(grade, waited, grade, partial(states_at, states(1)))
+        cards = replace(CardFacts.of_new(count, states(place)), longest_recalled=waited)
+        return policy.scheduler.intervals(replace(cards, answer=answer))
+
+    def on_a_phone(card):
+        memories = ({"difficulty": difficulty[card], "stability": own[card]} for own in stability)
+        hard, good, easy = ({"normal": {"review": {"memoryState": own}}} for own in memories)
+        current = {"normal": {"review": {"scheduledDays": 0, "elapsedDays": waited[card]}}}
+        return {"current": current, "again": {}, "hard": hard, "good": good, "easy": easy}
+
+    script = wanted_script(view, {view.presets[0].key: policy}).body
+    cards = list(map(on_a_phone, range(count)))
+    shown = play("reviewing.script_on_these_states", script=script, cards=cards)
+    assert shown == np.transpose(list(map(reviewers, range(3)))).tolist()
 
 
 def test_the_phone_script_follows_our_own_fit_from_ankis_states(sample, tmp_path):

@@ -10,7 +10,7 @@ from real_anki import LOGS
 from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.anki_io.tables import DUE, HOME_DECK
 from ssp_mmc.memory.arrays import select
-from ssp_mmc.memory.model import of_stability
+from ssp_mmc.memory.model import state_with_stability
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.collection import CollectionView
@@ -21,6 +21,8 @@ from ssp_mmc.report.card_view import card_section
 from ssp_mmc.report.page import as_text
 from ssp_mmc.report.plan_view import plan_sections
 from ssp_mmc.settings import Priority, Settings
+
+pytestmark = pytest.mark.every_model
 
 DAYS = 365
 
@@ -121,7 +123,7 @@ def check_buttons(sample, rng):
         assert hard < good < easy or (good < 3 and hard <= good <= easy)
         assert easy <= max(5 * longest[card_id], 5 * ages[card_id], 60)
         for state in shown if preset.baseline.is_fsrs else ():
-            stability = of_stability(state.memory_state.stability)
+            stability = state_with_stability(state.memory_state.stability)
             ankis = preset.baseline.fsrs.days_until(stability, preset.baseline.retention)
             assert state.scheduled_days <= 3 * max(round(1.02 * float(ankis)), 1)
     for card_id in cards[:60]:
@@ -136,6 +138,24 @@ def test_limits_order_and_no_surge(real, student, log, fsrs):
     sample = student(fsrs=fsrs) if log == "student" else SampleCollection(real(log, fsrs))
     sample.switch_on()
     check_reschedule(sample)
+    check_buttons(sample, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("fsrs", [True, False])
+def test_limits_order_and_no_surge_in_made_up_decks(tmp_path, fsrs):
+    """This needs no real log. One deck is behind, one is at its limit, and one has room."""
+    sample = SampleCollection(tmp_path / "c.anki2", fsrs)
+    behind = sample.add_deck("Behind", rev={"perDay": 30})
+    sample.add_studied(600, seed=1, did=behind)
+    sample.add_studied(100, seed=2, did=behind, due=-20)
+    full = sample.col.decks.id("Default::Full")
+    sample.col.decks.save(sample.col.decks.get(full) | {"reviewLimit": 12})
+    sample.add_studied(300, seed=3, did=full, due=40)
+    sample.add_studied(900, seed=4)
+    sample.switch_on()
+    before = sample.cards()
+    check_reschedule(sample)
+    assert sum(old != new for old, new in zip(before, sample.cards(), strict=True)) > 200
     check_buttons(sample, np.random.default_rng(0))
 
 

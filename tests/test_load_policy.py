@@ -12,6 +12,8 @@ from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.schedulers.tracked_cards import TrackedCards
 
+pytestmark = pytest.mark.every_model
+
 
 def tracked_through(policy, histories):
     cards = policy.new_cards(len(histories.length))

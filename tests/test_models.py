@@ -20,7 +20,7 @@ from ssp_mmc.research.paper import paper_learner
 from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
 from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.world import Limits, World
+from ssp_mmc.simulation.world import DailyLimits, World
 
 
 @pytest.fixture(params=MODELS)
@@ -65,7 +65,7 @@ def test_replay_equals_answering_one_at_a_time(model, sample):
         np.testing.assert_allclose(replayed.at([card]), state)
 
 
-@pytest.mark.parametrize("limits", [Limits(), Limits(minutes=500)])
+@pytest.mark.parametrize("limits", [DailyLimits(), DailyLimits(minutes=500)])
 def test_a_learner_who_obeys_the_model_passes_as_often_as_it_predicts(model, limits):
     learner = graded_learner(model)
     world = World(learner, SimulatedCards.of_new(2000, per_day=50), 100, limits)

@@ -16,6 +16,8 @@ from ssp_mmc.memory.revlog import DAY_SECONDS, Revlog
 from ssp_mmc.research.accuracy import accuracies, score, split_time
 from ssp_mmc.research.curves import forgetting_curves, stability_growth
 
+pytestmark = pytest.mark.every_model
+
 
 @dataclass(frozen=True)
 class KnownGrowth(Fsrs6):

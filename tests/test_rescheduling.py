@@ -14,6 +14,7 @@ def days_of(states):
     return [s.normal.review.scheduled_days for s in (states.hard, states.good, states.easy)]
 
 
+@pytest.mark.every_model
 @pytest.mark.parametrize(("seed", "fsrs", "maximum"), [(0, True, 36500), (1, False, 180)])
 def test_properties_over_ten_thousand_random_cards(tmp_path, seed, fsrs, maximum):
     sample = SampleCollection(tmp_path / "c.anki2", fsrs)

@@ -14,9 +14,9 @@ from ssp_mmc.memory.model import GOOD
 from ssp_mmc.memory.revlog import DAY_SECONDS
 from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.results import (
-    falling_back,
+    changes_to_fall_back,
+    changes_to_restore_steps,
     new_shortfalls,
-    putting_steps_back,
     summarize_results,
 )
 from ssp_mmc.operations.solve import intervals_of, policy_of
@@ -24,6 +24,8 @@ from ssp_mmc.report.page import as_text
 from ssp_mmc.report.results_view import results_sections, shortfall_message
 from ssp_mmc.schedulers.limits import FEWER_STEPS, HARD_CARDS, SLOW_FROM
 from ssp_mmc.storage.folder import folder_of
+
+pytestmark = pytest.mark.every_model
 
 
 def forgets_hard_cards_faster(recall, difficulty):
@@ -94,15 +96,15 @@ def test_faster_forgetting_fires_the_check_and_we_fall_back(learner):
         return (own.interval > fsrs)[is_good & (own.time_factor < SLOW_FROM)].sum()
 
     assert longer_than_fsrs()
-    model = policy_of(learner.view(), learner.view().presets[0]).problem.critics
+    model = policy_of(learner.view(), learner.view().presets[0]).problem.other_models
     assert live(learner, 60, chance=forgets_hard_cards_faster)[1]
     found = new_shortfalls(learner.view())
     assert "where we predicted" in shortfall_message(*found[0])
-    save_settings(learner.col, falling_back(learner.view().presets, found))
+    save_settings(learner.col, changes_to_fall_back(learner.view().presets, found))
     assert HARD_CARDS in learner.settings().fallbacks
     policy = policy_of(learner.view(), learner.view().presets[0])
-    assert policy.problem.critics != model
-    assert policy.keeps_present or not longer_than_fsrs()
+    assert policy.problem.other_models != model
+    assert policy.scheduler.is_ankis or not longer_than_fsrs()
     assert "fell short" in as_text(results_sections(summarize_results(learner.view())))
 
 
@@ -125,9 +127,9 @@ def test_after_fewer_steps_fail_we_offer_to_put_them_back(sample):
     sample.add_days_of_poor_first_reviews()
     found = new_shortfalls(sample.view())
     assert [check.kind for _preset, check in found] == [FEWER_STEPS]
-    save_settings(sample.col, falling_back(sample.view().presets, found))
+    save_settings(sample.col, changes_to_fall_back(sample.view().presets, found))
     assert sample.view().presets[0].steps.learning == (1,)
-    save_settings(sample.col, putting_steps_back(sample.view().presets))
+    save_settings(sample.col, changes_to_restore_steps(sample.view().presets))
     assert sample.view().presets[0].steps.learning == (1, 10)
 
 

@@ -259,3 +259,11 @@ def test_the_note_of_former_steps_in_a_shared_deck_has_no_effect(sample, tmp_pat
     sample.stop()
     preset = sample.view().presets.of_deck(sample.col.decks.id("shared"))
     assert (preset.steps.learning, preset.has_fewer_steps) == ((1,), False)
+
+
+def test_saving_over_one_unreadable_value_keeps_the_others(sample):
+    exam = {"search": "", "date": "2099-01-01", "minutes_per_day": 5}
+    sample.col.set_config(SETTINGS_KEY, entry(goal="unheard of", balance=0.5, exams=[exam]))
+    sample.switch_on()
+    settings = sample.settings()
+    assert (settings.goal, settings.balance, len(settings.exams)) == ("knowledge", 0.5, 1)

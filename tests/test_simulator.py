@@ -18,7 +18,7 @@ from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer
 from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
 from ssp_mmc.simulation.totals import simulate_copies
-from ssp_mmc.simulation.world import Limits, World
+from ssp_mmc.simulation.world import DailyLimits, World
 
 LEARNER = graded_learner()
 AT_90 = AnkiFsrs(LEARNER.model, 0.9)
@@ -50,14 +50,14 @@ def test_a_seed_repeats_and_another_differs():
 
 
 def test_a_limit_that_never_binds_changes_nothing():
-    roomy = simulate(replace(WORLD, limits=Limits(minutes=1000)), AT_90).score
+    roomy = simulate(replace(WORLD, limits=DailyLimits(minutes=1000)), AT_90).score
     assert roomy == pytest.approx(simulate(WORLD, AT_90).score, rel=0.03)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_limits_hold_and_daily_figures_add_up(seed):
     rng = np.random.default_rng(seed)
-    limits = Limits(
+    limits = DailyLimits(
         minutes=rng.uniform(3, 15), reviews=int(rng.integers(20, 80)), new_first=bool(seed % 2)
     )
     outcome = simulate(replace(WORLD, limits=limits, seed=seed), AT_90, target=0, knowledge_every=1)
@@ -70,7 +70,7 @@ def test_limits_hold_and_daily_figures_add_up(seed):
 
 
 def test_a_backlog_lowers_the_pass_rate():
-    swamped = simulate(replace(WORLD, limits=Limits(minutes=9, new_first=True)), AT_90)
+    swamped = simulate(replace(WORLD, limits=DailyLimits(minutes=9, new_first=True)), AT_90)
     assert swamped.score.pass_rate < simulate(WORLD, AT_90).score.pass_rate - 0.05
 
 

@@ -8,7 +8,7 @@ from ssp_mmc.calibration.bundled import bundled_policy
 from ssp_mmc.calibration.problem import Baseline
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.memory.model import State, of_stability
+from ssp_mmc.memory.model import State, state_with_stability
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
 from ssp_mmc.policy.goals import GOALS
 from ssp_mmc.policy.goals.knowledge import SameKnowledge
@@ -75,7 +75,7 @@ def test_intervals_keep_within_bounds_and_shorten_as_the_price_rises(seed):
     )
     matrix = solve(graded_learner(model), SameKnowledge(), bounds)
     shortest, longest = (
-        bounds.whole_days(model.days_until(of_stability(matrix.stabilities), r))
+        bounds.whole_days(model.days_until(state_with_stability(matrix.stabilities), r))
         for r in (bounds.ceiling, bounds.floor)
     )
     assert ((shortest <= matrix.intervals) & (matrix.intervals <= longest)).all()

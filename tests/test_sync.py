@@ -260,3 +260,15 @@ def test_a_closed_deck_is_deleted_after_a_month_and_late_cards_still_go_home(in_
     sync_in_turn(phone, desktop, desktop, phone)
     assert phone.col.find_cards("is:learn deck:Default") == [card]
     assert (phone.cards_in_missing_decks(), desktop.cards()) == ([], phone.cards())
+
+
+def test_a_closed_deck_that_the_user_reuses_is_theirs(in_a_session):
+    desktop, _phone = in_a_session
+    (closed,) = session_decks(desktop.col)
+    end_by_a_click(desktop)
+    deck = desktop.col.sched.get_or_create_filtered_deck(closed.id)
+    deck.config.search_terms[0].search = "is:review"
+    deck.config.search_terms[0].limit = 5
+    desktop.col.sched.add_or_update_filtered_deck(deck)
+    desktop.sync()
+    assert (len(desktop.col.decks.cids(closed.id)), session_decks(desktop.col)) == (5, [])

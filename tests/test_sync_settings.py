@@ -189,3 +189,17 @@ def test_migration_yields_to_a_preset_edited_elsewhere(release_1, tmp_path, endp
     assert desktop.view().presets[0].new_per_day == 7
     assert all(preset.is_on for preset in desktop.view().presets)
     assert not [config for config in desktop.col.decks.all_config() if "sspMmc" in config]
+
+
+def test_a_newer_release_elsewhere_costs_no_choice_and_no_session(devices):
+    desktop, newer, _cards = devices(some_cards)
+    desktop.apply(desktop.plan_exam(days=5))
+    desktop.start_session()
+    in_session = desktop.col.find_cards("deck:filtered")
+    readable = newer.col.get_config("sspMmc")
+    newer.col.set_config("sspMmc", {"version": 99})
+    sync_in_turn(newer, desktop, desktop)
+    assert desktop.col.find_cards("deck:filtered") == in_session
+    desktop.col.set_config("sspMmc", readable)  # After an update, the add-on can read them again.
+    repair(desktop.col)
+    assert len(desktop.settings().exams) == 1

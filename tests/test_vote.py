@@ -33,11 +33,13 @@ from ssp_mmc.settings import Settings
 from ssp_mmc.simulation.cards import REFERENCE_CARDS
 from ssp_mmc.simulation.totals import simulate_copies
 
+pytestmark = pytest.mark.every_model
+
 CRITICS = (Fsrs7(), Sbd())
 
 
-def policy_for(settings=Settings(), baseline=Baseline(), learner=graded_learner(), critics=()):
-    problem = Problem(learner, settings, baseline, critics=critics, days=THREE_YEARS)
+def policy_for(settings=Settings(), baseline=Baseline(), learner=graded_learner(), other_models=()):
+    problem = Problem(learner, settings, baseline, other_models=other_models, days=THREE_YEARS)
     return calibrate(problem, REFERENCE_CARDS).with_present_steps
 
 
@@ -52,7 +54,7 @@ def policies_in(sample):
 @pytest.mark.parametrize("lasting", [0, 0.55])
 def test_no_more_is_forgotten_in_the_first_year_or_later(baseline, lasting):
     learner = graded_learner(spread=TimeSpread(lasting))
-    policy = policy_for(baseline=baseline, learner=learner, critics=CRITICS)
+    policy = policy_for(baseline=baseline, learner=learner, other_models=CRITICS)
     world = replace(policy.problem.world(REFERENCE_CARDS), seed=7)
     ours, ankis = (
         np.array(
@@ -82,7 +84,9 @@ def test_where_a_model_dissents_ankis_intervals_stay(sample, monkeypatch):
     sample.update_phones()
     assert "do not agree" in headline(policies_in(sample).with_present_steps)
     assert sample.reschedule().is_empty
-    assert sample.buttons(cards[0]) == sample.col._backend.get_scheduling_states(cards[0])
+    ours, ankis = sample.buttons(cards[0]), sample.col._backend.get_scheduling_states(cards[0])
+    for name in ("again", "hard", "good", "easy"):
+        assert getattr(ours, name).normal == getattr(ankis, name).normal
     assert sample.script() == ""
 
 

@@ -1,14 +1,15 @@
 """Undo, cancel, backups and crashes."""
 
-import pickle
+import multiprocessing
+import os
 import shutil
-import subprocess
 import sys
 import time
 from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from anki.collection import Collection
 
 from sample_collection import SampleCollection
 from ssp_mmc.anki_io.opening import reading
@@ -128,48 +129,47 @@ def test_records_are_bounded_and_automatic_ones_push_out_no_others(sample, cards
     assert kinds == [True] * records.MOST_RECORDS + [False]
 
 
-APPLY = """
-import pickle, sys
-from anki.collection import Collection
-from ssp_mmc.operations import apply
-col = Collection(sys.argv[1])
-plan = pickle.load(open(sys.argv[2], "rb"))
-print("applying", flush=True)
-apply.apply_plan(col, plan)
-col.close()
-print("done", flush=True)
-"""
+def apply_and_report(path, plan, reports):
+    col = Collection(str(path))
+    reports.send("applying")
+    apply_plan(col, plan)
+    col.close()
+    reports.send("done")
 
 
-def test_fifty_kills_during_apply(tmp_path):
+def test_fifty_kills_during_apply(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
     (tmp_path / "original").mkdir()
     sample = SampleCollection(tmp_path / "original" / "collection.anki2")
     sample.add_studied(5000, due=3000)
     sample.switch_on()
     assert "problem" not in sample.col.fix_integrity()[0]
     before = sample.cards()
-    plan = tmp_path / "plan"
-    plan.write_bytes(pickle.dumps(plan_reschedule(sample.view(), wait_for_room=False)))
+    plan = plan_reschedule(sample.view(), wait_for_room=False)
     sample.close()
+    # Each process is forked from one that has already imported Anki and the add-on.
+    processes = multiprocessing.get_context("forkserver")
+    processes.set_forkserver_preload(["pytest", "sample_collection"])
 
     def start(name):
         path = shutil.copytree(tmp_path / "original", tmp_path / name) / "collection.anki2"
-        process = subprocess.Popen(
-            [sys.executable, "-c", APPLY, path, plan], stdout=subprocess.PIPE, text=True
-        )
-        assert process.stdout.readline() == "applying\n"
-        return path, process
+        reports, sender = processes.Pipe()
+        process = processes.Process(target=apply_and_report, args=(path, plan, sender))
+        process.start()
+        assert reports.recv() == "applying"
+        return path, process, reports
 
-    with start("whole")[1] as process:
-        began = time.perf_counter()
-        process.stdout.readline()
-        duration = time.perf_counter() - began
+    _path, process, reports = start("whole")
+    began = time.perf_counter()
+    assert reports.recv() == "done"
+    duration = time.perf_counter() - began
+    process.join()
     recorded = 0
     for number, part in enumerate(np.random.default_rng(0).random(50)):
-        path, process = start(str(number))
-        with process:
-            time.sleep(1.3 * part * duration)
-            process.kill()
+        path, process, _reports = start(str(number))
+        time.sleep(1.3 * part * duration)
+        process.kill()
+        process.join()
         survivor = SampleCollection(path)
         if survivor.cards() != before:
             recorded += 1

@@ -37,7 +37,7 @@ from ssp_mmc.sessions.exam_scheduler import ExamScheduler
 from ssp_mmc.settings import Settings
 from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.world import Limits, World
+from ssp_mmc.simulation.world import DailyLimits, World
 
 
 def later_time_errors(col: Collection) -> tuple[float, float]:
@@ -94,7 +94,7 @@ def wrong_parameter_saving(learner: Learner) -> tuple[float, ...]:
 def exam_ratios(learner: Learner) -> tuple[float, ...]:
     comparison = compare_for_exam(
         Problem(learner),
-        World(learner, SimulatedCards.of_new(2000, per_day=25), 120, Limits(minutes=25)),
+        World(learner, SimulatedCards.of_new(2000, per_day=25), 120, DailyLimits(minutes=25)),
     )
     ours, fsrs, by_hand = (
         1 - comparison.outcomes[key].final_recall for key in ("ssp-mmc", "fsrs", "final-pass")
@@ -121,7 +121,7 @@ def exam_under_each_model(col: Collection) -> list[list[float]]:
         return (1 - ours.final_recall) / (1 - simulate(world, fsrs).final_recall)
 
     exams = [
-        replace(world, limits=Limits(minutes=minutes, new_first=True))
+        replace(world, limits=DailyLimits(minutes=minutes, new_first=True))
         for world, minutes in ((new, 25), (own, 45), (own, 2 * usual), (own, usual))
     ]
     return [[ratio(exam.under(model)) for model in problem.voters] for exam in exams]

@@ -107,7 +107,12 @@ def main(task: str = "", *arguments: str) -> None:
     _install_system_libraries()
     for version in ANKI_VERSIONS:
         _set_up(f"anki-{version}", _anki_python(), f"aqt[qt]=={version}")
-    _call(program("dev"), *(["-m", "pytest", "-n", "2"] if task == "test" else [tool]), *arguments)
+    # Three workers keep two cores busy, since tests in Anki spend much of their time waiting.
+    _call(
+        program("dev"),
+        *(["-m", "pytest", "-n", "3", "--dist", "loadgroup"] if task == "test" else [tool]),
+        *arguments,
+    )
 
 
 if __name__ == "__main__":

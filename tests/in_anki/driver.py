@@ -1,7 +1,9 @@
-"""Starts real Anki without a screen and plays one scene in it.
+"""Starts real Anki without a screen, and plays scenes in it.
 
-    python driver.py BASE MODULE.SCENE ARGUMENTS_AS_JSON
+    python driver.py BASE OPTIONS_AS_JSON
 
+Each line of standard input asks for one scene, in a profile that is opened for it. Its result is
+left in `result.json`, and then a line is written to the pipe that the options name.
 It runs in Anki's own environment, which has neither numpy nor pytest.
 """
 
@@ -22,8 +24,9 @@ from anki.utils import int_version
 from aqt.profiles import ProfileManager
 from aqt.qt import QApplication, QEventLoop, QMessageBox, QTimer
 
+from quick_votes import ONE_MODEL_VARIABLE, speed_up_once_imported
+
 PACKAGE = "ssp_mmc_scheduler"
-PROFILE = "User 1"
 
 
 class Anki:
@@ -185,7 +188,7 @@ class Anki:
                 (box.button(self.reply) or box.buttons()[0]).click()
 
 
-def make_profile(base, language="en_US", night=False, welcomed=True):
+def make_home(base, profile, welcomed, language="en_US", night=False):
     manager = ProfileManager(base)
     manager.setupMeta()
     manager.meta.update(
@@ -197,11 +200,15 @@ def make_profile(base, language="en_US", night=False, welcomed=True):
         last_run_version=int_version(),
         theme=2 if night else 1,
     )
-    manager.create(PROFILE)
-    manager.load(PROFILE)
+    make_profile(manager, profile, welcomed)
+    manager.db.close()
+
+
+def make_profile(manager, name, welcomed):
+    manager.create(name)
+    manager.load(name)
     manager.profile.update(autoSync=False, syncMedia=False, sspMmcWelcomed=welcomed)
     manager.save()
-    manager.db.close()
 
 
 def raise_loopback():
@@ -211,28 +218,62 @@ def raise_loopback():
         fcntl.ioctl(handle, set_flags, struct.pack("16sH14x", b"lo", up_and_running))
 
 
-def main(base, scene, arguments):
-    faulthandler.dump_traceback_later(600, exit=True)
-    arguments = json.loads(arguments)
-    if arguments.pop("isolated"):
-        raise_loopback()
-    make_profile(Path(base), **arguments.pop("profile", {}))
-    module, name = scene.split(".")
-    scenes = importlib.import_module(module)
-    getattr(scenes, f"before_{name}", lambda: None)()
+def start(base, profile, welcomed, looks):
+    make_home(Path(base), profile, welcomed, **looks)
     aqt.AnkiApp.KEY = f"ssp-mmc-{os.getpid()}"
-    app = aqt._run(["anki", "-b", base, "-p", PROFILE], exec=False)
-    anki = Anki()
-    anki.until(lambda: anki.col and anki.mw.state == "deckBrowser")
-    anki.loaded()
-    result = getattr(scenes, name)(anki, **arguments)
-    anki.settle()
-    assert not anki.errors, anki.errors[0]
-    assert not anki.messages, anki.messages
-    Path(base, "result.json").write_text(json.dumps(result))
+    app = aqt._run(["anki", "-b", base, "-p", profile], exec=False)
+    return app, Anki()
+
+
+def switch_profile(anki, profile, welcomed):
+    """Leaves nothing of the scene before, as far as our own scenes change anything."""
     if anki.col:
+        for window in QApplication.topLevelWidgets():
+            if type(window).__name__ == "DeckOptionsDialog" and window.isVisible():
+                window.require_close()
+        anki.loaded()
+        anki.mw.unloadProfile(lambda: None)
+        anki.until(lambda: anki.col is None and not anki.mw.isVisible())
+    anki.settle()
+    anki.messages.clear()
+    anki.reply = QMessageBox.StandardButton.Yes
+    anki.module("gui.messages")._told.clear()
+    anki.module("gui.addon").set_shows_state_line(False)
+    make_profile(anki.mw.pm, profile, welcomed)
+    anki.mw.loadProfile()
+
+
+def main(base, options):
+    options = json.loads(options)
+    os.set_inheritable(options["pipe"], False)  # It must close when this process ends.
+    if options["isolated"]:
+        raise_loopback()
+    speed_up_once_imported(f"{PACKAGE}.ssp_mmc.operations.solve")
+    anki = None
+    for line in sys.stdin:
+        faulthandler.dump_traceback_later(600, exit=True, file=sys.__stderr__)
+        request = json.loads(line)
+        profile, looks = request["profile"], request["looks"]
+        os.environ[ONE_MODEL_VARIABLE] = request["environment"].get(ONE_MODEL_VARIABLE, "")
+        welcomed = looks.pop("welcomed", True)
+        module, name = request["scene"].split(".")
+        scenes = importlib.import_module(module)
+        getattr(scenes, f"before_{name}", lambda: None)()
+        if anki:
+            switch_profile(anki, profile, welcomed)
+        else:
+            _app, anki = start(base, profile, welcomed, looks)
+        anki.until(lambda: aqt.mw.col and aqt.mw.state == "deckBrowser")
+        anki.loaded()
+        result = getattr(scenes, name)(anki, **request["arguments"])
+        anki.settle()
+        assert not anki.errors, anki.errors[0]
+        assert not anki.messages, anki.messages
+        Path(base, "result.json").write_text(json.dumps(result))
+        faulthandler.cancel_dump_traceback_later()
+        os.write(options["pipe"], b"played\n")
+    if anki and anki.col:
         anki.col.close()
-    return app
 
 
 if __name__ == "__main__":

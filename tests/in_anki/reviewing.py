@@ -203,6 +203,16 @@ def phone_script(anki, deck):
     return seen
 
 
+def script_on_these_states(anki, script, cards):
+    """Runs the phone script in Anki's web view. With this seed, its fuzz moves nothing."""
+    code = f"""{json.dumps(cards)}.map(states => {{
+        const ctx = {{ deckName: "Default", seed: 500n }};
+        (() => {{ {script}\n }})();
+        return ["hard", "good", "easy"].map(name => states[name].normal.review.scheduledDays);
+    }})"""
+    return anki.js(anki.mw.web, code)
+
+
 def states_equal_ankis(anki):
     anki.module("gui.numpy_loader").load_numpy()
     states = anki.module("operations.states").card_states(anki.view())

@@ -20,7 +20,7 @@ from sync_server import full_sync, sync_server
 @contextmanager
 def with_a_phone(anki):
     """The server and the phone keep their data when Anki restarts."""
-    base = Path(anki.mw.pm.base)
+    base = Path(anki.mw.pm.profileFolder())
     is_first = not (base / "server").exists()
     with sync_server(base / "server") as endpoint:
         phone = Collection(str(base / "phone.anki2"))

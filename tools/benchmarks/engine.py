@@ -22,7 +22,7 @@ from ssp_mmc.research.trade_off import TradeOff
 from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
 from ssp_mmc.simulation.cards import REFERENCE_CARDS
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.world import Limits, World
+from ssp_mmc.simulation.world import DailyLimits, World
 
 from .timing import Row, race, seconds, shown, typical
 
@@ -66,7 +66,7 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
         learning_step_count=2,
         relearning_step_count=1,
     )
-    world = World(learner, REFERENCE_CARDS, 1825, Limits(reviews=200))
+    world = World(learner, REFERENCE_CARDS, 1825, DailyLimits(reviews=200))
     ankis = partial(col._backend.simulate_fsrs_review, request)
 
     def ours() -> object:

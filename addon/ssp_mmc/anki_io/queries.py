@@ -16,7 +16,7 @@ from ..memory.model import State
 from ..memory.revlog import FILTERED, RESCHEDULED
 from .button_states import INTERVAL_KEY
 from .database import database
-from .tables import DUE, HOME_DECK, among, read_card_columns
+from .tables import DUE, HOME_DECK, in_batches, read_card_columns
 
 
 class DeckCounts(NamedTuple):
@@ -42,7 +42,7 @@ def read_stored_states(col: Collection, card_ids: Array) -> State:
     """
     millionths = "iif(json_valid(data), round(ifnull(data ->> '{}', 0) * 1e6), 0)"
     expressions = {key: millionths.format(key) for key in ("d", "s")}
-    columns = read_card_columns(col, expressions, among("id in {}", card_ids))
+    columns = read_card_columns(col, expressions, in_batches("id in {}", card_ids))
     return State(*(np.where(columns["s"] > 0, columns[key] / 1e6, np.nan) for key in expressions))
 
 
@@ -53,7 +53,9 @@ def has_our_interval(col: Collection, card_ids: Array) -> Array:
     """
     custom_data = "iif(json_valid(data), data ->> 'cd', null)"
     marked = f"iif(json_valid({custom_data}), {custom_data} ->> '{INTERVAL_KEY}', null)"
-    columns = read_card_columns(col, {"is_ours": f"ivl is {marked}"}, among("id in {}", card_ids))
+    columns = read_card_columns(
+        col, {"is_ours": f"ivl is {marked}"}, in_batches("id in {}", card_ids)
+    )
     return columns["is_ours"] > 0
 
 
@@ -64,7 +66,7 @@ def last_logged_ms(col: Collection, card_ids: Array) -> Array:
     """
     rows = f"revlog where cid = cards.id and not (revlog.type = {FILTERED} and revlog.factor = 0)"
     expressions = {"last": f"select ifnull(max(revlog.id), 0) from {rows}"}
-    return read_card_columns(col, expressions, among("id in {}", card_ids))["last"]
+    return read_card_columns(col, expressions, in_batches("id in {}", card_ids))["last"]
 
 
 def sibling_due_days(col: Collection, *, card_id: int, note_id: int) -> Array:

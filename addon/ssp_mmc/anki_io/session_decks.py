@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _KEY = "sspMmc"
 _VERSION = 2
+_NO_CARDS = "cid:0"
 _Term = FilteredDeckConfig.SearchTerm
 
 
@@ -35,9 +36,19 @@ def digest(exam_key: str) -> str:
 
 
 def session_decks(col: Collection) -> list[SessionDeck]:
-    """Returns our session decks. One that came from another collection counts as the user's own."""
+    """Returns our session decks.
+
+    A deck counts as the user's own if it came from another collection, or if the user has given it
+    a new search after we closed it.
+    """
     created = col.crt
-    marks = ((deck["id"], deck.get(_KEY, {})) for deck in col.decks.all() if deck["dyn"])
+    marks = (
+        (deck["id"], mark)
+        for deck in col.decks.all()
+        if deck["dyn"]
+        and (mark := deck.get(_KEY))
+        and (not mark.get("is_closed") or deck["terms"][0][0] == _NO_CARDS)
+    )
     return sorted(
         SessionDeck(
             id=deck_id,
@@ -100,7 +111,7 @@ def close_session_deck(col: Collection, deck: SessionDeck) -> None:
         return
     col.sched.empty_filtered_deck(deck.id)
     closed = _as_dict(col, deck.id)
-    closed["terms"] = [["cid:0", 0, _Term.DUE]]  # With this search, Rebuild finds nothing.
+    closed["terms"] = [[_NO_CARDS, 0, _Term.DUE]]  # With this search, Rebuild finds nothing.
     _save(col, closed, exam=deck.exam, is_closed=True)
 
 

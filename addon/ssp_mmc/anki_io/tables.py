@@ -78,9 +78,9 @@ def read_cards(col: Collection, card_ids: Array | None, *, with_siblings: bool =
     if card_ids is None:
         filters = _whole_table(col, "cards", MOST_CARDS)
     elif with_siblings:
-        filters = among("nid in (select nid from cards where id in {})", card_ids)
+        filters = in_batches("nid in (select nid from cards where id in {})", card_ids)
     else:
-        filters = among("id in {}", card_ids)
+        filters = in_batches("id in {}", card_ids)
     columns = read_card_columns(col, expressions, filters)
     kind = columns.pop("type")
     queue = columns.pop("queue")
@@ -111,7 +111,9 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
     `card_ids` must be sorted. The result identifies each card by its index in `card_ids`.
     """
     is_scan = len(card_ids) > _FEW_CARDS
-    filters = _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else among("cid in {}", card_ids)
+    filters = (
+        _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else in_batches("cid in {}", card_ids)
+    )
     # The three smallest columns are packed into one, because every column costs a conversion to
     # text and back.
     columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
@@ -139,7 +141,7 @@ def count_due_by_day(col: Collection, today: int) -> Array:
     return daily_load(due - today, 1).astype(int)
 
 
-def among(condition: str, ids: Array) -> Iterator[str]:
+def in_batches(condition: str, ids: Array) -> Iterator[str]:
     """Yields `condition` once for each batch of ids, with the batch in place of its `{}`."""
     for start in range(0, len(ids), _IDS_A_QUERY):
         yield condition.format(ids2str(ids[start : start + _IDS_A_QUERY].tolist()))

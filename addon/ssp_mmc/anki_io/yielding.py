@@ -34,7 +34,8 @@ _TRIGGERS = (
     # sent may hold a change of the user's, so it keeps its `mod`.
     f"""create temp trigger ssp_mmc_cards after update of usn on cards when {_SECONDS_BACK} begin
         update cards set mod = old.mod - iif(old.usn < 0, 0, {_SECONDS_BACK}) where id = old.id;
-        insert or ignore into ssp_mmc_former_mods values (old.id, old.mod);
+        insert into ssp_mmc_former_mods values (old.id, old.mod)
+        on conflict do update set mod = max(mod, excluded.mod);
     end""",
     # Once the user flags a card that we have written, the card must no longer yield, so it gets its
     # former `mod` back.

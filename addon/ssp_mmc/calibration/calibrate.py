@@ -50,7 +50,7 @@ class Policies(NamedTuple):
         return {
             "learner": problem.measured.to_json(),
             "with_fewer_steps": fewer and fewer.to_json(),
-            "critics": [model.to_json() for model in problem.critics],
+            "critics": [model.to_json() for model in problem.other_models],
             "days": problem.days,
             "times": asdict(self.with_present_steps.times),
             "vote": self.vote.to_json(),
@@ -64,7 +64,7 @@ class Policies(NamedTuple):
             Learner.from_json(stored["learner"]),
             settings,
             baseline,
-            critics=tuple(map(model_from_json, stored["critics"])),
+            other_models=tuple(map(model_from_json, stored["critics"])),
             measured_with_fewer_steps=fewer and Learner.from_json(fewer),
             days=stored["days"],
         )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.arrays import clamp
-from ..memory.model import of_stability
+from ..memory.model import state_with_stability
 from ..policy.goals.knowledge import SameKnowledge
 from ..policy.matrix import PolicyMatrix
 from ..policy.solver import solve
@@ -57,7 +57,7 @@ def candidate_matrices(
         if horizon_days not in solved:
             solved[horizon_days] = solve(problem.learner, SameKnowledge(horizon_days), bounds)
         matrix = solved[horizon_days]
-        stability = of_stability(matrix.stabilities)
+        stability = state_with_stability(matrix.stabilities)
         # The best interval is roughly proportional to the square root of 1 / price.
         stretch = np.sqrt(usual_price / matrix.prices)[:, None, None]
         present = stretch * model.days_until(stability, problem.baseline.retention)

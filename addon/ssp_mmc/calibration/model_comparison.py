@@ -89,7 +89,7 @@ class ModelComparison:
             np.maximum(np.diff(part.forgotten_days[: len(results.seconds)], prepend=0), 1e-9)
             for part in (results, self.now)
         )
-        return cautiously(np.log(ours / today), worst=np.max)[
+        return between_mean_and_worst(np.log(ours / today), worst=np.max)[
             :, : 1 + (self._world.days > YEAR)
         ].max(axis=1)
 
@@ -102,7 +102,7 @@ class ModelComparison:
             results.forgotten_days[..., 1], period=1
         )
 
-    def saved_at_first(self, results: SimulatedTotals) -> Array:
+    def saved_in_first_year(self, results: SimulatedTotals) -> Array:
         """Returns the same as `saved`, but for the first year.
 
         The saving is estimated for the price at which `more_forgotten` would be 0.
@@ -145,6 +145,6 @@ def _sample_size(problem: Problem, world: World) -> int:
     return int(np.clip(_MOST_REVIEWS / max(rate * world.days / 2, 1), _LEAST_SAMPLE, SAMPLE))
 
 
-def cautiously(by_model: Array, worst: Callable[..., Array]) -> Array:
+def between_mean_and_worst(by_model: Array, worst: Callable[..., Array]) -> Array:
     """Returns the value halfway between the models' mean and the worst model."""
     return (by_model.mean(axis=0) + worst(by_model, axis=0)) / 2

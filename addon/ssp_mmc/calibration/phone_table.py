@@ -14,8 +14,8 @@ from ..memory.model import (
     MAX_STABILITY,
     MemoryModel,
     State,
-    bounded,
-    of_stability,
+    clamp_stability,
+    state_with_stability,
 )
 from ..schedulers.button_order import GAP_SHARE, ORDERED_FROM
 from ..schedulers.card_facts import CardFacts
@@ -64,7 +64,7 @@ def phone_table(policy: CalibratedPolicy) -> Json:
         "low": ratio.min(),
         "unit": unit,
         "retire": min(scheduler.retire_at, 1e9),
-        "fsrs": ankis.days_until(of_stability(1.0), policy.problem.baseline.retention),
+        "fsrs": ankis.days_until(state_with_stability(1.0), policy.problem.baseline.retention),
         "widening": max(scheduler.widening, 1),
     }
     return {
@@ -99,7 +99,7 @@ def _translated(state: State, *, source: MemoryModel, target: MemoryModel) -> St
         0
     ]
     _one, difficulty, log_stability = (_terms(state) @ weights).T
-    return State(clamp(difficulty, 1, 10), bounded(np.exp(log_stability)))
+    return State(clamp(difficulty, 1, 10), clamp_stability(np.exp(log_stability)))
 
 
 def _terms(state: State) -> Array:

@@ -59,7 +59,7 @@ class Problem:
     baseline: Baseline = Baseline()
     _: KW_ONLY
     # These other memory models vote beside the learner's own model, but do not plan intervals.
-    critics: tuple[MemoryModel, ...] = ()
+    other_models: tuple[MemoryModel, ...] = ()
     measured_with_fewer_steps: Learner | None = None
     has_fewer_steps: bool = False
     has_limits: bool = True
@@ -90,7 +90,7 @@ class Problem:
 
     @property
     def voters(self) -> tuple[MemoryModel, ...]:
-        return (self.measured.model, *self.critics)
+        return (self.measured.model, *self.other_models)
 
     @property
     def fsrs(self) -> MemoryModel:

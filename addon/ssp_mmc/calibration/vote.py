@@ -12,7 +12,7 @@ from ..policy.solver import solve
 from ..progress import report_progress
 from ..simulation.cards import SimulatedCards
 from .candidates import CANDIDATES, MOST_CAUTIOUS, Candidate, candidate_matrices
-from .model_comparison import ModelComparison, SimulatedTotals, cautiously
+from .model_comparison import ModelComparison, SimulatedTotals, between_mean_and_worst
 from .price_search import USUAL_SLOPE, FoundPrice, find_price
 from .problem import Problem
 
@@ -106,9 +106,9 @@ def _merit(comparison: ModelComparison, results: SimulatedTotals) -> Array:
     """
     saved = (1 - _FIRST_YEAR_WEIGHT) * comparison.saved(
         results
-    ) + _FIRST_YEAR_WEIGHT * comparison.saved_at_first(results)
+    ) + _FIRST_YEAR_WEIGHT * comparison.saved_in_first_year(results)
     is_agreed = (saved.min(axis=0) > 0) & (saved.mean(axis=0) > _CLEAR_GAIN)
-    return cautiously(saved, worst=np.min) * is_agreed
+    return between_mean_and_worst(saved, worst=np.min) * is_agreed
 
 
 def _elect(

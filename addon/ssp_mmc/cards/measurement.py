@@ -39,7 +39,7 @@ class Measurement:
     answers: int
 
     @property
-    def is_thin(self) -> bool:
+    def has_few_cards(self) -> bool:
         return self.cards.studied < _FEW_CARDS
 
     @property
@@ -60,7 +60,7 @@ class Measurement:
             learner(steps),
             preset.settings,
             preset.baseline,
-            critics=self.models.critics,
+            other_models=self.models.other_models,
             measured_with_fewer_steps=learner(steps.fewer()) if steps.fewer() != steps else None,
             days=THREE_YEARS,
         )
@@ -70,7 +70,7 @@ class Measurement:
 
         The budget and the forecast still use the user's own cards, however few those are.
         """
-        voting = REFERENCE_CARDS if self.is_thin else self.cards
+        voting = REFERENCE_CARDS if self.has_few_cards else self.cards
         return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
 
 
@@ -78,7 +78,7 @@ def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> 
     """Measures the preset's learner and cards. Every card is given the usual priority."""
     histories = group.histories
     times = measure_answer_times(histories)
-    tracked = [models.planner, *models.critics, group.preset.baseline.fsrs or models.planner]
+    tracked = [models.planner, *models.other_models, group.preset.baseline.fsrs or models.planner]
     cards = simulated_cards(group, tracked, times)
     recent = times.seconds(
         histories.taken_ms[histories.age < histories.age.min(initial=MAX_INTERVAL) + RECENT_DAYS]
@@ -114,7 +114,7 @@ def simulated_cards(
     under_anki = replace(facts, states={model: group.state(model) for model in ankis.models})
     return SimulatedCards(
         facts=facts,
-        present_due=group.last_day + ankis.intervals(under_anki),
+        due_under_anki=group.last_day + ankis.intervals(under_anki),
         may_advance=np.ones(len(group.rows), bool),
         elapsed=-group.last_day,
         lapses=group.cards.lapses,

@@ -131,7 +131,7 @@ class PresetCards:
             ankis_interval=self._ankis_interval,
         )
         return replace(
-            CardFacts.of_new(len(self.rows), {model: self.state(model) for model in models}),
+            CardFacts.of_new(len(grade), {model: self.state(model) for model in models}),
             answer=answer,
             longest_recalled=histories.longest_recalled,
             # SM-2 has planned no interval while we schedule a card, so we use the real wait.
@@ -210,7 +210,7 @@ class CardSnapshot:
     @cached_property
     def touched_ms(self) -> Array:
         """Returns when the user last answered each card, reset it or set its due date."""
-        return value_at(self.log.time_ms, self.log.last_row(self.log.is_touch))
+        return value_at(self.log.time_ms, self.log.last_row(self.log.is_user_action))
 
     def _group(self, preset: Preset, is_member: Array) -> PresetCards:
         return PresetCards(

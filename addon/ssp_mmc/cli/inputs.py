@@ -93,14 +93,14 @@ def subject_from(args: Namespace) -> Iterator[Subject]:
     if args.collection is None:
         yield _subject_without_collection(args)
         return
-    from ..operations.solve import cards_for, measure_preset, policies_of, stored_policies
+    from ..operations.solve import measure_for_policy, measure_preset, policies_of, stored_policies
 
     with viewing(args) as view:
         preset = _named_preset(view.presets, args.preset) if args.preset else view.busiest_preset()
         preset = replace(preset, baseline=_baseline(args, preset.baseline))
         stored = stored_policies(view, preset)
         measured = (
-            cards_for(view, preset, stored.with_present_steps)
+            measure_for_policy(view, preset, stored.with_present_steps)
             if stored
             else measure_preset(view, preset)
         )

@@ -27,7 +27,7 @@ def check_output(args: Namespace) -> None:
         raise UserError("--json needs --output for the table.")
 
 
-def tell(args: Namespace, data: Json, text: str) -> None:
+def print_result(args: Namespace, data: Json, text: str) -> None:
     report_progress(1)
     print(json.dumps(data, allow_nan=False) if args.json else text)
 
@@ -52,4 +52,4 @@ def table_file(args: Namespace, columns: Sequence[str], **facts: object) -> Iter
         print(*columns, sep=",", file=file)
         yield file
     if args.output:
-        tell(args, {"output": str(args.output), **facts}, f"Wrote {args.output}")
+        print_result(args, {"output": str(args.output), **facts}, f"Wrote {args.output}")

@@ -13,8 +13,8 @@ from ..dates.plan import Plan
 from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
-from ..operations.exam import plan_taking_over, tidy_exams
-from ..operations.results import falling_back, has_results, new_shortfalls
+from ..operations.exam import plan_exam_upgrade, tidy_exams
+from ..operations.results import changes_to_fall_back, has_results, new_shortfalls
 from ..report.results_view import shortfall_message
 from ..results.self_check import Check
 from . import tasks
@@ -54,7 +54,7 @@ def _take_over_exams() -> None:
 
     if old_exams:
         tasks.compute(
-            lambda: plan_taking_over(CollectionView(col), old_exams[0]),
+            lambda: plan_exam_upgrade(CollectionView(col), old_exams[0]),
             write,
             report_unless_syncing,
         )
@@ -64,6 +64,8 @@ def _fall_back(found: list[tuple[Preset, Check]]) -> None:
     if found:
         tasks.change(
             mw,
-            lambda col: save_settings(col, falling_back(load_presets(col), found), automatic=True),
+            lambda col: save_settings(
+                col, changes_to_fall_back(load_presets(col), found), automatic=True
+            ),
             partial(tell_once, "\n\n".join(shortfall_message(*shortfall) for shortfall in found)),
         )

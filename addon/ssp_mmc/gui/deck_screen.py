@@ -18,7 +18,7 @@ from ..settings import Exam
 from ..storage.settings import load_settings
 from ..translation import _
 from . import tasks
-from .messages import describe, reporting, warn
+from .messages import describe, run_or_report, warn
 from .syncing import report_unless_syncing
 
 _COMMAND = "sspMmcExam:"
@@ -80,6 +80,6 @@ def _statuses(col: Collection) -> list[ExamStatus]:
         return []
     view = CollectionView(col, accept_stale=True)
     coming = (exam for exam in view.presets.exams if exam.days_from(view.clock.date) >= 0)
-    found = [reporting(partial(status_of, view, exam)) for exam in coming]
+    found = [run_or_report(partial(status_of, view, exam)) for exam in coming]
     view.store.save()
     return [status for status in found if status]

@@ -10,7 +10,7 @@ from aqt.deckoptions import DeckOptionsDialog
 from aqt.qt import QHBoxLayout, QMenu, QPushButton, QVBoxLayout, qconnect
 from aqt.utils import tooltip
 
-from ..operations.change_settings import save_settings, switching_off
+from ..operations.change_settings import changes_to_switch_off, save_settings
 from ..storage.settings import is_in_use
 from ..translation import _
 from . import tasks
@@ -86,7 +86,7 @@ def _on_open_failed(error: Exception) -> None:
 
     Switching off must stay possible even when numpy is missing, for example.
     """
-    changes = switching_off(mw.col)
+    changes = changes_to_switch_off(mw.col)
     if not changes:
         warn(describe(error))
         return

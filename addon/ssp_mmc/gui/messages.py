@@ -45,7 +45,7 @@ def report_from_background(error: Exception) -> None:
     mw.taskman.run_on_main(lambda: report_failure(error))
 
 
-def reporting(work: Callable[[], Result]) -> Result | None:
+def run_or_report(work: Callable[[], Result]) -> Result | None:
     """Returns the result of `work`, or reports its `UserError` and returns None.
 
     Background jobs use this so that a problem with one preset or exam does not stop the others.

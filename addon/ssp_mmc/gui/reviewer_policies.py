@@ -15,7 +15,7 @@ from ..storage.phone_script import PhoneScript, remove_script, update_script
 from . import tasks
 from .addon import is_wanted
 from .interference import warn_of_interference
-from .messages import reporting
+from .messages import run_or_report
 from .syncing import report_unless_syncing
 
 Result = TypeVar("Result")
@@ -75,9 +75,9 @@ def _solve_all(col: Collection) -> tuple[AnswerButtons, PhoneScript | None]:
     view = CollectionView(col)
     for preset in view.presets:
         if preset.is_on or preset.fault:
-            reporting(partial(policy_of, view, preset))
+            run_or_report(partial(policy_of, view, preset))
     view.store.save()
     warn_of_interference(view)
-    view.forget_cards()
+    view.drop_cached_cards()
     buttons = AnswerButtons.ready_made(view, or_bundled=False)
-    return buttons, reporting(partial(wanted_script, view, buttons.policies))
+    return buttons, run_or_report(partial(wanted_script, view, buttons.policies))

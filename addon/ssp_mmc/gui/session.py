@@ -22,7 +22,7 @@ from ..storage.settings import stored_entries
 from . import tasks
 from .daily_work import DailyWork
 from .deck_screen import ExamLines
-from .messages import reporting
+from .messages import run_or_report
 from .reviewer_policies import ReviewerPolicies
 from .syncing import report_unless_syncing
 
@@ -62,7 +62,7 @@ class Session:
             """Solves missing policies first, as that takes seconds and must not block Anki."""
             view = CollectionView(col, accept_stale=True)
             for preset in view.presets.enabled:
-                reporting(partial(policy_of, view, preset))
+                run_or_report(partial(policy_of, view, preset))
             view.store.save()
             return view
 
@@ -123,7 +123,7 @@ class Session:
             view = self._look_up_view = self._look_up_view or CollectionView(col, accept_stale=True)
             details = look_up_cards(view, card_ids)
             view.store.save()
-            view.forget_cards()
+            view.drop_cached_cards()
             return details
 
         tasks.compute(read, then, report_unless_syncing)

@@ -25,7 +25,7 @@ from .messages import report_failure
 from .numpy_loader import libraries_folder, load_numpy
 from .repairs import repair_then
 from .scheduling_line import extend_statistics
-from .syncing import is_ours_to_keep, sync_progress, wrap_sync
+from .syncing import has_used_addon, sync_progress, wrap_sync
 
 _WELCOMED = "sspMmcWelcomed"
 _WELCOME_DELAY_MS = 1000
@@ -89,7 +89,7 @@ def _on_collection_load(col: Collection) -> None:
     """
     _forget_session()
     current.is_open = True
-    if is_ours_to_keep(col):
+    if has_used_addon(col):
         tasks.store(_prepare)
         _on_new_day()
 
@@ -107,7 +107,7 @@ def _prepare(col: Collection) -> None:
 
 
 def _on_reopen(col: Collection) -> None:
-    if is_ours_to_keep(col):
+    if has_used_addon(col):
         install_triggers(col)
 
 
@@ -124,7 +124,7 @@ def _welcome() -> None:
 
 def _on_profile_close() -> None:
     _forget_session()
-    if is_ours_to_keep(mw.col):
+    if has_used_addon(mw.col):
         before_sync(mw.col)  # The next sync may run without the add-on.
     if not is_wanted():
         remove_script(mw.col)
@@ -145,12 +145,12 @@ def _on_sync_start() -> None:
 def _on_sync_finish() -> None:
     sync_progress.is_running = False
     is_closing = not (current.is_open and mw.isEnabled())
-    if sync_progress.has_succeeded and not is_closing and is_ours_to_keep(mw.col):
+    if sync_progress.has_succeeded and not is_closing and has_used_addon(mw.col):
         repair_then(lambda session: session.after_sync())
 
 
 def _on_new_day() -> None:
-    if is_ours_to_keep(mw.col):
+    if has_used_addon(mw.col):
         repair_then(lambda session: session.begin_day())
 
 

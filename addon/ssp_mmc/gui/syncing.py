@@ -24,7 +24,7 @@ class SyncProgress:
 sync_progress = SyncProgress()
 
 
-def is_ours_to_keep(col: Collection) -> bool:
+def has_used_addon(col: Collection) -> bool:
     """Returns whether the add-on has ever been used on this collection."""
     return is_in_use(col) or has_our_files(col.path)
 
@@ -60,7 +60,7 @@ def _around_sync(
 
 def _if_in_use(col: Collection, action: Callable[[Collection], None]) -> None:
     try:
-        if is_ours_to_keep(col):
+        if has_used_addon(col):
             action(col)
     except Exception as error:  # A fault of ours must not keep the user from syncing.
         report_from_background(error)

@@ -94,7 +94,7 @@ def form(owner: QWidget) -> QFormLayout:
 
 
 @contextmanager
-def quietly(*widgets: QWidget) -> Iterator[None]:
+def signals_blocked(*widgets: QWidget) -> Iterator[None]:
     """Blocks the widgets' signals, so that setting their values does not count as an edit."""
     for widget in widgets:
         widget.blockSignals(True)

@@ -30,7 +30,7 @@ from .tabs.reschedule import RescheduleTab
 from .tabs.results import ResultsTab
 from .tabs.settings import SettingsTab
 from .tabs.tab import Tab
-from .widgets import button, choice, quietly, scrolling
+from .widgets import button, choice, scrolling, signals_blocked
 
 _PANEL_WIDTH = 350
 _BOX_WIDTH = 240
@@ -112,7 +112,7 @@ class Window(TabHost):
             self.select(SettingsTab)
 
     def select(self, kind: type[Tab]) -> None:
-        with quietly(self.tab_bar):
+        with signals_blocked(self.tab_bar):
             self.tab_bar.setCurrentIndex([kind in own for own in self._tabs.values()].index(True))
         self._list_pages()
         self.page_box.setCurrentIndex(list(self._pages).index(kind))

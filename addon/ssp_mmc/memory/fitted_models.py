@@ -22,7 +22,7 @@ _LOSS_BY_CHANCE = 10.0  # By chance alone, a fit gains about half a unit for eac
 class FittedModels(NamedTuple):
     planner: SolvableModel  # The solver computes the intervals from this model.
     # These models predict better but plan worse, so they only vote on the candidate policies.
-    critics: tuple[MemoryModel, ...] = ()
+    other_models: tuple[MemoryModel, ...] = ()
 
 
 def fit_models(histories: Histories, ankis: Fsrs6 | None) -> FittedModels:
@@ -30,10 +30,10 @@ def fit_models(histories: Histories, ankis: Fsrs6 | None) -> FittedModels:
     log = TrainingLog.of(histories)
     try:
         own = fit(Fsrs6(), log)
-        critics = fit(Fsrs7(), log), fit(Sbd(), log)
+        other_models = fit(Fsrs7(), log), fit(Sbd(), log)
     except (np.linalg.LinAlgError, ArithmeticError) as error:
         message = _("Fitting the memory models failed, so Anki's own intervals stay. ({error})")
         raise UserError(message.format(error=error)) from error
     if ankis and log.review_loss(ankis) <= _LOSS_RATIO * log.review_loss(own) + _LOSS_BY_CHANCE:
-        return FittedModels(ankis, critics)
-    return FittedModels(own, critics)
+        return FittedModels(ankis, other_models)
+    return FittedModels(own, other_models)

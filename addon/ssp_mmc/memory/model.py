@@ -56,7 +56,7 @@ class State(tuple[Array, ...]):
         return State(*map(np.concatenate, zip(*states, strict=True)))
 
 
-def bounded(stability: Numbers) -> Array:
+def clamp_stability(stability: Numbers) -> Array:
     return clamp(stability, MIN_STABILITY, MAX_STABILITY)
 
 
@@ -103,7 +103,7 @@ class MemoryModel(ABC):
         """Returns the days until recall falls to 90%."""
         return self.days_until(state, 0.9)
 
-    def likeness(self, state: State) -> Array:
+    def similarity_key(self, state: State) -> Array:
         """Returns a sort key that puts cards with a similar future close together.
 
         The simulator expects keys below 1,600.
@@ -152,7 +152,7 @@ class SolvableModel(MemoryModel):
         _difficulty, stability = state
         return stability
 
-    def likeness(self, state: State) -> Array:
+    def similarity_key(self, state: State) -> Array:
         difficulty, stability = state
         return 5 * np.log(stability) + 100 * np.rint(1.5 * difficulty)
 
@@ -172,7 +172,7 @@ class SolvableModel(MemoryModel):
         return after
 
 
-def of_stability(stability: Numbers) -> State:
+def state_with_stability(stability: Numbers) -> State:
     """Returns a state without a difficulty, which is enough for a `SolvableModel`'s recall."""
     return State(np.nan, stability)
 

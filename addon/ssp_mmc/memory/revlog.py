@@ -39,14 +39,14 @@ class Revlog:
         return (self.kind == MANUAL) & (self.factor == 0)
 
     @property
-    def is_touch(self) -> Array:
+    def is_user_action(self) -> Array:
         """Marks the rows in which the user answered a card, reset it or set its due date."""
         return self.is_answer | (self.kind == MANUAL)
 
     @cached_property
     def is_set_by_hand(self) -> Array:
         """Marks the cards that the user has reset or given a due date since their last answer."""
-        return self.last_row(self.is_touch) > self.last_row(self.is_answer)
+        return self.last_row(self.is_user_action) > self.last_row(self.is_answer)
 
     def last_row(self, where: Array) -> Array:
         """Returns each card's last row among those marked in `where`, or -1 if it has none."""

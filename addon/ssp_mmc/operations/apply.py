@@ -9,7 +9,7 @@ from anki.collection import Collection, OpChanges
 from anki.consts import CARD_TYPE_REV
 
 from ..anki_io.session_decks import build_session_deck
-from ..anki_io.tables import DUE, among, read_card_columns
+from ..anki_io.tables import DUE, in_batches, read_card_columns
 from ..anki_io.writes import Progress, move_cards, move_cards_without_undo
 from ..anki_io.yielding import write
 from ..dates.plan import Plan
@@ -84,7 +84,7 @@ def apply_plan(
 def _without_changed_cards(col: Collection, plan: Plan) -> Plan:
     """Leaves out the cards that were answered, moved or deleted after the plan was made."""
     columns = {"reps": "reps", "due": DUE, "type": "type"}
-    now = read_card_columns(col, columns, among("id in {}", plan.moves.card_id))
+    now = read_card_columns(col, columns, in_batches("id in {}", plan.moves.card_id))
     moves = select(plan.moves, np.isin(plan.moves.card_id, now["id"]))
     is_same = (now["reps"] == moves.reps) & (now["due"] == moves.old_due)
     return replace(plan, moves=select(moves, is_same & (now["type"] == CARD_TYPE_REV)))

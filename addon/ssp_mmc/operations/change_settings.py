@@ -32,7 +32,9 @@ def save_settings(
     return saved
 
 
-def switching_off(col: Collection, preset_id: int | None = None) -> dict[int, SettingsChange]:
+def changes_to_switch_off(
+    col: Collection, preset_id: int | None = None
+) -> dict[int, SettingsChange]:
     """Returns the changes that switch off one preset, or all presets if `preset_id` is None."""
     return {
         key: SettingsChange(stored.chosen, stored.chosen.switched_off())

@@ -71,7 +71,7 @@ class CollectionView:
             return self.all_cards.narrowed(np.isin(self.all_cards.cards.id, card_ids))
         return self._read(card_ids)
 
-    def forget_cards(self) -> None:
+    def drop_cached_cards(self) -> None:
         """Frees the cached cards and measurements. Call this on a view that is kept for long."""
         vars(self).pop("all_cards", None)
         vars(self).pop("may_advance", None)

@@ -102,7 +102,7 @@ def tidy_exams(col: Collection) -> OpChanges:
     return changes
 
 
-def plan_taking_over(view: CollectionView, exam: Exam) -> Plan:
+def plan_exam_upgrade(view: CollectionView, exam: Exam) -> Plan:
     """Returns a plan that converts an exam of release 1.0.0.
 
     Such an exam has no first forecast, and it gave its cards dates of its own. The plan adds the

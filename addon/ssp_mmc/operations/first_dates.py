@@ -34,7 +34,7 @@ def note_first_dates(col: Collection, changes: Mapping[int, SettingsChange]) -> 
     add_first_dates(folder_of(col.path), dates, created=col.crt)
 
 
-def cards_without_us(view: CollectionView) -> tuple[CardRows, Array]:
+def cards_with_original_dates(view: CollectionView) -> tuple[CardRows, Array]:
     """Returns all cards, each with the date that it would have if we had never moved it.
 
     Also returns a mask of the review cards for which that date is known. These are the cards whose

@@ -17,7 +17,7 @@ from ..research.curves import forgetting_curves, stability_growth
 from ..research.findings import MemoryFindings, costliest_cards
 from ..translation import _
 from .collection import CollectionView
-from .solve import cards_for, policy_of
+from .solve import measure_for_policy, policy_of
 
 
 def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
@@ -25,7 +25,7 @@ def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
     histories = group.histories
     policy = policy_of(view, preset)
     model = policy.learner.solvable_model
-    costliest = costliest_cards(policy, cards_for(view, preset, policy))
+    costliest = costliest_cards(policy, measure_for_policy(view, preset, policy))
     return MemoryFindings(
         model=model,
         curves=forgetting_curves(histories, model),

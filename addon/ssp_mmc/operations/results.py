@@ -74,7 +74,9 @@ def new_shortfalls(view: CollectionView) -> list[tuple[Preset, Check]]:
     ]
 
 
-def falling_back(presets: Presets, found: list[tuple[Preset, Check]]) -> dict[int, SettingsChange]:
+def changes_to_fall_back(
+    presets: Presets, found: list[tuple[Preset, Check]]
+) -> dict[int, SettingsChange]:
     """Returns the changes that add a fallback for each shortfall that was found.
 
     Once a new fallback is stored, the preset's models are fitted again and its policy is chosen by
@@ -90,7 +92,7 @@ def falling_back(presets: Presets, found: list[tuple[Preset, Check]]) -> dict[in
     return presets.changes(with_fallbacks)
 
 
-def putting_steps_back(presets: Presets) -> dict[int, SettingsChange]:
+def changes_to_restore_steps(presets: Presets) -> dict[int, SettingsChange]:
     """Returns the changes that restore the steps of presets where fewer steps fell short."""
 
     def restored(preset: Preset) -> Settings:

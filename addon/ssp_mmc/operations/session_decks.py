@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from anki.collection import Collection, OpChanges
+from anki.decks import DEFAULT_DECK_CONF_ID
 
 from ..anki_io.session_decks import (
     cards_in,
@@ -33,7 +34,9 @@ def close_ended_sessions(col: Collection) -> None:
 
     A sync can bring cards back into a closed deck, or bring back the deck as it was before closing.
     """
-    stored = load_settings(col).values()
+    stored = load_settings(col, [DEFAULT_DECK_CONF_ID]).values()
+    if any(own.fault for own in stored):
+        return  # Settings that cannot be read may still hold the exam.
     exams = {digest(exam.key) for own in stored for exam in own.chosen.exams}
     for deck in session_decks(col):
         if deck.is_closed:

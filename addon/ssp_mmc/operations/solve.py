@@ -47,7 +47,7 @@ def stored_policies(view: CollectionView, preset: Preset) -> Policies | None:
 
 
 def policies_of(view: CollectionView, preset: Preset) -> Policies:
-    with naming(preset):
+    with naming_preset_in_errors(preset):
         if preset.fault:
             raise preset.fault
         return stored_policies(view, preset) or _solve(view, preset)
@@ -58,10 +58,12 @@ def policy_of(view: CollectionView, preset: Preset) -> CalibratedPolicy:
     return policies_of(view, preset).for_steps(fewer=preset.has_fewer_steps)
 
 
-def cards_for(view: CollectionView, preset: Preset, policy: CalibratedPolicy) -> Measurement:
+def measure_for_policy(
+    view: CollectionView, preset: Preset, policy: CalibratedPolicy
+) -> Measurement:
     """Measures the cards with the policy's own models, which may be older than the latest fit."""
     return measure_preset(
-        view, preset, FittedModels(policy.learner.solvable_model, policy.problem.critics)
+        view, preset, FittedModels(policy.learner.solvable_model, policy.problem.other_models)
     )
 
 
@@ -70,7 +72,7 @@ def intervals_of(
 ) -> CardIntervals:
     preset = group.preset
     policy = policy or policy_of(view, preset)
-    with naming(preset):
+    with naming_preset_in_errors(preset):
         priority = view.priorities(preset.settings, group.cards.id)
     return CardIntervals(group=group, policy=policy, priority=priority)
 
@@ -85,7 +87,7 @@ def shown_state(view: CollectionView, group: PresetCards) -> tuple[SolvableModel
 
 
 @contextmanager
-def naming(preset: Preset) -> Iterator[None]:
+def naming_preset_in_errors(preset: Preset) -> Iterator[None]:
     """Puts the preset's name in front of any `UserError` that the block raises."""
     try:
         yield
@@ -99,7 +101,7 @@ def _solve(view: CollectionView, preset: Preset) -> Policies:
     if earlier := view.store.vote(preset, _amount_to_match(view, preset)):
         policies, studied = earlier
         vote = policies.vote
-        measured = cards_for(view, preset, policies.with_present_steps)
+        measured = measure_for_policy(view, preset, policies.with_present_steps)
     else:
         measured = measure_preset(view, preset)
     with part_of_work(0.15, 1):

@@ -13,9 +13,9 @@ from ..memory.arrays import Array, joined, select
 from ..memory.models.fsrs6 import Fsrs6
 from ..schedulers.anki_sm2 import AnkiSm2
 from ..translation import _
-from .change_settings import switching_off
+from .change_settings import changes_to_switch_off
 from .collection import CollectionView
-from .first_dates import cards_without_us
+from .first_dates import cards_with_original_dates
 
 
 def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
@@ -24,11 +24,11 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
     A card that has not been answered since switching on gets its own old date. Any other card gets
     the date that Anki would have given at its last answer.
     """
-    changes = switching_off(view.col, preset_id)
+    changes = changes_to_switch_off(view.col, preset_id)
     snapshot = view.all_cards
     is_stopping = np.array([preset.is_on and preset.id in changes for preset in view.presets])
     is_chosen = is_stopping[view.presets.numbers(snapshot.cards.deck)]
-    former, has_old_date = cards_without_us(view)
+    former, has_old_date = cards_with_original_dates(view)
     has_old_date &= is_chosen
 
     answered = snapshot.narrowed(is_chosen & ~has_old_date)

@@ -13,7 +13,7 @@ from ..storage.config_copy import copy_config, copy_from_before_sync
 from ..storage.folder import folder_of
 from ..storage.marks import read_marks, update_marks
 from ..storage.phone_script import expiry_of, installed_header, remove_script
-from ..storage.settings import load_settings, merge_settings
+from ..storage.settings import has_newer_format, load_settings, merge_settings
 from ..translation import _
 from .session_decks import close_ended_sessions
 from .steps import follow_steps
@@ -28,7 +28,7 @@ def before_sync(col: Collection) -> None:
 
     This does not change the collection.
     """
-    if not copy_from_before_sync(col):
+    if not (copy_from_before_sync(col) or has_newer_format(col)):
         copy_config(col)
 
 
@@ -61,6 +61,8 @@ def restore_settings(col: Collection) -> bool:
 
     Returns whether there were any such choices.
     """
+    if has_newer_format(col):
+        return False  # Our copy waits until the add-on has been updated.
     were_dropped = False
     if copy := copy_from_before_sync(col):
         were_dropped = merge_settings(col, copy.settings)

@@ -13,7 +13,7 @@ import numpy as np
 from ..errors import UserError
 from ..memory.arrays import Array, clamp
 from ..memory.learner import Learner
-from ..memory.model import MAX_INTERVAL, MemoryModel, State, of_stability
+from ..memory.model import MAX_INTERVAL, MemoryModel, State, state_with_stability
 from ..translation import _
 from .goal import Goal
 from .matrix import PolicyMatrix, locate
@@ -37,8 +37,8 @@ class Bounds:
         return clamp(np.rint(days), 1, self.max_interval)
 
     def choices(self, model: MemoryModel, stability: Array) -> Array:
-        shortest = self.whole_days(model.days_until(of_stability(stability), self.ceiling))
-        longest = self.whole_days(model.days_until(of_stability(stability), self.floor))
+        shortest = self.whole_days(model.days_until(state_with_stability(stability), self.ceiling))
+        longest = self.whole_days(model.days_until(state_with_stability(stability), self.floor))
         return np.rint(np.geomspace(shortest, longest, _CHOICES, axis=-1))
 
 
@@ -178,6 +178,8 @@ def solve(
     )
     goal.check(learner, float(learner.first_shares @ matrix.cost(learner.first_states)))
     resting = goal.is_finished(stabilities) | goal.is_hopeless(learner, matrix.costs)
-    rest = bounds.whole_days(model.days_until(of_stability(stabilities), goal.resting_retention))
+    rest = bounds.whole_days(
+        model.days_until(state_with_stability(stabilities), goal.resting_retention)
+    )
     np.copyto(matrix.intervals, rest, where=resting)
     return matrix

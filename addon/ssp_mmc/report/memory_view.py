@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..memory.model import SolvableModel, of_stability
+from ..memory.model import SolvableModel, state_with_stability
 from ..research.accuracy import Accuracy
 from ..research.curves import ForgettingCurve, Growth
 from ..research.findings import CostlyCard, MemoryFindings
@@ -42,7 +42,7 @@ def _forgetting(curves: list[ForgettingCurve], model: SolvableModel) -> Section:
             line(
                 name,
                 days,
-                model.recall(of_stability(curve.stability), days),
+                model.recall(state_with_stability(curve.stability), days),
                 colour,
                 legendgroup=name,
             )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..memory.arrays import Array, Numbers, rank_in_run
 from ..memory.history import Histories
-from ..memory.model import AGAIN, SolvableModel, State, of_stability
+from ..memory.model import AGAIN, SolvableModel, State, state_with_stability
 
 LEAST_REVIEWS = 60
 LEAST_LAPSES = 6
@@ -153,8 +153,8 @@ def _fit(model: SolvableModel, days: Array, passed: Array, base: Array, terms: A
     weights = np.zeros(terms.shape[1])
     for _ in range(100):
         stability = base * np.exp(terms @ weights)
-        exact = model.recall(of_stability(stability), days)
-        nudged = model.recall(of_stability(stability * 1.0001), days)
+        exact = model.recall(state_with_stability(stability), days)
+        nudged = model.recall(state_with_stability(stability * 1.0001), days)
         recall = np.clip(exact, 1e-6, 1 - 1e-6)
         slope = terms * ((nudged - exact) / 1e-4)[:, None]
         scaled = slope / (recall * (1 - recall))[:, None]

@@ -9,7 +9,7 @@ from ..memory.steps import NO_STEPS
 from ..policy.goals.target import ReachTarget
 from ..policy.solver import Bounds
 from ..simulation.cards import SimulatedCards
-from ..simulation.world import Limits, World
+from ..simulation.world import DailyLimits, World
 
 PAPER_GOAL = ReachTarget(360 * STABILITY_PER_HALF_LIFE)
 PAPER_BOUNDS = Bounds(floor=0.3)
@@ -31,4 +31,4 @@ def paper_world() -> World:
     No more than 100 new cards fit in ten minutes, so `per_day` never holds any back.
     """
     cards = SimulatedCards.of_new(100_000, per_day=100)
-    return World(paper_learner(), cards, 1000, Limits(minutes=10), retire_at=PAPER_GOAL.target)
+    return World(paper_learner(), cards, 1000, DailyLimits(minutes=10), retire_at=PAPER_GOAL.target)

@@ -15,7 +15,7 @@ from ..progress import report_progress
 from ..schedulers.scheduler import Scheduler
 from ..settings import MOST_MINUTES, Exam, FirstExamForecast
 from ..simulation.outcome import Outcome, simulate
-from ..simulation.world import Limits, World
+from ..simulation.world import DailyLimits, World
 from ..translation import _
 from .exam_scheduler import ExamScheduler
 
@@ -40,10 +40,10 @@ class ExamWorld:
     """
 
     world: World
-    critics: tuple[MemoryModel, ...]
+    other_models: tuple[MemoryModel, ...]
     # The `ordinary` fields describe study without an exam plan, in which the exam's cards get their
     # share of Anki's own daily limits.
-    ordinary: Limits
+    ordinary: DailyLimits
     ordinary_new_per_day: float
     ordinary_scheduler: Scheduler
 
@@ -175,7 +175,7 @@ def exam_status(exam: Exam, world: ExamWorld, *, title: str, today: date) -> Exa
 def _recall_by_model(exam: ExamWorld, planned: Outcome) -> list[float]:
     return [
         planned.final_recall,
-        *(exam.run(model=model)[0].final_recall for model in exam.critics),
+        *(exam.run(model=model)[0].final_recall for model in exam.other_models),
     ]
 
 

@@ -15,7 +15,7 @@ from ..memory.model import MemoryModel
 from ..schedulers.anki_fsrs import AnkiFsrs
 from ..schedulers.card_facts import CardFacts
 from ..simulation.cards import SimulatedCards
-from ..simulation.world import Limits, World
+from ..simulation.world import DailyLimits, World
 from .exam_forecast import ExamWorld
 from .exam_scheduler import if_worthwhile, new_card_worth, review_worth
 
@@ -62,7 +62,7 @@ class ExamCards:
         is_today = (histories.age == 0) & self.is_material[histories.card]
         return float(self.intervals.policy.times.seconds(histories.taken_ms[is_today]).sum())
 
-    def offers(self, days_left: int) -> tuple[Array, Array]:
+    def worth_and_seconds(self, days_left: int) -> tuple[Array, Array]:
         """Returns the exam-day recall that each card adds per second, and its expected seconds.
 
         The gain is 0 for a card that cannot go into today's session.
@@ -87,7 +87,7 @@ def pick_cards(
 ) -> tuple[Array, Array]:
     """Returns the ids of the best reviews and new cards that fit in today's remaining minutes."""
     gain, seconds = map(
-        np.concatenate, zip(*(part.offers(days_left) for part in parts), strict=True)
+        np.concatenate, zip(*(part.worth_and_seconds(days_left) for part in parts), strict=True)
     )
     cards = joined([part.group.cards for part in parts])
     buries = np.concatenate(
@@ -144,10 +144,10 @@ def exam_world(
             policy.learner,
             cards,
             max(days, 1),
-            Limits(minutes=minutes, new_first=True, spent_today=spent),
+            DailyLimits(minutes=minutes, new_first=True, spent_today=spent),
         ),
-        critics=policy.problem.critics,
-        ordinary=Limits(
+        other_models=policy.problem.other_models,
+        ordinary=DailyLimits(
             minutes=minutes, reviews=max(share * preset.reviews_per_day, 1), spent_today=spent
         ),
         ordinary_new_per_day=share * preset.new_per_day,
@@ -162,7 +162,7 @@ def _studied_cards(part: ExamCards, voters: tuple[MemoryModel, ...]) -> Simulate
     """
     own = part.intervals
     models = own.policy.problem.voters
-    if not own.policy.problem.critics:  # Until its first fit, a preset has only one model.
+    if not own.policy.problem.other_models:  # Until its first fit, a preset has only one model.
         models = (own.policy.learner.model, *voters[1:])
     cards = simulated_cards(part.group, models, own.policy.times)
     cards = cards.with_priority(own.priority * part.is_free).at(part.is_material & ~part.is_unseen)

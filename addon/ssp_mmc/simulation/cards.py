@@ -17,7 +17,7 @@ class SimulatedCards:
     facts: CardFacts  # The facts include states under the learner's model and the scheduler's.
     elapsed: Array  # This many days have passed since the last answer.
     lapses: Array
-    present_due: Array  # Anki's scheduler makes the card due this many days from now.
+    due_under_anki: Array  # Anki's scheduler makes the card due this many days from now.
     may_advance: Array  # A card may be moved sooner unless its deck has a backlog.
     usual_seconds: float = inf  # The learner has recently studied this many seconds a day.
     new_cards: int = 0
@@ -31,7 +31,7 @@ class SimulatedCards:
             facts=CardFacts.of_new(0, {}),
             elapsed=none,
             lapses=none,
-            present_due=none,
+            due_under_anki=none,
             may_advance=none > 0,
             new_cards=cards,
             new_per_day=per_day,

@@ -142,14 +142,14 @@ class Run:
         self._rounds: list[_Round] = []
         self._unreported = 0
 
-    def to_the_end(self, *, skim: bool = False) -> None:
+    def to_the_end(self, *, repeat_stuck: bool = False) -> None:
         """Simulates all the days, and reports them to the recorder.
 
-        `skim` saves time on cards that are stuck at short intervals, by letting one simulated
-        review stand for several. It has no effect under daily limits.
+        `repeat_stuck` saves time on cards that are stuck at short intervals: one simulated review
+        then stands for several. It has no effect under daily limits.
         """
         if self.world.limits.minutes == self.world.limits.reviews == inf:
-            self._review_by_review(skim=skim)
+            self._review_by_review(repeat_stuck=repeat_stuck)
         else:
             offers = np.ceil(np.arange(self.world.days + 1) * self.given.new_per_day - 1e-9)
             for day, offered in enumerate(np.diff(offers).tolist()):
@@ -169,7 +169,7 @@ class Run:
             ),
         )
 
-    def _review_by_review(self, *, skim: bool) -> None:
+    def _review_by_review(self, *, repeat_stuck: bool) -> None:
         """Runs without daily limits. Cards are then independent, so each round reviews them all."""
         days = self.world.days
         if per_day := self.world.cards.new_per_day:
@@ -184,7 +184,7 @@ class Run:
                 cards, day=day, recall=self._recall(cards, day), draws=self._even_draws(cards)
             )
             rounds += 1
-            if skim and rounds > _STUCK_AFTER:
+            if repeat_stuck and rounds > _STUCK_AFTER:
                 self._repeat_stuck_reviews(
                     done, int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1
                 )
@@ -265,9 +265,11 @@ class Run:
         Similar cards get evenly spaced numbers, which reduces the sampling error.
         """
         model, state = next(iter(self.states.items()))
-        likeness = model.likeness(state.at(cards)) + 1600 * np.rint(1.5 * self.slowness[cards])
+        similarity_key = model.similarity_key(state.at(cards)) + 1600 * np.rint(
+            1.5 * self.slowness[cards]
+        )
         # On 16-bit integers, numpy's stable sort is a fast radix sort.
-        order = np.argsort(likeness.astype(np.int16), kind="stable")
+        order = np.argsort(similarity_key.astype(np.int16), kind="stable")
         if self.copies > 1:
             order = order[np.argsort((cards[order] % self.copies).astype(np.uint8), kind="stable")]
         draws = np.empty(cards.size)

@@ -78,5 +78,5 @@ class Totals:
 
 def simulate_copies(world: World, scheduler: Scheduler, copies: int) -> Totals:
     totals = Totals(world, copies)
-    Run(world, scheduler, totals, copies).to_the_end(skim=True)
+    Run(world, scheduler, totals, copies).to_the_end(repeat_stuck=True)
     return totals

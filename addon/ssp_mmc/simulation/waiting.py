@@ -14,7 +14,7 @@ def after_waiting(wanted: Array, cards: SimulatedCards, *, seconds: Array, copie
     `wanted` is the day that the policy asks for, and `seconds` is how long that review takes.
     """
     due = wanted.copy()
-    present = np.maximum(cards.present_due, 0)
+    present = np.maximum(cards.due_under_anki, 0)
     is_sooner = wanted < present
     due[is_sooner] = present[is_sooner]
     room = max(EXTRA_TIME * cards.usual_seconds / cards.scale, 1e-9)

@@ -11,7 +11,7 @@ FIVE_YEARS = 1825
 
 
 @dataclass(frozen=True, kw_only=True)
-class Limits:
+class DailyLimits:
     """Holds the daily limits. Cards that do not fit have to wait, so a backlog can build up."""
 
     # This limits the expected time, because the learner must decide whether to stop before knowing
@@ -27,7 +27,7 @@ class World:
     learner: Learner
     cards: SimulatedCards
     days: int
-    limits: Limits = Limits()
+    limits: DailyLimits = DailyLimits()
     max_interval: int = MAX_INTERVAL
     retire_at: float = inf  # A card that reaches this stability is never shown again.
     # After this many lapses, a card is suspended as a leech and counts as forgotten.

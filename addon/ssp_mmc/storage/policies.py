@@ -59,15 +59,15 @@ class PolicyStore:
 
     def models(self, preset: Preset, now: AmountStudied | None) -> FittedModels | None:
         def parse(stored: Json) -> FittedModels:
-            planner, *critics = map(model_from_json, stored["models"])
+            planner, *other_models = map(model_from_json, stored["models"])
             if not isinstance(planner, SolvableModel):
                 raise TypeError(planner)
-            return FittedModels(planner, tuple(critics))
+            return FittedModels(planner, tuple(other_models))
 
         return self._load(("fits", preset.key), _fit_inputs(preset), now, parse)
 
     def add_models(self, preset: Preset, models: FittedModels, now: AmountStudied) -> None:
-        content = {"models": [model.to_json() for model in (models.planner, *models.critics)]}
+        content = {"models": [model.to_json() for model in (models.planner, *models.other_models)]}
         self._add(("fits", preset.key), [_fit_inputs(preset)], now, content)
 
     def policies(self, preset: Preset, now: AmountStudied | None) -> Policies | None:

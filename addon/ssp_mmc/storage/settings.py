@@ -62,6 +62,14 @@ def load_settings(col: Collection, preset_ids: Iterable[int] = ()) -> dict[int, 
     return {int(key): _read(entry) for key, entry in entries.items()}
 
 
+def has_newer_format(col: Collection) -> bool:
+    try:
+        _writable_entries(col)
+    except NewerFormatError:
+        return True
+    return False
+
+
 def stored_entries(col: Collection) -> Entries:
     """Returns the raw entries, or none if the settings are damaged or from a newer release."""
     with suppress(UserError):
@@ -85,16 +93,14 @@ def merge_settings(col: Collection, known: Entries) -> bool:
 
     Returns whether that changed anything.
     """
-    with suppress(NewerFormatError):
-        stored = _writable_entries(col)
-        entries = known | stored
-        for key in known.keys() & stored.keys():
-            with suppress(UserError), _reporting_damage():
-                entries[key] = merged(known[key], stored[key])
-        if entries != stored:
-            write(col, lambda: _save(col, entries, undoable=False))
-            return True
-    return False
+    stored = _writable_entries(col)
+    entries = known | stored
+    for key in known.keys() & stored.keys():
+        with suppress(UserError), _reporting_damage():
+            entries[key] = merged(known[key], stored[key])
+    if entries != stored:
+        write(col, lambda: _save(col, entries, undoable=False))
+    return entries != stored
 
 
 def save_in_present_format(col: Collection) -> None:
@@ -103,14 +109,15 @@ def save_in_present_format(col: Collection) -> None:
 
 def _changed_entry(entry: Json | None, change: SettingsChange, *, automatic: bool) -> Json:
     now_ms = int_time(1000)
-    if entry is None:
-        entry = {"chosen": {}, "changed_ms": {}}
-    elif _read(entry).fault:
-        entry = {"chosen": {}, "changed_ms": {ALL_OTHERS: now_ms}}
-    stored = _read(entry)
+    if not (entry and _is_well_formed(entry)):
+        entry = {"chosen": {}, "changed_ms": {} if entry is None else {ALL_OTHERS: now_ms}}
+    # Saving replaces the values that cannot be read, and keeps all the others.
+    readable = _readable_choices(entry)
+    stored = _read(entry | {"chosen": readable})
     settings = change.applied_to(stored.chosen)
     switched_ms = list(stored.switched_ms)
     choices = differing_choices(*map(settings_to_json, change))
+    choices |= differing_choices(entry["chosen"], readable)
     if settings.enabled != stored.chosen.enabled:
         settings = replace(settings, former_steps=change.after.former_steps)
         switched_ms.append(now_ms)
@@ -119,6 +126,21 @@ def _changed_entry(entry: Json | None, change: SettingsChange, *, automatic: boo
         del switched_ms[:2]
     chosen = settings_to_json(settings) | {"switched_ms": switched_ms}
     return with_choices(entry, chosen, choices, now_ms=None if automatic else now_ms)
+
+
+def _is_well_formed(entry: Json) -> bool:
+    with suppress(UserError), _reporting_damage():
+        return bool(merged(entry, entry))
+    return False
+
+
+def _readable_choices(entry: Json) -> Json:
+    readable = {
+        name: value
+        for name, value in entry["chosen"].items()
+        if not _read(entry | {"chosen": {name: value}}).fault
+    }
+    return _without_contradiction(entry | {"chosen": readable})
 
 
 def _read(entry: Json) -> StoredSettings:

@@ -18,9 +18,9 @@ from ...research.comparison import (
 )
 from ...research.paper import paper_world
 from ...settings import MOST_MINUTES
-from ...simulation.world import FIVE_YEARS, Limits, World
+from ...simulation.world import FIVE_YEARS, DailyLimits, World
 from ..inputs import Subject, exam_from, has_exam, settings_from, subject_from
-from ..output import tell
+from ..output import print_result
 
 MOST_CARDS = 2_000_000
 MOST_DAYS = 7300
@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
     sections = comparison_sections(comparison, preset, with_charts=bool(args.html))
     if args.html:
         args.html.write_text(as_document("SSP-MMC", [*sections, *more]), "utf-8")
-    tell(args, comparison.to_json(), as_text(sections))
+    print_result(args, comparison.to_json(), as_text(sections))
 
 
 def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Section]]:
@@ -102,7 +102,7 @@ def _with_flags(args: Namespace, world: World) -> World:
         )
     if not cards.studied and not cards.new_cards * cards.new_per_day:
         raise UserError("There are no cards to simulate: --new-per-day is 0 and none is in study.")
-    limits = Limits(
+    limits = DailyLimits(
         minutes=args.minutes_per_day or world.limits.minutes, reviews=args.reviews_per_day or inf
     )
     return replace(world, cards=cards.within(days), days=days, limits=limits, seed=args.seed)

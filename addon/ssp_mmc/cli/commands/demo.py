@@ -13,7 +13,7 @@ from ...report.page import as_text
 from ...report.plan_view import plan_sections
 from ...research.comparison import compare
 from ...simulation.world import FIVE_YEARS
-from ..output import tell
+from ..output import print_result
 from .reschedule import plan_json
 
 
@@ -34,4 +34,4 @@ def run(args: Namespace) -> None:
         f"cards, {measured.answers:,} answers."
     )
     sections = [*plan_sections(plan), *comparison_sections(comparison, preset, with_charts=False)]
-    tell(args, plan_json(plan) | comparison.to_json(), f"{opening}\n\n{as_text(sections)}")
+    print_result(args, plan_json(plan) | comparison.to_json(), f"{opening}\n\n{as_text(sections)}")

@@ -14,7 +14,7 @@ from ...report.forecast_view import budget_advice
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
 from ..inputs import exam_from, has_exam, viewing
-from ..output import tell
+from ..output import print_result
 
 
 def run(args: Namespace) -> None:
@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
             if args.apply
             else "Nothing was written. Add --apply to write it."
         )
-    tell(args, data, "\n".join(lines))
+    print_result(args, data, "\n".join(lines))
 
 
 def _plan(args: Namespace, view: CollectionView) -> Plan:

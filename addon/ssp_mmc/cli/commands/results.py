@@ -7,7 +7,7 @@ from ...report.page import as_document, as_text
 from ...report.results_view import results_sections
 from ...results.study_record import Period
 from ...results.summary import ResultsSummary, StudyResults
-from ..output import tell
+from ..output import print_result
 
 
 def run(args: Namespace) -> None:
@@ -16,7 +16,7 @@ def run(args: Namespace) -> None:
     sections = results_sections(summary)
     if args.html:
         args.html.write_text(as_document("SSP-MMC", sections), "utf-8")
-    tell(args, _summary_json(summary), as_text(sections))
+    print_result(args, _summary_json(summary), as_text(sections))
 
 
 def _summary_json(summary: ResultsSummary) -> Json:

@@ -4,7 +4,7 @@ from ...operations.files import viewing_file, write_plan
 from ...operations.rollback import plan_last_rollback
 from ...report import wording
 from ...report.plan_view import skip_notes
-from ..output import tell
+from ..output import print_result
 from .reschedule import plan_json
 
 
@@ -15,4 +15,4 @@ def run(args: Namespace) -> None:
     lines = [*plan.faults, f"Restored the dates of {wording.cards(restored)}.", *skip_notes(plan)]
     if plan.ends_sessions:
         lines.append("The exam session's cards are back in their decks.")
-    tell(args, plan_json(plan) | {"cards_moved": restored}, "\n".join(lines))
+    print_result(args, plan_json(plan) | {"cards_moved": restored}, "\n".join(lines))

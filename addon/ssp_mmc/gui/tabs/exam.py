@@ -13,7 +13,7 @@ from ...operations.collection import CollectionView
 from ...operations.exam import plan_end_of_exams, plan_new_exam
 from ...settings import MOST_MINUTES, Exam
 from ...translation import _
-from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, quietly
+from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, signals_blocked
 from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
@@ -77,7 +77,7 @@ class ExamTab(PlanTab):
         stored = self.which.currentData()
         self.rows.setRowVisible(self.scope, stored is None)
         self.rows.setRowVisible(self.end, stored is not None)
-        with quietly(self.day, self.minutes, self.end):
+        with signals_blocked(self.day, self.minutes, self.end):
             self.end.setChecked(False)
             if stored:
                 self.day.setDate(date.fromisoformat(stored.date))

@@ -11,7 +11,7 @@ from aqt.qt import QListWidget, Qt, qconnect
 
 from ...dates.plan import Plan
 from ...errors import UserError
-from ...operations.change_settings import switching_off
+from ...operations.change_settings import changes_to_switch_off
 from ...operations.collection import CollectionView
 from ...operations.rollback import plan_rollback
 from ...operations.stop import plan_stop
@@ -20,7 +20,7 @@ from ...report.page import Section
 from ...storage.folder import folder_of
 from ...storage.records import Record, applied_records, list_records
 from ...translation import _
-from ..widgets import form, heading, hint, quietly
+from ..widgets import form, heading, hint, signals_blocked
 from .host import TabHost
 from .tab import PlanTab
 
@@ -78,7 +78,7 @@ class HistoryTab(PlanTab):
         # our shortened learning steps.
         names = {config["id"]: config["name"] for config in mw.col.decks.all_config()}
         stoppable: dict[int | None, str] = {
-            key: names.get(key, _("A deleted preset")) for key in switching_off(mw.col)
+            key: names.get(key, _("A deleted preset")) for key in changes_to_switch_off(mw.col)
         }
         if len(stoppable) > 1:
             stoppable = {None: _("All presets"), **stoppable}
@@ -87,7 +87,7 @@ class HistoryTab(PlanTab):
             for preset_id, name in stoppable.items()
         ]
         self.entries = entries
-        with quietly(self.list):
+        with signals_blocked(self.list):
             self.list.clear()
             self.list.addItems([entry.label for entry in entries])
             self.list.setCurrentRow(
@@ -109,7 +109,7 @@ class HistoryTab(PlanTab):
         if folded := self.entries[row].folded:
             self._unfolded.update(folded)
             self.reload()
-            with quietly(self.list):
+            with signals_blocked(self.list):
                 self.list.setCurrentRow(row)
         self.update_page()
 

@@ -9,7 +9,7 @@ from aqt.utils import getSaveFile, tooltip
 from ...cards.preset import Preset
 from ...operations.collection import CollectionView
 from ...operations.inspect_memory import inspect_memory
-from ...operations.solve import cards_for, policies_of, policy_of
+from ...operations.solve import measure_for_policy, policies_of, policy_of
 from ...progress import part_of_work
 from ...report.comparison_view import comparison_sections
 from ...report.memory_view import memory_sections
@@ -68,7 +68,7 @@ class PolicyTab(ReportTab):
 
     def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
         policy = policy_of(view, preset)
-        return [policy_section(policy, cards_for(view, preset, policy).cards)]
+        return [policy_section(policy, measure_for_policy(view, preset, policy).cards)]
 
 
 class CompareTab(ReportTab):
@@ -77,7 +77,8 @@ class CompareTab(ReportTab):
             policies = policies_of(view, preset)
         policy = policies.with_present_steps
         world = replace(
-            policy.problem.world(cards_for(view, preset, policy).own_cards), days=FIVE_YEARS
+            policy.problem.world(measure_for_policy(view, preset, policy).own_cards),
+            days=FIVE_YEARS,
         )
         with part_of_work(0.4, 1):
             return comparison_sections(compare(policies, world), preset)

@@ -4,7 +4,7 @@ from aqt.utils import tooltip
 
 from ...cards.preset import Preset
 from ...operations.collection import CollectionView
-from ...operations.results import putting_steps_back, summarize_results
+from ...operations.results import changes_to_restore_steps, summarize_results
 from ...report.page import Section
 from ...report.results_view import results_sections
 from ...translation import _
@@ -29,10 +29,10 @@ class ResultsTab(ReportTab):
         return results_sections(summarize_results(view))
 
     def update_page(self) -> None:
-        self.steps_button.setVisible(bool(putting_steps_back(self.owner.presets)))
+        self.steps_button.setVisible(bool(changes_to_restore_steps(self.owner.presets)))
         super().update_page()
 
     def _put_steps_back(self) -> None:
         owner = self.owner
-        changes = putting_steps_back(owner.presets)
+        changes = changes_to_restore_steps(owner.presets)
         owner.save(changes, owner.view.store, lambda: tooltip(_("Saved."), parent=owner))

@@ -11,7 +11,7 @@ from ...report.forecast_view import forecast_section, steps_offer
 from ...settings import Settings, SettingsChange
 from ...translation import _
 from ..addon import set_shows_state_line, shows_state_line
-from ..widgets import button, quietly
+from ..widgets import button, signals_blocked
 from .host import TabHost
 from .settings_form import SettingsForm
 from .tab import Tab
@@ -37,7 +37,7 @@ class SettingsTab(Tab):
     def discard(self) -> None:
         self._is_edited = False
         self.form.show(self.owner.preset.settings, is_on=self.owner.preset.is_on)
-        with quietly(self.form.state_line):
+        with signals_blocked(self.form.state_line):
             self.form.state_line.setChecked(shows_state_line())
 
     def update_page(self) -> None:

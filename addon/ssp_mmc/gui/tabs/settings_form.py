@@ -10,7 +10,7 @@ from ...cards.preset import Preset, Presets
 from ...policy.goals import GOALS, goal_class
 from ...settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...translation import _
-from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, quietly
+from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, signals_blocked
 from .priorities import Priorities
 
 _NOTCHES = 10
@@ -46,7 +46,7 @@ class SettingsForm:
         on_edit(panel, changed)
 
     def show(self, settings: Settings, *, is_on: bool) -> None:
-        with quietly(*self._panel.findChildren(QWidget)):
+        with signals_blocked(*self._panel.findChildren(QWidget)):
             self.enabled.setChecked(is_on)
             self.fewer_steps.box.setChecked(bool(settings.former_steps))
             self.new_per_day.setValue(-1 if settings.new_per_day is None else settings.new_per_day)
@@ -70,7 +70,7 @@ class SettingsForm:
         self.fewer_steps.set_text(steps_offer or "")
         self.fewer_steps.setVisible(bool(steps_offer))
         if self.measured.isChecked():
-            with quietly(self.success, self.failure):
+            with signals_blocked(self.success, self.failure):
                 self.success.setValue(learner.success_cost)
                 self.failure.setValue(learner.failure_cost)
 

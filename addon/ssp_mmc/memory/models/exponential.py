@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers
-from ..model import Grades, SolvableModel, State, bounded
+from ..model import Grades, SolvableModel, State, clamp_stability
 
 STABILITY_PER_HALF_LIFE = -math.log2(0.9)
 _DECAY = -math.log(0.9)
@@ -59,7 +59,7 @@ class Exponential(SolvableModel):
 
 
 def _state(difficulty: Numbers, half_life: Numbers) -> State:
-    return State(difficulty, bounded(half_life * STABILITY_PER_HALF_LIFE))
+    return State(difficulty, clamp_stability(half_life * STABILITY_PER_HALF_LIFE))
 
 
 MODEL = Exponential

@@ -18,8 +18,8 @@ from ..model import (
     Grades,
     SolvableModel,
     State,
-    bounded,
     by_grade,
+    clamp_stability,
 )
 from ..prior import FittableModel, Prior
 
@@ -88,7 +88,7 @@ class Fsrs6(FittableModel, SolvableModel):
         difficulty, stability = state
         growth = (11 - difficulty) * stability ** -self.w[9] * self._forgetting_gain(recall)
         grown = stability * (1 + growth * self._pass_scale.take(grade, axis=-1))
-        return State(self._next_difficulty(difficulty, grade), bounded(grown))
+        return State(self._next_difficulty(difficulty, grade), clamp_stability(grown))
 
     def after_lapse(self, state: State, recall: Array) -> State:
         difficulty, stability = state
@@ -96,17 +96,17 @@ class Fsrs6(FittableModel, SolvableModel):
         left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1)
         left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / np.exp(w[17] * w[18]))
         again = np.full(difficulty.shape[-1:], AGAIN)
-        return State(self._next_difficulty(difficulty, again), bounded(left))
+        return State(self._next_difficulty(difficulty, again), clamp_stability(left))
 
     def after_step(self, state: State, grade: Grades) -> State:
         difficulty, stability = state
         scale, least = self._step_terms
         growth = np.maximum(scale.take(grade, axis=-1) * stability ** -self.w[19], least[grade])
-        return State(self._next_difficulty(difficulty, grade), bounded(stability * growth))
+        return State(self._next_difficulty(difficulty, grade), clamp_stability(stability * growth))
 
     def state_from_sm2(self, *, interval: Array, ease: Array, retention: float) -> State:
         """Guesses the state from an SM-2 interval and ease, for a card whose history is missing."""
-        stability = bounded(interval / self._stabilities_until(retention))
+        stability = clamp_stability(interval / self._stabilities_until(retention))
         growth = self._pass_scale[GOOD] * stability ** -self.w[9] * self._forgetting_gain(retention)
         return State(clamp(11 - (ease - 1) / growth, 1, 10), stability)
 

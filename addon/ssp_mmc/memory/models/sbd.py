@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers
-from ..model import AGAIN, Grades, State, bounded, by_grade
+from ..model import AGAIN, Grades, State, by_grade, clamp_stability
 from ..prior import FittableModel, Prior
 
 _DEFAULTS = (-2.803101, 1.386926, 1.739235, -1.819954, 0.529839, -0.886052, -1.393709)
@@ -31,7 +31,7 @@ class Sbd(FittableModel):
     def first_state(self, grade: Grades) -> State:
         strength = np.exp(self.w[0] + self._log_grade_step * (grade - 1))
         zero = np.zeros_like(strength)
-        return State(bounded(strength), zero + grade - 1, zero + _lapse_count(grade))
+        return State(clamp_stability(strength), zero + grade - 1, zero + _lapse_count(grade))
 
     def recall(self, state: State, days: Numbers) -> Array:
         strength, _last, lapses = state
@@ -44,7 +44,7 @@ class Sbd(FittableModel):
         lapsed = strength * np.exp(self.w[4] * np.log(np.maximum(1 - recall, 1e-6)))
         strength = np.where(grade == AGAIN, lapsed, strength + self._age(state, days))
         lapses = np.minimum(lapses + _lapse_count(grade), _MOST_LAPSES)
-        return State(bounded(strength), np.zeros_like(strength) + grade - 1, lapses)
+        return State(clamp_stability(strength), np.zeros_like(strength) + grade - 1, lapses)
 
     def _age(self, state: State, days: Numbers) -> Array:
         strength, last, _lapses = state
