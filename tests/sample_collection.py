@@ -7,7 +7,6 @@ import time
 from contextlib import closing
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -16,19 +15,23 @@ from anki.collection import Collection
 from anki.scheduler_pb2 import CardAnswer
 
 from ssp_mmc.anki_io.button_states import set_days, step_days
-from ssp_mmc.dates.backlog import flatten
+from ssp_mmc.calibration.forecast import Forecast
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.apply import apply_plan
+from ssp_mmc.operations.backlog import plan_spreading
+from ssp_mmc.operations.catch_up import catch_up_session
 from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.collection import CollectionView, load_presets
-from ssp_mmc.operations.configure import check_settings
-from ssp_mmc.operations.exam import plan_new_exam, start_session, status_of
+from ssp_mmc.operations.configure import check_settings, plan_switching_on
+from ssp_mmc.operations.exam import plan_new_exam, start_exam_session, status_of
+from ssp_mmc.operations.first_run import changes_to_switch_on, recommended_ticks
 from ssp_mmc.operations.phones import wanted_script
-from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
+from ssp_mmc.operations.reschedule import cards_to_move, plan_reschedule, plan_waiting_cards
 from ssp_mmc.operations.rollback import plan_last_rollback
-from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.operations.sessions import start_session
+from ssp_mmc.operations.solve import policies_of, policy_of
 from ssp_mmc.operations.stop import plan_stop
 from ssp_mmc.settings import Exam
 from ssp_mmc.storage.folder import folder_of
@@ -226,8 +229,11 @@ class SampleCollection:
         self.col.decks.update_config(config)
 
     def switch_on(self, **settings):
+        """The made-up logs have no routine, so the user says that they will keep up."""
         changes = load_presets(self.col).changes(
-            lambda preset: replace(preset.settings, **{"enabled": True} | settings)
+            lambda preset: replace(
+                preset.settings, **{"enabled": True, "keeps_up": True} | settings
+            )
         )
         save_settings(self.col, check_settings(self.col, changes).changes)
 
@@ -244,9 +250,44 @@ class SampleCollection:
     def reschedule(self, card_ids=None, **options):
         return self.apply(plan_reschedule(self.view(), card_ids, **options))
 
-    def flatten(self, limit):
-        tool = partial(flatten, limit=limit)
-        return self.apply(plan_backlog(self.view(), None, title="Flatten", tool=tool))
+    def plan_delay(self, days):
+        """Plans a write that moves every other card, for tests of what any write must do."""
+        view = self.view()
+        cards = cards_to_move(view, view.all_cards)
+        dates = cards.builder.dates
+        chosen = np.flatnonzero(dates.reviews.movable)[::2]
+        dates.move(chosen, np.maximum(dates.due[chosen], 0) + days)
+        return cards.plan("Delay")
+
+    def delay(self, days):
+        return self.apply(self.plan_delay(days))
+
+    def spread(self, days=None, search=""):
+        return self.apply(plan_spreading(self.view(), search, days=days))
+
+    def catch_up(self, search="", minutes=None):
+        view = CollectionView(self.col, accept_stale=True)
+        session = catch_up_session(view, search, minutes=minutes)
+        start_session(self.col, session)
+        return session
+
+    def switch_on_as_recommended(self):
+        """Makes the default clicks of the first-run dialog, and returns the forecast it shows."""
+        view = self.view()
+        ticks = []
+        forecasts = []
+        for preset in view.presets_with_cards():
+            policies = policies_of(view, preset)
+            ticks.append(recommended_ticks(preset, policies))
+            forecast = policies.recommended.forecast
+            forecasts.append(forecast if ticks[-1].is_on else forecast.declined())
+        changes = changes_to_switch_on(view.presets, ticks)
+        self.apply(plan_switching_on(self.col, changes, view.store))
+        return Forecast.together(forecasts)
+
+    def move_waiting_cards(self):
+        plan = plan_waiting_cards(CollectionView(self.col, accept_stale=True))
+        return len(self.apply(plan, automatic=True).moves) if plan else 0
 
     def plan_exam(self, days, minutes=6, search=""):
         exam = Exam(search, str(self.view().clock.date + timedelta(days)), minutes)
@@ -360,11 +401,12 @@ class SampleCollection:
         for record in list_records(folder_of(self.path)):
             with np.load(record.path) as stored:
                 content = dict(stored)
+            content["touched_ms"] = content["touched_ms"] - DAY_SECONDS * 1000
             np.savez(record.path, **content | {"created": self.col.crt})
 
     def start_session(self):
         view = CollectionView(self.col, accept_stale=True)
-        return start_session(view, view.presets.exams[0])
+        return start_exam_session(view, view.presets.exams[0])
 
     def exam_status(self):
         view = CollectionView(self.col, accept_stale=True)

@@ -1,26 +1,19 @@
-"""The backlog tools."""
+"""Spreading a backlog, and taking a break."""
 
-from functools import partial
+from datetime import timedelta
 
 import numpy as np
 import pytest
 
-from sample_collection import Row
-from ssp_mmc.dates import backlog
 from ssp_mmc.errors import UserError
-from ssp_mmc.operations.apply import apply_plan
-from ssp_mmc.operations.reschedule import plan_backlog
+from ssp_mmc.operations.backlog import plan_break
+from ssp_mmc.operations.catch_up import backlog_of, catch_up_session
 
 
-@pytest.fixture
-def use(sample):
-    def apply(tool, **options):
-        sample.switch_on()
-        plan = plan_backlog(sample.view(), None, title="Tool", tool=partial(tool, **options))
-        apply_plan(sample.col, plan)
-        return plan
-
-    return apply
+def take_break(sample, first, last):
+    today = sample.view().clock.date
+    first, last = (today + timedelta(day) for day in (first, last))
+    return sample.apply(plan_break(sample.view(), "", first=first, last=last))
 
 
 def counts(sample):
@@ -29,38 +22,36 @@ def counts(sample):
     )
 
 
-def test_postpone_takes_the_cards_that_lose_least(sample, use):
-    sample.add_many([([Row(8, interval=3)], {"due": 0})] * 20)
-    stable = sample.add_many([([Row(150, interval=400)], {"due": 0})] * 20)
-    plan = use(backlog.postpone, count=20, days=5)
-    assert plan.moves.card_id.tolist() == stable
-    assert counts(sample).tolist() == [20, 4, 4, 4, 4, 4]
-
-
-def test_advance_takes_the_cards_that_are_nearly_ripe(sample, use):
-    ripe = sample.add_many([([Row(70, interval=100)], {"due": 10})] * 5)
-    sample.add_many([([Row(1, interval=100)], {"due": 10})] * 5)
-    assert use(backlog.advance, count=5).moves.card_id.tolist() == ripe
-    assert sample.due_today() == 5
-
-
 @pytest.mark.parametrize("seed", range(3))
-def test_flatten_keeps_every_day_within_the_limit_and_rolls_back(sample, use, seed):
-    sample.add_studied(1500, seed)
+def test_spreading_levels_the_days_in_the_order_of_a_session_and_rolls_back(sample, seed):
+    sample.add_studied(600, seed, due=-5)
+    sample.switch_on()
+    order = catch_up_session(sample.view(), "", minutes=1000).cards.reviews.tolist()
     before = sample.cards()
-    plan = use(backlog.flatten, limit=25)
-    assert counts(sample).max() == counts(sample)[0] == 25
-    assert plan.earlier == 0
-    assert use(backlog.flatten, limit=25).is_empty
+    plan = sample.spread(days=10)
+    days = [max(sample.due(card), 0) for card in order]
+    assert np.corrcoef(days, np.arange(len(days)))[0, 1] > 0.95
+    assert len(counts(sample)) == 10
+    assert counts(sample).max() < 2 * counts(sample).min()
+    assert (plan.earlier, plan.later) == (0, 600 - counts(sample)[0])
     sample.roll_back()
     assert sample.cards() == before
 
 
+def test_by_default_a_backlog_is_spread_over_the_days_that_the_usual_minutes_need(sample):
+    sample.add_studied(600, due=-5)
+    sample.switch_on()
+    days = backlog_of(sample.view(), "").forecast.days
+    sample.spread()
+    assert len(counts(sample)) == pytest.approx(days + 1, abs=2)
+
+
 @pytest.mark.parametrize(("first", "last"), [(0, 6), (1, 1), (10, 23)])
-def test_a_break_is_empty_and_has_no_wall_after_it(sample, use, first, last):
+def test_a_break_is_empty_and_has_no_wall_after_it(sample, first, last):
     sample.add_studied(1500)
+    sample.switch_on()
     usual = counts(sample)
-    plan = use(backlog.take_break, first=first, last=last)
+    plan = take_break(sample, first, last)
     assert not counts(sample)[first : last + 1].any()
     assert len(plan.moves) == usual[first : last + 1].sum()
     assert (
@@ -69,13 +60,11 @@ def test_a_break_is_empty_and_has_no_wall_after_it(sample, use, first, last):
     )
 
 
-def test_senseless_requests_are_refused(sample, use):
+def test_senseless_requests_are_refused(sample):
     sample.add_studied(10)
-    for tool, options in (
-        (backlog.take_break, {"first": 5, "last": 2}),
-        (backlog.take_break, {"first": -1, "last": 2}),
-        (backlog.flatten, {"limit": 0}),
-        (backlog.postpone, {"count": 5, "days": 0}),
-    ):
-        with pytest.raises(UserError):
-            use(tool, **options)
+    sample.switch_on()
+    for first, last in ((5, 2), (-1, 2)):
+        with pytest.raises(UserError, match="A break must"):
+            take_break(sample, first, last)
+    with pytest.raises(UserError, match="number of days"):
+        sample.spread(days=0)

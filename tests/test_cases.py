@@ -187,7 +187,7 @@ def test_overdue_cards_are_spread_most_urgent_first(on):
     assert np.bincount(due, minlength=60).tolist() == plan.due_after.tolist()
     # 1,000 reviews in a month leave room for three more a day; the others wait.
     assert np.bincount(due)[1:40].tolist() == [3] * 39
-    assert plan.waiting == 1000 - 3
+    assert len(plan.waiting) == 1000 - 3
     assert (np.diff(due[np.lexsort((due, -ages))]) >= 0).all()
 
 

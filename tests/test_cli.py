@@ -15,8 +15,10 @@ from learners import learner_lines, shared_module
 from sample_collection import SCHEDULING, Row, SampleCollection, learned, rows_of
 from ssp_mmc.cli.main import main
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
+from ssp_mmc.operations.change_settings import save_settings
 from ssp_mmc.operations.solve import policies_of
 from ssp_mmc.research.comparison import forecast_json
+from ssp_mmc.settings import Settings, SettingsChange
 
 LEARNER = {
     "parameters": DEFAULT_PARAMETERS,
@@ -56,6 +58,8 @@ def collection(tmp_path):
     sample = SampleCollection(folder / "my collection.anki2")
     sample.add_studied(300)
     sample.add_new(5)
+    # The made-up log has no routine, so its owner has said that they will keep up.
+    save_settings(sample.col, {1: SettingsChange(Settings(), Settings(keeps_up=True))})
     return sample.close()
 
 
@@ -162,8 +166,9 @@ def on_a_small_disk(collection, folder, spare_kb, then=":"):
     size = collection.stat().st_size // 1024 + spare_kb
     # Any plan that moves cards will do, and this goal needs no vote.
     script = (
+        'flags="--goal target --target-stability 60 --apply"; '
         f'mount -t tmpfs -o size={size}k none "$2" && cp "$1" "$2/c.anki2" && {then} && '
-        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" --goal target --apply; cp -r "$2" "$2.left"; }'
+        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" $flags; cp -r "$2" "$2.left"; }'
     )
     folder.mkdir()
     command = ["unshare", "-rm", "sh", "-c", script, "-", collection, folder, sys.executable]

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 import pytest
+from anki.decks import FilteredDeckConfig
 
 from living import Life
 from sample_collection import SampleCollection
@@ -13,9 +14,11 @@ from ssp_mmc.anki_io.session_decks import cards_in, session_decks
 from ssp_mmc.calibration.problem import Problem
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.learner import graded_learner
-from ssp_mmc.operations.exam import plan_exam_upgrade, start_session, status_of, tidy_exams
+from ssp_mmc.operations.backlog import plan_break
+from ssp_mmc.operations.ended_exams import ended_exams, forget_ended_exam, summary_of
+from ssp_mmc.operations.exam import plan_exam_upgrade, start_exam_session, status_of, tidy_exams
 from ssp_mmc.operations.reschedule import plan_reschedule
-from ssp_mmc.report.exam_view import exam_advice
+from ssp_mmc.report.exam_view import ended_exam_line, exam_advice, exam_line
 from ssp_mmc.research.comparison import compare_for_exam
 from ssp_mmc.simulation.cards import SimulatedCards
 from ssp_mmc.simulation.world import DailyLimits, World
@@ -154,12 +157,76 @@ def test_the_morning_of_the_exam_has_a_last_session_and_the_next_day_none(sample
     assert (sample.view().presets.exams, session_decks(sample.col)) == ([], [])
 
 
+def test_an_exam_that_has_ended_is_summed_up_until_the_user_closes_that(sample, deck):
+    set_exam(sample, days=0)
+    sample.pass_a_day()
+    tidy_exams(sample.col)
+    (exam,) = ended_exams(sample.view())
+    summary = summary_of(sample.view(), exam)
+    assert summary.recall == pytest.approx(Life(sample).recall("deck:Anatomy"))
+    assert (summary.cards, summary.due) == (360, sample.due_today())
+    line = ended_exam_line(summary, catch_up=print, close=print)
+    assert [button.label for button in line.buttons] == ["Catch up", "Close"]
+    forget_ended_exam(sample.view().folder, exam)
+    assert not ended_exams(sample.view())
+
+
+@pytest.mark.parametrize("break_comes_first", [True, False])
+def test_no_study_is_planned_inside_a_break_and_the_promise_allows_for_it(
+    sample, deck, break_comes_first
+):
+    without_break = forecast_of(sample.plan_exam(14, 3, "deck:Anatomy")).recall
+    today = sample.view().clock.date
+    steps = [
+        lambda: set_exam(sample, days=14, minutes=3),
+        lambda: sample.apply(
+            plan_break(sample.view(), "", first=today + timedelta(2), last=today + timedelta(10))
+        ),
+    ]
+    for step in reversed(steps) if break_comes_first else steps:
+        step()
+    forecast = forecast_of(sample.plan_exam(14, 3, "deck:Anatomy"))
+    assert (forecast.minutes > 0).tolist() == [True] * 2 + [False] * 9 + [True] * 3
+    promised = sample.view().presets.exams[0].promise.recall
+    assert promised == pytest.approx(forecast.recall, abs=0.001)
+    assert promised < without_break - 0.02
+
+
+def test_someone_who_is_behind_is_offered_the_minutes_that_mend_it(sample, deck):
+    promised = forecast_of(set_exam(sample, days=12, minutes=4)).recall
+    for _ in range(5):
+        sample.pass_a_day()
+    status = sample.exam_status()
+    line = exam_line(status, study=print, mend=print)
+    assert "Behind" in line.title
+    assert line.buttons[-1].label == f"Plan {status.mending.minutes} min a day"
+    assert 4 < status.mending.minutes <= 10
+    set_exam(sample, days=7, minutes=status.mending.minutes)
+    mended = sample.exam_status()
+    assert not mended.is_behind
+    assert mended.recall_by_model[0] > promised - 0.01
+
+
+def test_with_fsrs_off_a_rebuild_on_a_phone_takes_due_cards(sample, deck):
+    sample.col.set_config("fsrs", False)
+    sample.col.sched.set_due_date(sample.col.find_cards("is:review")[:80], "0")
+    set_exam(sample, minutes=5)
+    sample.start_session()
+    (session,) = session_decks(sample.col)
+    # AnkiDroid's backend lacks the order by relative overdueness, so the deck must not ask for it.
+    orders = {order for _search, _limit, order in sample.col.decks.get(session.id)["terms"]}
+    assert orders == {FilteredDeckConfig.SearchTerm.DUE}
+    sample.col.sched.rebuild_filtered_deck(session.id)
+    reviews = in_session(sample) - set(sample.col.find_cards("is:new"))
+    assert reviews and all(sample.due(card) <= 0 for card in reviews)
+
+
 def test_two_exams_on_the_same_cards_share_the_day(sample, deck):
     set_exam(sample, days=5, minutes=5)
     set_exam(sample, days=9, minutes=5, search="")
     first, second = sample.view().presets.exams
     for exam in (first, second):
-        start_session(sample.view(), exam)
+        start_exam_session(sample.view(), exam)
     one, other = (set(sample.col.decks.cids(own.id)) for own in session_decks(sample.col))
     assert one and other and not one & other
     Life(sample).study()

@@ -12,7 +12,7 @@ import pytest
 
 from real_anki import AnkiHome, RunningAnki, build_for_this_machine
 from run import ANKI_VERSIONS, program
-from sample_collection import Row, SampleCollection, learned, random_history
+from sample_collection import AT_STABILITY, Row, SampleCollection, learned, random_history
 from ssp_mmc.calibration.bundled import bundled_policy
 from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.memory.model import State
@@ -117,7 +117,7 @@ def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
         "reviewing.a_key_press_before_the_buttons_gets_our_interval",
         "reviewing.an_imported_collection_gets_our_intervals",
         "reviewing.graded_now",
-        "rescheduling.each_backlog_tool_applies_and_rolls_back",
+        "rescheduling.spreading_and_a_break_apply_and_roll_back",
         "rescheduling.an_exam_shows_on_the_deck_screen_and_starts_a_session",
         "rescheduling.repeated_automatic_entries_are_folded",
         "windows.statistics_and_deck_options_say_which_pass_rate_to_expect",
@@ -133,7 +133,7 @@ def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
         "windows.the_state_line_shows_only_with_the_answer",
         "windows.cancelling_a_report_leaves_the_page_empty",
         "windows.not_now_leaves_everything_off_on_every_page",
-        "windows.fewer_steps_are_written_when_ticked_and_put_back",
+        "windows.fewer_steps_are_ticked_on_switching_on_and_put_back",
         "syncing.applying_offers_a_sync_until_one_succeeds",
         "syncing.settings_and_script_return_after_a_phone_replaced_the_config",
         "syncing.cards_that_a_phone_failed_go_home_when_the_exam_ends",
@@ -216,6 +216,39 @@ def test_with_markup_in_every_name(play, sample, scene):
     cards = sample.add_studied(150, did=deck, text=MARKUP)
     sample.col.tags.bulk_add([sample.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
     assert play(scene, sample.close(), deck=deck, markup=MARKUP) is None
+
+
+def test_catching_up_from_the_deck_screen(play, sample):
+    sample.add_studied(300, did=sample.col.decks.id(MARKUP), due=-5)
+    sample.switch_on()
+    scene = "catching_up.a_backlog_shows_on_the_deck_screen_and_one_click_starts_a_session"
+    assert play(scene, sample.close(), markup=MARKUP) is None
+
+
+def test_offers_on_the_deck_screen(play, sample):
+    sample.add_studied(150)
+    sample.switch_on()
+    deck = sample.add_deck("Imported")
+    sample.col.set_deck(sample.add_new(30), deck)
+    scene = "catching_up.each_offer_is_one_click_and_is_made_once"
+    assert play(scene, sample.close(), deck=deck) is None
+
+
+def test_waiting_cards_move_when_anki_opens(play, sample):
+    sample.add_many([([Row(60, interval=30)], {"due": 900, "ivl": 960})] * 90)
+    sample.switch_on(**AT_STABILITY)
+    latest_due = int(sample.reschedule().moves.new_due.max())
+    sample.add_many([([Row(day, interval=1) for day in range(30, 0, -1)], {"queue": -1})] * 90)
+    scene = "catching_up.waiting_cards_have_moved_since_anki_opened"
+    assert play(scene, sample.close(), latest_due=latest_due) is None
+
+
+def test_the_budget_of_the_whole_collection(play, sample):
+    sample.add_studied(150)
+    sample.add_new(100)
+    sample.switch_on()
+    scene = "catching_up.one_click_saves_the_budget_and_sets_ankis_limit"
+    assert play(scene, sample.close()) is None
 
 
 def test_results_and_the_self_check(play, sample):

@@ -13,9 +13,10 @@ from ssp_mmc.memory.arrays import select
 from ssp_mmc.memory.model import state_with_stability
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN
 from ssp_mmc.operations.answer import AnswerButtons
+from ssp_mmc.operations.backlog import plan_break
 from ssp_mmc.operations.collection import CollectionView
 from ssp_mmc.operations.look_up import look_up_cards
-from ssp_mmc.operations.reschedule import plan_break, plan_reschedule
+from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.solve import intervals_of, policy_of
 from ssp_mmc.report.card_view import card_section
 from ssp_mmc.report.page import as_text
@@ -258,7 +259,7 @@ def test_the_preview_speaks_of_the_chosen_cards(on):
     text = as_text(plan_sections(plan))
     assert plan.workload.cards[0].sum() <= 40 < plan.due_before.sum()
     assert all(words in text for words in ("next week", "next month", "biggest moves"))
-    assert "Recall on the moved cards falls" in as_text(plan_sections(on.flatten(2)))
+    assert "Recall on the moved cards falls" in as_text(plan_sections(on.spread(20)))
 
 
 def test_card_info_names_the_limit(on):

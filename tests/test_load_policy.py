@@ -8,9 +8,11 @@ from sample_collection import Row, SampleCollection, learned
 from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.answer_times import AnswerTimes
+from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.schedulers.tracked_cards import TrackedCards
+from ssp_mmc.schedulers.urgency import Urgency
 
 pytestmark = pytest.mark.every_model
 
@@ -75,7 +77,8 @@ def test_intervals_that_are_kept_are_ankis(tmp_path, fsrs):
     sample = SampleCollection(tmp_path / "c.anki2", fsrs)
     card = sample.add([*learned(16), Row(15, interval=3), Row(12, interval=8)], due=-4)
     view = sample.view()
-    cards = TrackedCards(view.presets[0].baseline.scheduler(Fsrs6()), AnswerTimes(), 1)
+    scheduler = view.presets[0].baseline.scheduler(Fsrs6())
+    cards = TrackedCards(scheduler, Urgency(graded_learner()), AnswerTimes(), 1)
     for days in (0, 0.007, 1, 3, 12):
         cards.answer([0], [days], [3], [5])
     ankis = sample.buttons(card).good.normal.review.scheduled_days

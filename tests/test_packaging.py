@@ -42,10 +42,10 @@ def test_the_installed_command_reschedules_and_rolls_back(tmp_path, source):
     sample.add_studied(5000, due=3000)
     path = sample.close()
     cards, log = tables()
-    assert ssp_mmc("reschedule", path, "--apply")["cards_moved"] > 3000
+    assert ssp_mmc("reschedule", path, "--balance=0.1", "--apply")["cards_moved"] > 3000
     assert tables()[0] != cards
     assert tables()[1] == log
-    assert ssp_mmc("reschedule", path, "--apply")["cards_moved"] == 0
+    assert ssp_mmc("reschedule", path, "--balance=0.1", "--apply")["cards_moved"] == 0
     ssp_mmc("rollback", path)
     assert tables() == [cards, log]
     assert ssp_mmc("policy", "--output", "default.csv")["matched"]

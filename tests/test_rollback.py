@@ -1,15 +1,12 @@
 """Dates, settings and the record change together, whatever the order."""
 
-from functools import partial
-
 import numpy as np
 import pytest
 
-from ssp_mmc.dates.backlog import flatten
 from ssp_mmc.dates.plan import Skip
 from ssp_mmc.errors import CancelledError, UserError
 from ssp_mmc.operations.exam import plan_end_of_exams
-from ssp_mmc.operations.reschedule import plan_backlog, plan_reschedule
+from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.rollback import plan_rollback
 from ssp_mmc.operations.stop import plan_stop
 from ssp_mmc.operations.sync import before_sync
@@ -60,7 +57,7 @@ def test_rollback_after_a_restart_spares_cards_that_changed_since(sample):
 def test_what_was_undone_cannot_be_rolled_back(sample, cards):
     before = sample.cards()
     sample.reschedule()
-    sample.flatten(3)
+    sample.delay(3)
     sample.col.undo()
     sample.col.undo()
     assert_nothing_to_roll_back(sample)
@@ -80,7 +77,7 @@ def test_a_restored_file_has_nothing_to_roll_back(sample, cards):
     sample.reopen()
     earlier = sample.path.read_bytes()
     sample.reschedule()
-    sample.flatten(3)
+    sample.delay(3)
     before_sync(sample.col)
     sample.close().write_bytes(earlier)
     sample.reopen()
@@ -91,7 +88,7 @@ def test_an_older_record_rolls_back_from_under_a_later_one(sample, cards):
     before = {row[0]: row for row in sample.cards()}
     moved = sample.reschedule().moves.card_id
     record = newest_record(sample)
-    sample.flatten(3)
+    sample.delay(3)
     sample.apply(plan_rollback(sample.view(), record))
     assert all(row == before[row[0]] for row in sample.cards() if row[0] in moved)
 
@@ -99,7 +96,7 @@ def test_an_older_record_rolls_back_from_under_a_later_one(sample, cards):
 def test_a_damaged_record_is_named_and_older_ones_work(sample, cards):
     before = {row[0]: row for row in sample.cards()}
     moved = sample.reschedule().moves.card_id
-    sample.flatten(3)
+    sample.delay(3)
     newest_record(sample).path.write_bytes(b"PK\x03\x04 cut")
     assert "damaged" in sample.roll_back().faults[0]
     assert all(row == before[row[0]] for row in sample.cards() if row[0] in moved)
@@ -159,10 +156,10 @@ def random_plan(sample, rng):
         return None
     if view.presets.exams and rng.random() < 0.5:
         return plan_end_of_exams(view, view.presets.exams[:1])
-    tool = partial(flatten, limit=int(rng.integers(2, 6)))
+    days = int(rng.integers(2, 6))
     planners = [
         lambda: plan_reschedule(view),
-        lambda: plan_backlog(view, None, title="Flatten", tool=tool),
+        lambda: sample.plan_delay(days),
         lambda: sample.plan_exam(days=int(rng.integers(5, 30))),
         lambda: plan_stop(view),
     ]

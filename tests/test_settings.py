@@ -102,7 +102,7 @@ def test_settings_that_arrive_in_a_shared_deck_have_no_effect(sample, release_1,
     assert chosen(sample) == [Settings()] * 2
     assert not is_in_use(sample.col)
     sample.switch_on()
-    assert chosen(sample) == [Settings(enabled=True)] * 2
+    assert chosen(sample) == [Settings(enabled=True, keeps_up=True)] * 2
 
 
 def test_every_setting_survives_storing(sample):

@@ -17,7 +17,7 @@ from ssp_mmc.schedulers.anki_sm2 import AnkiSm2
 from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer
 from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
-from ssp_mmc.simulation.totals import simulate_copies
+from ssp_mmc.simulation.totals import FIRST_YEAR, WHOLE_RUN, simulate_copies
 from ssp_mmc.simulation.world import DailyLimits, World
 
 LEARNER = graded_learner()
@@ -85,7 +85,7 @@ def test_copies_side_by_side_add_up_like_single_runs():
     stretches = (0.5, 1, 2)
     totals = simulate_copies(world, replace(AT_90, stretch=stretches), 3)
     for copy, stretch in enumerate(stretches):
-        for period, days in enumerate((365, 500)):
+        for period, days in ((FIRST_YEAR, 365), (WHOLE_RUN, 500)):
             alone = simulate(replace(world, days=days), replace(AT_90, stretch=[stretch])).score
             assert totals.seconds[copy, period] / 60 / days == pytest.approx(
                 alone.minutes, rel=0.03

@@ -1,18 +1,18 @@
 """Fewer learning steps: offered, written to the preset, and put back."""
 
-import re
 import time
 
 import numpy as np
 import pytest
 
-from sample_collection import Row
+from sample_collection import Row, SampleCollection
 from ssp_mmc.cli.main import main
 from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import LEARN
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.memory.steps import StepHabits
+from ssp_mmc.operations.offers import presets_to_offer_fewer_steps
 from ssp_mmc.operations.solve import policies_of, policy_of
 from ssp_mmc.operations.sync import repair
 from ssp_mmc.report.forecast_view import steps_offer
@@ -32,16 +32,16 @@ def fewer(sample):
     return sample
 
 
-def test_switching_on_offers_fewer_steps_and_changes_none(sample):
-    sample.add_studied(150)
-    sample.switch_on()
+def test_the_default_clicks_use_fewer_steps_and_say_what_changes(real):
+    sample = SampleCollection(real("exam-year"))
     view = sample.view()
-    policies = policies_of(view, view.presets[0])
-    assert re.fullmatch(
-        r"Use fewer steps \(learning 1m 10m → 1m\): saves .*%",
-        steps_offer(policies, view.presets[0]),
-    )
+    offer = steps_offer(policies_of(view, view.presets[0]), view.presets[0])
+    assert offer.endswith("will not come back on the same day (learning 1m 10m → 1m).")
     assert steps(sample) == OWN
+    view.store.save()
+    sample.switch_on_as_recommended()
+    assert steps(sample) == FEWER
+    assert not presets_to_offer_fewer_steps(sample.view())
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,7 @@ def test_steps_that_the_user_edited_since_stay(fewer):
 
 def test_the_promise_stays_that_of_the_users_own_steps(sample):
     sample.add_studied(150)
+    sample.switch_on()
     view = sample.view()
     offered = policies_of(view, view.presets[0]).with_fewer_steps.forecast
     sample.switch_on(former_steps=OWN)

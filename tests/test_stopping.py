@@ -11,8 +11,8 @@ import pytest
 
 from sample_collection import Row, SampleCollection
 from ssp_mmc.dates.plan import Skip
+from ssp_mmc.operations.backlog import plan_break
 from ssp_mmc.operations.change_settings import save_settings
-from ssp_mmc.operations.reschedule import plan_break
 from ssp_mmc.settings import SettingsChange
 from ssp_mmc.storage.folder import folder_of
 from ssp_mmc.storage.records import MOST_RECORDS
@@ -96,7 +96,7 @@ def test_a_card_not_answered_since_gets_its_own_old_date(either):
     before = either.table("cards", "id, due, ivl")
     either.switch_on(balance=-1)
     assert len(either.reschedule(wait_for_room=False, override_manual=True).moves) > 200
-    either.flatten(3)
+    either.delay(3)
     either.col.sched.suspend_cards(cards[5:20])
     either.stop()
     assert either.table("cards", "id, due, ivl") == before

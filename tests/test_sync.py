@@ -1,7 +1,6 @@
 """Our dates and sessions never harm a card on another device."""
 
 import time
-from functools import partial
 
 import numpy as np
 import pytest
@@ -10,16 +9,10 @@ from devices import LONG_AGO, USERS_CHANGES, sync_in_turn
 from sample_collection import SCHEDULING, Row, learned
 from ssp_mmc.anki_io.session_decks import session_decks
 from ssp_mmc.cli.main import main
-from ssp_mmc.dates.backlog import advance
 from ssp_mmc.operations.exam import plan_end_of_exams, tidy_exams
-from ssp_mmc.operations.reschedule import plan_backlog
+from ssp_mmc.operations.reschedule import cards_to_move
 
 ANSWERED = [Row(400, interval=400)]
-
-
-def advance_cards(device, count):
-    tool = partial(advance, count=count)
-    device.apply(plan_backlog(device.view(), None, title="Advance", tool=tool))
 
 
 def in_the_window(desktop):
@@ -40,7 +33,7 @@ def then_a_kill_in_the_sync(desktop):
 
 def then_undo_and_redo(desktop):
     desktop.reschedule()
-    advance_cards(desktop, 30)
+    desktop.delay(30)
     desktop.col.undo()
     desktop.col.undo()
     desktop.col.redo()
@@ -96,11 +89,20 @@ def test_two_computers_that_date_the_same_cards_end_equal(devices, flagging):
     *both, cards = devices(lambda sample: sample.add_studied(40), others=[True])
     first, second = both
     first.reschedule()
-    second.flatten(1)
+    second.delay(1)
     both[flagging].col.set_user_flag_for_cards(1, cards[::2])
     sync_in_turn(first, second, first)
     assert first.cards() == second.cards()
     assert sorted(second.col.find_cards("flag:1")) == cards[::2]
+
+
+def test_a_write_after_a_sync_that_was_cut_off_leaves_the_devices_equal(devices):
+    desktop, phone, _cards = devices(lambda sample: sample.add_studied(40))
+    desktop.delay(3)
+    desktop.be_killed_in_a_sync()
+    desktop.delay(3)
+    sync_in_turn(desktop, phone, desktop)
+    assert desktop.cards() == phone.cards()
 
 
 def test_a_failed_sync_changes_nothing_and_a_phones_preference_stays(devices):
@@ -108,7 +110,7 @@ def test_a_failed_sync_changes_nothing_and_a_phones_preference_stays(devices):
     desktop.reschedule()
     phone.col.set_config("collapseTime", 77)
     phone.sync()
-    desktop.flatten(1)
+    desktop.delay(1)
     before = desktop.table("cards"), desktop.table("col"), desktop.col.all_config()
     desktop.fail_to_sync()
     assert (desktop.table("cards"), desktop.table("col"), desktop.col.all_config()) == before
@@ -159,16 +161,14 @@ def test_another_computer_leaves_our_answers_and_later_moves_alone(devices):
         first.answer(card, 3, first.buttons(card))
     for card in cards[40:]:
         first.answer(card, 3)
-    first.apply(plan_backlog(first.view(), None, title="Flatten", tool=move_everything))
+    to_move = cards_to_move(first.view(), first.view().all_cards)
+    places = np.arange(20, len(to_move.builder.dates.due))
+    to_move.builder.dates.move(places, to_move.builder.dates.due[places] + 500)
+    first.apply(to_move.plan("Delay"))
     dates = first.cards()
     first.sync()
     assert second.sync().moved == 0
     assert second.cards() == dates
-
-
-def move_everything(dates, _cost):
-    cards = np.arange(20, len(dates.due))
-    dates.move(cards, dates.due[cards] + 9)
 
 
 def test_answers_from_before_switching_on_keep_their_dates(devices):

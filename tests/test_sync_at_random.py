@@ -13,13 +13,14 @@ from in_anki.sync_server import sync_server
 from ssp_mmc.anki_io.session_decks import session_decks
 from ssp_mmc.errors import UserError
 from ssp_mmc.memory.step_options import StepOptions
+from ssp_mmc.operations.backlog import plan_break
 from ssp_mmc.operations.exam import plan_end_of_exams, tidy_exams
-from ssp_mmc.operations.reschedule import plan_break, plan_reschedule
+from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.sync import repair
 
 PHONE = 2
 STEPS = 100
-# Each of our writes puts a card's time back by up to 1,000 seconds, so changes are further apart.
+# Each of our writes puts a card's time back by up to 18 minutes, so changes are further apart.
 SECONDS_A_STEP = 100_000
 ACTIONS = {
     "change_cards": 0.2,
@@ -64,7 +65,8 @@ def write_at_random(device, rng):
             device.col.undo()
 
     writes = [reschedule, reschedule, change_steps, start_session, start_session, end_exams]
-    writes += [let_exams_end, take_a_break, partial(device.flatten, 1), device.roll_back]
+    writes += [let_exams_end, take_a_break, partial(device.delay, 1), device.roll_back]
+    writes += [partial(device.spread, 5), device.catch_up, device.move_waiting_cards]
     writes += [device.stop, undo, device.reopen]
     repair(device.col)  # The add-on does this when Anki starts, which may follow a sync without it.
     with suppress(UserError):  # There may be nothing to roll back, or the preset may be off.

@@ -31,7 +31,7 @@ from ssp_mmc.report.forecast_view import forecast_section, headline
 from ssp_mmc.report.page import as_text
 from ssp_mmc.settings import Settings
 from ssp_mmc.simulation.cards import REFERENCE_CARDS
-from ssp_mmc.simulation.totals import simulate_copies
+from ssp_mmc.simulation.totals import FIRST_YEAR, simulate_copies
 
 pytestmark = pytest.mark.every_model
 
@@ -60,7 +60,10 @@ def test_no_more_is_forgotten_in_the_first_year_or_later(baseline, lasting):
         np.array(
             [
                 np.diff(
-                    simulate_copies(world.under(model), scheduler, 1).forgotten_days[0], prepend=0
+                    simulate_copies(world.under(model), scheduler, 1).forgotten_days[
+                        0, FIRST_YEAR:
+                    ],
+                    prepend=0,
                 )
                 for model in policy.problem.voters
             ]
@@ -74,6 +77,7 @@ def test_no_more_is_forgotten_in_the_first_year_or_later(baseline, lasting):
 
 def test_where_a_model_dissents_ankis_intervals_stay(sample, monkeypatch):
     monkeypatch.setattr("ssp_mmc.calibration.calibrate.hold_vote", hold_vote)
+    monkeypatch.setattr("ssp_mmc.cards.measurement.calibrate", calibrate)
     dissent = np.array([[1], [1], [-1]])
     saved = ModelComparison.saved
     monkeypatch.setattr(
@@ -204,7 +208,7 @@ def test_knowledge_is_a_share_and_the_new_cards_assumed_can_be_set(sample):
     sample.switch_on(new_per_day=7)
     text = as_text([forecast_section(policies_in(sample), None, fewer_steps=False)])
     assert re.search(r"Knowledge: \d\d\.\d% → \d\d\.\d%", text)
-    assert "with 7.0 new cards a day" in text
+    assert "and 7.0 new cards a day" in text
 
 
 def test_suspended_leeches_count_as_knowledge_lost(sample):

@@ -142,7 +142,7 @@ def test_fifty_kills_during_apply(tmp_path, monkeypatch):
     (tmp_path / "original").mkdir()
     sample = SampleCollection(tmp_path / "original" / "collection.anki2")
     sample.add_studied(5000, due=3000)
-    sample.switch_on()
+    sample.switch_on(balance=0.1)
     assert "problem" not in sample.col.fix_integrity()[0]
     before = sample.cards()
     plan = plan_reschedule(sample.view(), wait_for_room=False)
@@ -173,7 +173,7 @@ def test_fifty_kills_during_apply(tmp_path, monkeypatch):
         survivor = SampleCollection(path)
         if survivor.cards() != before:
             recorded += 1
-            assert survivor.table("cards", "max(mod)") == [[0]]
+            assert survivor.table("cards", "max(mod) <= 0") == [[True]]
             survivor.roll_back()
         assert survivor.cards() == before
         assert survivor.col.fix_integrity()[1]
@@ -190,7 +190,7 @@ def test_a_locked_file_after_the_commit_is_no_error(sample, cards, monkeypatch):
     sample.reschedule()
     monkeypatch.setattr("pathlib.Path.unlink", locked)
     monkeypatch.setattr("ssp_mmc.storage.marks.write_cache", locked)
-    plan = sample.flatten(1)
+    plan = sample.delay(1)
     assert [sample.due(card) + sample.today for card in plan.moves.card_id.tolist()] == list(
         plan.moves.new_due
     )
@@ -202,7 +202,7 @@ def test_an_imported_collection_gets_a_backup_of_its_own(sample, cards, tmp_path
     sample.col.export_collection_package(package, include_media=False, legacy=False)
     sample.reopen()
     sample.reschedule()
-    sample.flatten(1)
+    sample.delay(1)
     assert len(list(tmp_path.glob("backups/*.colpkg"))) == 1
     sample.close()
     sample.col._backend.import_collection_package(

@@ -1,7 +1,7 @@
 """Offers the add-on's scheduler to other people's simulators."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .calibration.calibrated_policy import CalibratedPolicy
@@ -19,18 +19,27 @@ class LoadedPolicy:
 
     def new_cards(self, count: int) -> TrackedCards:
         """Returns `count` cards that have never been studied."""
-        return TrackedCards(self._policy.scheduler, self._policy.times, count)
+        policy = self._policy
+        return TrackedCards(policy.scheduler, policy.urgency, policy.times, count)
 
 
-def load_policy(path: str | os.PathLike[str], *, change_steps: bool = True) -> LoadedPolicy:
+def load_policy(
+    path: str | os.PathLike[str], *, change_steps: bool = True, keeps_up: bool = False
+) -> LoadedPolicy:
     """Returns the policy that the add-on would set up for the collection's busiest preset.
 
-    The collection is only read.
+    With `keeps_up`, the policy is for someone who will study every due card from now on. The
+    collection is only read.
     """
-    with viewing_file(Path(path), Preset.switched_on) as view:
+
+    def adjusted(preset: Preset) -> Preset:
+        settings = replace(preset.settings, keeps_up=keeps_up or preset.settings.keeps_up)
+        return replace(preset, settings=settings).switched_on()
+
+    with viewing_file(Path(path), adjusted) as view:
         preset = view.busiest_preset()
         policies = policies_of(view, preset)
-    is_recommended = change_steps and policies.recommended is policies.with_fewer_steps
+    is_recommended = change_steps and policies.favours_fewer_steps
     fewer = preset.has_fewer_steps or is_recommended
     steps = preset.steps.fewer() if fewer else preset.steps
     return LoadedPolicy(

@@ -90,9 +90,33 @@ class FirstForecast:
     made_on: str  # This date is in ISO format.
     minutes_as_before: tuple[float, ...]
     minutes: tuple[float, ...]
-    reviews: float  # This field and those below are means over the year.
+    reviews: float  # This field and the next two are means over the year.
     pass_rate: float
     new_per_day: float
+    # These have one entry for each month. Releases before 3.0.0 did not store them.
+    monthly_reviews: tuple[float, ...] = ()
+    monthly_pass_rates: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class SharedBudget:
+    """The daily budget of the whole collection. Each preset that shares it holds a copy."""
+
+    minutes: float
+    # All of those presets use this price of forgetting, so a minute buys as much in each.
+    price: float
+
+    def __post_init__(self) -> None:
+        require_between(_("Minutes a day"), self.minutes, 1, MOST_MINUTES)
+        require_between(_("The price of forgetting"), self.price, 1e-6, 1e7)
+
+
+@dataclass(frozen=True)
+class NewLimit:
+    """Anki's limit on a preset's new cards a day, before and after we set it to fit the budget."""
+
+    former: int
+    ours: int
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -114,6 +138,9 @@ class Settings:
     balance: float = 0.0  # This runs from -1 (less study time) to 1 (more knowledge).
     # If this budget is set, it decides the price instead of `balance`.
     minutes_per_day: float | None = None
+    shared_budget: SharedBudget | None = None  # This counts only if `minutes_per_day` is None.
+    # The user says that they will study every due card, whatever their log and Anki's limits say.
+    keeps_up: bool = False
     retention_floor: float = 0.7
     retention_ceiling: float = 0.99
     per_card_cost: bool = True
@@ -122,6 +149,7 @@ class Settings:
     new_per_day: float | None = None
     # While we have shortened the preset's steps, this holds the steps that it had before.
     former_steps: StepOptions | None = None
+    new_limit: NewLimit | None = None
     on_phones: bool = False
     exams: tuple[Exam, ...] = ()
     breaks: tuple[Break, ...] = ()
@@ -129,6 +157,7 @@ class Settings:
     # `schedulers/limits.py`.
     fallbacks: tuple[str, ...] = ()
     first_forecast: FirstForecast | None = field(default=None, compare=False)
+    offers_seen: tuple[str, ...] = ()  # See `operations/offers.py`.
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -150,13 +179,28 @@ class Settings:
     def needs_phone_script(self) -> bool:
         return self.enabled and self.on_phones
 
+    @property
+    def has_budget(self) -> bool:
+        return bool(self.minutes_per_day or self.shared_budget)
+
     def without_exams(self, exams: Container[Exam]) -> "Settings":
         return replace(self, exams=tuple(exam for exam in self.exams if exam not in exams))
+
+    def without_shared_budget(self) -> "Settings":
+        """Returns a copy without the collection's budget, or any pace that was set to fit it."""
+        pace = None if self.new_limit else self.new_per_day
+        return replace(self, shared_budget=None, new_limit=None, new_per_day=pace)
 
     def policy_inputs(self) -> "Settings":
         """Returns a copy in which the fields that do not affect the policy have their defaults."""
         return replace(
-            self.switched_off(), on_phones=False, first_forecast=None, fallbacks=self.fallbacks
+            self.switched_off(),
+            on_phones=False,
+            first_forecast=None,
+            offers_seen=(),
+            fallbacks=self.fallbacks,
+            shared_budget=self.shared_budget,
+            new_per_day=self.new_per_day,
         )
 
     def vote_inputs(self) -> "Settings":
@@ -166,12 +210,19 @@ class Settings:
             retire_mastered=False,
             balance=0.0,
             minutes_per_day=None,
+            shared_budget=None,
             priorities=(),
         )
 
     def switched_off(self) -> "Settings":
         return replace(
-            self, enabled=False, left_out=(), former_steps=None, exams=(), breaks=(), fallbacks=()
+            self.without_shared_budget(),
+            enabled=False,
+            left_out=(),
+            former_steps=None,
+            exams=(),
+            breaks=(),
+            fallbacks=(),
         )
 
     @property
@@ -183,6 +234,7 @@ class Settings:
             failure_cost=self.failure_cost,
             per_card_cost=self.per_card_cost,
             new_per_day=self.new_per_day,
+            keeps_up=self.keeps_up,
             fallbacks=self.fallbacks,
         )
         return self.policy_inputs() != usual

@@ -153,7 +153,9 @@ class Anki:
     def switch_on(self, on_phones=False):
         window = self.open_window()
         self.tab(window, "SettingsTab").form.phones.setChecked(on_phones)
+        window.tab.form.keeps_up.setChecked(True)  # The made-up logs have no routine.
         window.tab.form.enabled.setChecked(True)
+        self.settle()
         window.tab.save_button.click()
         self.settle()
         return window

@@ -9,7 +9,17 @@ from aqt.deckoptions import display_options_for_deck_id
 
 from windows import line_of
 
-TABS = ("Settings", "Policy", "Compare", "Memory", "Reschedule", "Backlog", "Exam", "History")
+TABS = (
+    "Settings",
+    "Policy",
+    "Compare",
+    "Memory",
+    "Reschedule",
+    "Budget",
+    "CatchUp",
+    "Exam",
+    "History",
+)
 
 
 def shoot_into(folder, anki, widget, name):
@@ -56,6 +66,8 @@ def everything(anki, folder):
     window = anki.open_window()
     for name in TABS:
         tab = anki.tab(window, f"{name}Tab")
+        if name == "Budget":
+            tab.minutes.setValue(90)
         if name == "Exam":
             tab.scope.box.setCurrentIndex(min(tab.scope.box.count() - 1, 7))
         shoot_window(shoot, anki, window, name.lower(), {"Compare": 2, "Memory": 3}.get(name, 1))
@@ -66,6 +78,10 @@ def everything(anki, folder):
             anki.page_text(window.page)
             tab.scroller.verticalScrollBar().setValue(9999)
             shoot(window, "settings-2")
+        if name == "CatchUp":
+            for choice in ("spread", "pause"):
+                getattr(tab, choice).click()
+                shoot_window(shoot, anki, window, choice)
         if name == "Exam":
             anki.apply(tab)
     window.close()

@@ -19,26 +19,38 @@ ONE_MODEL_VARIABLE = "SSP_MMC_TEST_ONE_MODEL"
 
 def speed_up(solve):
     """Changes the add-on's module `operations.solve`, and the vote that it holds."""
-    calibrate = sys.modules[solve.Policies.__module__]
-    hold_vote = calibrate.hold_vote
+    measurement = sys.modules[solve.Measurement.__module__]
+    calibration = sys.modules[solve.Policies.__module__]
+    hold_vote = calibration.hold_vote
+    calibrate = calibration.calibrate
     fit_models = solve.fit_models
 
     def fitted(*arguments):
         models = fit_models(*arguments)
         return models._replace(other_models=()) if os.environ[ONE_MODEL_VARIABLE] else models
 
-    def shared(problem, cards):
+    def shared_vote(problem, cards):
         inputs = replace(problem, settings=problem.settings.vote_inputs()), cards
-        name = hashlib.sha256(b"|".join(_contents(inputs))).hexdigest()
-        path = Path(os.environ[FOLDER_VARIABLE], name)
-        if not path.exists():
-            unfinished = path.with_suffix(f".{os.getpid()}")
-            unfinished.write_text(json.dumps(hold_vote(problem, cards).to_json()))
-            unfinished.replace(path)
-        return calibrate.Vote.from_json(json.loads(path.read_text()))
+        return calibration.Vote.from_json(_once(inputs, lambda: hold_vote(problem, cards)))
 
-    calibrate.hold_vote = shared
+    def shared_policies(problem, cards, **options):
+        inputs = replace(problem, settings=problem.settings.policy_inputs()), cards, options
+        stored = _once(inputs, lambda: calibrate(problem, cards, **options))
+        return solve.Policies.from_json(stored, problem.settings, problem.baseline)
+
+    calibration.hold_vote = shared_vote
+    measurement.calibrate = shared_policies
     solve.fit_models = fitted
+
+
+def _once(inputs, compute):
+    name = hashlib.sha256(b"|".join(_contents(inputs))).hexdigest()
+    path = Path(os.environ[FOLDER_VARIABLE], name)
+    if not path.exists():
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_text(json.dumps(compute().to_json()))
+        unfinished.replace(path)
+    return json.loads(path.read_text())
 
 
 def speed_up_once_imported(module_name):

@@ -1,6 +1,6 @@
 """Previews, applying, undo and rollback, through the window."""
 
-from functools import partial
+import json
 
 from aqt.qt import QDate
 
@@ -38,14 +38,14 @@ def roll_back_after_restart(anki, dates):
     assert anki.dates() == dates
 
 
-def each_backlog_tool_applies_and_rolls_back(anki):
+def spreading_and_a_break_apply_and_roll_back(anki):
     window = anki.switch_on()
     before = anki.dates()
-    for place in range(4):
-        tab = anki.tab(window, "BacklogTab")
-        tab.limit.setValue(10)
-        tab.tool.setCurrentIndex(place)
-        assert tab.tool.currentText() in anki.page_text(window.page)
+    for name in ("spread", "pause"):
+        tab = anki.tab(window, "CatchUpTab")
+        tab.days.setValue(10)
+        getattr(tab, name).click()
+        assert getattr(tab, name).text() in anki.page_text(window.page)
         anki.apply(tab)
         assert anki.dates() != before
         roll_back(anki, window)
@@ -57,9 +57,19 @@ def deck_screen_text(anki):
     return anki.js(anki.mw.web, "document.body.innerText")
 
 
+def click_on_the_deck_screen(anki, line, button):
+    """Waits for a line with these words, and clicks its first button whose label has `button`."""
+    anki.until(lambda: line in deck_screen_text(anki))
+    script = f"""
+        [...document.querySelectorAll('.ssp-mmc-lines tr')]
+        .filter(row => row.innerText.includes({json.dumps(line)}))
+        .flatMap(row => [...row.querySelectorAll('button')])
+        .find(button => button.innerText.includes({json.dumps(button)})).click()"""
+    anki.mw.web.eval(script)
+
+
 def click_on_the_exam(anki):
-    anki.until(lambda: "days left" in deck_screen_text(anki))
-    anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-exams button').click()")
+    click_on_the_deck_screen(anki, "days left", "")
     anki.until(lambda: anki.mw.state == "review")
     return anki.question()
 
@@ -87,12 +97,13 @@ def an_exam_shows_on_the_deck_screen_and_starts_a_session(anki):
 
 def repeated_automatic_entries_are_folded(anki):
     anki.switch_on().close()
-    for card in list(anki.col.find_cards(""))[:3]:
+    for place in range(3):
         view = anki.view()
-        tool = partial(anki.module("dates.backlog").advance, count=1)
-        plan = anki.module("operations.reschedule").plan_backlog(
-            view, None, title=str(card), tool=tool
-        )
+        cards = anki.module("operations.reschedule").cards_to_move(view, view.all_cards)
+        dates = cards.builder.dates
+        chosen = dates.reviews.movable.nonzero()[0][place : place + 1]
+        dates.move(chosen, dates.due[chosen] + 50)
+        plan = cards.plan(str(place))
         anki.module("operations.apply").apply_plan(anki.col, plan, automatic=True)
     tab = anki.tab(anki.open_window(), "HistoryTab")
     assert (tab.list.count(), tab.list.item(0).text()[:19]) == (2, "3 automatic updates")

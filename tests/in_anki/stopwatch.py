@@ -1,6 +1,7 @@
 """Times the add-on through its screens, for tools/benchmark.py."""
 
 import time
+from functools import partial
 
 from aqt import gui_hooks
 from aqt.addons import AddonManager
@@ -54,19 +55,40 @@ def exam(anki):
     anki.settle()
     anki.apply(tab)
     tab.owner.close()
-    anki.until(lambda: anki.session.exams.statuses)
+    screen = anki.session.deck_screen
+    anki.until(lambda: any("days left" in line.title for line in screen.lines))
     anki.loaded()
     drawing = []
-    lines = anki.session.exams
-    lines.add_to = timed(lines.add_to, drawing)
+    screen.add_to = timed(screen.add_to, drawing)
     anki.mw.deckBrowser.refresh()
     anki.loaded()
+    taken = until_the_reviewer_opens(anki, screen.lines[0].buttons[0].action)
+    return {"Added to the deck screen": max(drawing), "An exam session starts": taken}
+
+
+def catch_up(anki):
+    """On the top-level deck of the busiest preset."""
+    deck = anki.col.decks.name(anki.view().busiest_preset().deck_ids[0]).partition("::")[0]
     start = time.perf_counter()
-    lines.start(lines.statuses[0].exam)
+    anki.session.deck_screen.mark_stale()
+    anki.until(lambda: not anki.module("gui.tasks")._under_way)
+    lines = time.perf_counter() - start
+    anki.loaded()
+    taken = until_the_reviewer_opens(
+        anki, partial(anki.module("gui.studying").catch_up, f"deck:{deck}")
+    )
+    anki.mw.moveToState("deckBrowser")
+    anki.loaded()
+    return {"The deck screen's lines are renewed": lines, "A catch-up session starts": taken}
+
+
+def until_the_reviewer_opens(anki, action):
+    start = time.perf_counter()
+    action()
     anki.until(lambda: anki.mw.state == "review")
     taken = time.perf_counter() - start
     anki.question()
-    return {"Added to the deck screen": max(drawing), "An exam session starts": taken}
+    return taken
 
 
 def after_a_suspension(anki):
@@ -109,7 +131,9 @@ def everything(anki):
     anki.settle()
     until_drawn("Forecast follows a cost", lambda: form.failure.setValue(33))
     window.tab.discard()
-    for name in ("Results", "Policy", "Compare", "Memory", "Backlog", "Exam", "Reschedule"):
+    anki.tab(window, "BudgetTab")
+    until_drawn("The collection's budget is shared", lambda: window.tab.minutes.setValue(60))
+    for name in ("Results", "Policy", "Compare", "Memory", "CatchUp", "Exam", "Reschedule"):
         kind = getattr(anki.module("gui.window"), f"{name}Tab")
         until_drawn(f"{name} tab", lambda kind=kind: window.select(kind))
     until_drawn("Apply, and preview again", window.tab.apply_button.click)
@@ -120,7 +144,7 @@ def everything(anki):
     results["Added to each review, 95th percentile"] = per_review(anki)
     anki.mw.moveToState("deckBrowser")
     anki.loaded()
-    return results | exam(anki) | after_a_suspension(anki)
+    return results | catch_up(anki) | exam(anki) | after_a_suspension(anki)
 
 
 def per_review(anki):

@@ -89,7 +89,7 @@ def start_an_exam(anki, window):
 
 def start_a_session(anki):
     for exam in anki.settings().exams:
-        anki.session.exams.start(exam)
+        anki.module("gui.studying").study_for_exam(exam)
         anki.loaded()
         anki.mw.moveToState("deckBrowser")
         anki.loaded()
@@ -224,7 +224,10 @@ def live_at_random(anki, phone, sync_phone, *, seed, changed, kinds):
         anki.mw.reset()
 
     def write():
-        tab = anki.tab(window, rng.choice(["RescheduleTab", "BacklogTab", "ExamTab", "HistoryTab"]))
+        tab = anki.tab(window, rng.choice(["RescheduleTab", "CatchUpTab", "ExamTab", "HistoryTab"]))
+        if hasattr(tab, "spread"):
+            tab.spread.click()
+            anki.settle()
         anki.apply(tab)
         anki.pause(50)
         anki.settle()

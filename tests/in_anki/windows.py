@@ -19,13 +19,15 @@ def first_run(anki, has_cards):
     dialog = anki.shown("FirstRun")
     text = anki.page_text(dialog.page)
     assert all(words in text for words in ("In all", "Minutes a day", "Knowledge", "Pass rate"))
+    line = dialog.choices[0].fewer_steps
+    assert line.box.isChecked() and "will not come back on the same day" in line.label.text()
     dialog.go.click()
     assert "cards to move" in anki.page_text(dialog.page)
     assert (anki.dates(), anki.settings().enabled) == (before, False)
     dialog.go.click()
     anki.settle()
     assert anki.settings().enabled
-    assert anki.col.decks.get_config(1)["new"]["delays"] == [1, 10]
+    assert anki.col.decks.get_config(1)["new"]["delays"] == [1]
     assert (anki.dates() != before) == has_cards
     assert bool(list(Path(anki.mw.pm.backupFolder()).glob("*.colpkg"))) == has_cards
     assert not anki.is_open("FirstRun")
@@ -47,18 +49,19 @@ def not_now_leaves_everything_off_on_every_page(anki):
         assert (anki.dates(), anki.col.all_config(), anki.col.decks.all_config()) == before
 
 
-def fewer_steps_are_written_when_ticked_and_put_back(anki):
+def fewer_steps_are_ticked_on_switching_on_and_put_back(anki):
     def steps():
         return anki.col.decks.get_config(1)["new"]["delays"]
 
     window = anki.switch_on()
-    assert steps() == [1, 10]
+    assert steps() == [1]
     line = window.tab.form.fewer_steps
     assert "1m 10m → 1m" in line.label.text()
-    line.box.click()
     assert "saved by fewer learning steps" in anki.page_text(window.page)
-    anki.switch_on()
-    assert steps() == [1]
+    for expected in ([1, 10], [1]):
+        line.box.click()
+        anki.switch_on()
+        assert steps() == expected
     window.tab.form.enabled.setChecked(False)
     window.tab.save_button.click()
     anki.settle()
@@ -74,6 +77,8 @@ def every_tab_has_a_page(anki, has_cards):
         "CompareTab": "How the schedulers compare",
         "MemoryTab": "Best for you" if has_cards else "too few reviews",
         "RescheduleTab": "0 cards to move",
+        "BudgetTab": "No daily budget",
+        "CatchUpTab": "Today's session" if has_cards else "finds no cards",
         "ExamTab": "Recall on the day" if has_cards else "finds no cards",
         "HistoryTab": "Roll back",
     }.items():
@@ -159,6 +164,7 @@ def markup_stays_text(anki, deck, markup):
     window.tab.form.priorities.add(
         anki.col.build_search_string(SearchNode(tag=anki.col.tags.all()[0])), 3
     )
+    anki.settle()
     window.tab.save_button.click()
     anki.settle()
     tab = anki.tab(window, "RescheduleTab")
@@ -166,7 +172,7 @@ def markup_stays_text(anki, deck, markup):
     assert len(tab.plan.moves) + tab.plan.kept == len(anki.col.decks.cids(deck))
     anki.apply(anki.tab(window, "ExamTab"))
     anki.until(lambda: "days left" in deck_screen_text(anki))
-    assert markup in anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-exams').innerText")
+    assert markup in anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-lines').innerText")
     assert not anki.js(anki.mw.web, "!!window.injected")
     anki.col.decks.select(deck)
     assert markup in line_in_statistics(anki)
@@ -244,7 +250,7 @@ def by_keyboard(anki):
         window.tab.save_button,
     } <= reached
     QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
-    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 5)
+    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 7)
     QTest.keyClick(window, Qt.Key.Key_Escape)
     anki.told_once("Discard the settings")
     assert not anki.is_open("Window")
@@ -273,7 +279,10 @@ def cancelling_a_report_leaves_the_page_empty(anki):
 
 
 def look_at_the_forecast(anki):
-    assert "less time" in anki.page_text(anki.open_window().page)
+    window = anki.open_window()
+    window.tab.form.keeps_up.setChecked(True)
+    assert "less time" in anki.page_text(window.page)
+    window.tab.discard()
 
 
 def line_of(anki, dialog):

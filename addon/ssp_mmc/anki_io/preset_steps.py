@@ -10,10 +10,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from anki.collection import Collection
-from anki.deck_config_pb2 import UpdateDeckConfigsRequest
-from anki.decks import DEFAULT_DECK_ID, DeckConfigDict
+from anki.decks import DeckConfigDict
 
 from ..memory.step_options import StepOptions
+from .preset_edits import editing_presets
 
 _KEY = "formerSteps"
 _VERSION = 1
@@ -46,26 +46,13 @@ def read_steps(config: DeckConfigDict, *, created: int) -> PresetSteps:
 
 
 def write_steps(col: Collection, steps: Mapping[int, PresetSteps]) -> None:
-    """Saves the steps and notes, which are given by preset id.
-
-    This uses the same call as the deck options screen, because Anki can undo only that call.
-    """
-    screen = col.decks.get_deck_configs_for_update(DEFAULT_DECK_ID)
-    configs = [entry.config for entry in screen.all_config if entry.config.id in steps]
-    for config in configs:
-        present, note = steps[config.id]
-        config.config.learn_steps[:] = present.learning
-        config.config.relearn_steps[:] = present.relearning
-        config.config.other = _with_note(config.config.other, note, created=col.crt)
-    # The request also sets every collection-wide option, so we pass on their present values.
-    options = {
-        field.name: value
-        for field, value in screen.ListFields()
-        if field.name in UpdateDeckConfigsRequest.DESCRIPTOR.fields_by_name
-    }
-    # With no target deck, no deck changes its preset or its limits.
-    request = UpdateDeckConfigsRequest(target_deck_id=0, configs=configs, **options)
-    col.decks.update_deck_configs(request)
+    """Saves the steps and notes, which are given by preset id."""
+    with editing_presets(col, steps) as configs:
+        for preset_id, config in configs.items():
+            present, note = steps[preset_id]
+            config.learn_steps[:] = present.learning
+            config.relearn_steps[:] = present.relearning
+            config.other = _with_note(config.other, note, created=col.crt)
 
 
 def _with_note(other_keys: bytes, note: StepsNote | None, *, created: int) -> bytes:

@@ -120,13 +120,22 @@ def _sm2_options(config: DeckConfigDict) -> Sm2Options:
 
 
 def read_decks(col: Collection) -> DeckTree:
-    limits = {config["id"]: config["rev"]["perDay"] for config in col.decks.all_config()}
+    configs = {config["id"]: config for config in col.decks.all_config()}
 
-    def review_limit(deck: DeckDict) -> int:
-        own = deck.get("reviewLimit")
-        return limits.get(deck["conf"], limits[_DEFAULT_PRESET]) if own is None else own
+    def limit(deck: DeckDict, kind: str, own_key: str) -> int:
+        config = configs.get(deck["conf"]) or configs[_DEFAULT_PRESET]
+        own = deck.get(own_key)
+        return config[kind]["perDay"] if own is None else own
 
-    normal = (deck for deck in col.decks.all() if not deck["dyn"])
-    return DeckTree(
-        [Deck(deck["id"], tuple(deck["name"].split("::")), review_limit(deck)) for deck in normal]
-    )
+    decks = [
+        Deck(
+            id=deck["id"],
+            path=tuple(deck["name"].split("::")),
+            review_limit=limit(deck, "rev", "reviewLimit"),
+            new_limit=limit(deck, "new", "newLimit"),
+        )
+        for deck in col.decks.all()
+        if not deck["dyn"]
+    ]
+    ignores = bool(col.get_config("newCardsIgnoreReviewLimit", False))
+    return DeckTree(decks, new_ignore_review_limit=ignores)

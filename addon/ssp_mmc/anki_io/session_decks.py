@@ -1,7 +1,7 @@
-"""Builds, finds and closes the filtered decks that hold exam sessions.
+"""Builds, finds and closes the filtered decks that hold study sessions.
 
 When a card in a filtered deck is exported, the deck is exported with it. So the deck must hold
-nothing that the user typed: its searches list ids, and it identifies its exam by a digest.
+nothing that the user typed: its searches list ids, and it identifies its session by a digest.
 """
 
 import hashlib
@@ -9,13 +9,15 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from anki.collection import Collection
+from anki.consts import QUEUE_TYPE_REV
 from anki.decks import DeckDict, DeckId, FilteredDeckConfig
 
 from .database import database
+from .private import get_cards, update_cards
 from .sync_state import last_sync_ms
 
 if TYPE_CHECKING:
-    from ..sessions.exam_session import ExamSession
+    from ..sessions.session import StudySession
 
 _KEY = "sspMmc"
 _VERSION = 2
@@ -25,14 +27,14 @@ _Term = FilteredDeckConfig.SearchTerm
 
 class SessionDeck(NamedTuple):
     id: DeckId
-    exam: str  # This is the `digest` of the exam's key.
+    key: str  # This is the `digest` of the session's key.
     day: int  # This is the day on which we last built or closed the deck.
-    has_stored_exam: bool  # The command line builds sessions without storing their exam.
+    has_stored_exam: bool  # This is False for catching up, and for the command line's exams.
     is_closed: bool
 
 
-def digest(exam_key: str) -> str:
-    return hashlib.sha256(exam_key.encode()).hexdigest()[:16]
+def digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()[:16]
 
 
 def session_decks(col: Collection) -> list[SessionDeck]:
@@ -52,7 +54,7 @@ def session_decks(col: Collection) -> list[SessionDeck]:
     return sorted(
         SessionDeck(
             id=deck_id,
-            exam=mark["exam"] if "version" in mark else digest(mark["exam"]),
+            key=mark["exam"] if "version" in mark else digest(mark["exam"]),
             day=mark["day"],
             has_stored_exam=mark.get("has_stored_exam", False),
             is_closed=mark.get("is_closed", False),
@@ -62,8 +64,8 @@ def session_decks(col: Collection) -> list[SessionDeck]:
     )
 
 
-def session_deck(col: Collection, exam_key: str) -> SessionDeck | None:
-    return next((deck for deck in session_decks(col) if deck.exam == digest(exam_key)), None)
+def session_deck(col: Collection, key: str) -> SessionDeck | None:
+    return next((deck for deck in session_decks(col) if deck.key == digest(key)), None)
 
 
 def cards_in(col: Collection, decks: Iterable[SessionDeck]) -> list[int]:
@@ -79,26 +81,26 @@ def has_changed_since(col: Collection, deck: SessionDeck, seconds: int) -> bool:
     return bool(database(col).scalar(query, deck.id, seconds))
 
 
-def build_session_deck(col: Collection, session: "ExamSession", *, has_stored_exam: bool) -> None:
-    """Creates or refills the exam's deck. Anki first sends home any cards that were left in it."""
-    existing = session_deck(col, session.exam)
+def build_session_deck(col: Collection, session: "StudySession", *, has_stored_exam: bool) -> None:
+    """Creates or refills the session's deck. Anki first sends home any cards left in it."""
+    existing = session_deck(col, session.key)
     deck = col.sched.get_or_create_filtered_deck(existing.id if existing else DeckId(0))
     if not existing or existing.is_closed:
         deck.name = session.name
     deck.config.reschedule = True
-    weakest_first = _weakest_first(col)
     del deck.config.search_terms[:]
-    for cards, order in ((session.reviews, weakest_first), (session.new_cards, _Term.DUE)):
+    for cards in (session.cards.reviews, session.cards.new_cards):
         search = "cid:" + ",".join(map(str, cards.tolist() or [0]))
-        deck.config.search_terms.append(_Term(search=search, limit=len(cards), order=order))
+        deck.config.search_terms.append(_Term(search=search, limit=len(cards), order=_Term.DUE))
     built = _as_dict(col, DeckId(col.sched.add_or_update_filtered_deck(deck).id))
-    # These searches are not run now. They decide what Rebuild finds on a later day, for example on
-    # a phone.
+    _put_in_order(col, session.cards.reviews.tolist())
+    # Only FSRS has an order by recall. Under SM-2, the most overdue cards are the nearest thing.
+    weakest_first = _Term.RETRIEVABILITY_ASCENDING if col.get_config("fsrs", False) else _Term.DUE
     built["terms"] = [
-        [f"{session.search} is:new", session.usual_new_cards, _Term.DUE],
-        [f"{session.search} -is:new -rated:1", session.usual_reviews, weakest_first],
+        [rule.search, rule.limit, weakest_first if rule.weakest_first else _Term.DUE]
+        for rule in session.rebuild_rules
     ]
-    _save(col, built, exam=digest(session.exam), has_stored_exam=has_stored_exam)
+    _save(col, built, exam=digest(session.key), has_stored_exam=has_stored_exam)
 
 
 def close_session_deck(col: Collection, deck: SessionDeck) -> None:
@@ -112,7 +114,7 @@ def close_session_deck(col: Collection, deck: SessionDeck) -> None:
     col.sched.empty_filtered_deck(deck.id)
     closed = _as_dict(col, deck.id)
     closed["terms"] = [[_NO_CARDS, 0, _Term.DUE]]  # With this search, Rebuild finds nothing.
-    _save(col, closed, exam=deck.exam, is_closed=True)
+    _save(col, closed, exam=deck.key, is_closed=True)
 
 
 def _as_dict(col: Collection, deck_id: DeckId) -> DeckDict:
@@ -126,7 +128,16 @@ def _save(col: Collection, deck: DeckDict, **mark: object) -> None:
     col.decks.update_dict(deck)
 
 
-def _weakest_first(col: Collection) -> "FilteredDeckConfig.SearchTerm.Order.ValueType":
-    if col.get_config("fsrs", False):
-        return _Term.RETRIEVABILITY_ASCENDING
-    return getattr(_Term, "RELATIVE_OVERDUENESS", _Term.DUE)  # Anki 25.07 lacks this order.
+def _put_in_order(col: Collection, card_ids: list[int]) -> None:
+    """Makes Anki show these review cards in this order, so that stopping early loses least.
+
+    In a filtered deck, a card's `due` is its position.
+    """
+    cards = [
+        card
+        for card in get_cards(col, card_ids)
+        if card.original_deck_id and card.queue == QUEUE_TYPE_REV
+    ]
+    for card, position in zip(cards, sorted(card.due for card in cards), strict=True):
+        card.due = position
+    update_cards(col, cards)

@@ -21,7 +21,7 @@ from ..translation import _
 from .database import database
 
 _KEY = "sspMmcWriting"
-_MOST_SECONDS_BACK = 1000
+_SECONDS_BACK_RANGE = (60, 1060)
 _luck = random.Random()
 
 _FIELD = f"(select cast(val as text) ->> '{{}}' from config where key = '{_KEY}')"
@@ -31,9 +31,10 @@ _TRIGGERS = (
     "create temp table ssp_mmc_former_mods (id integer primary key, mod integer)",
     # A card's `mod` goes back to before its last change. An equal `mod` would not be enough,
     # because setting a flag on another device leaves `mod` as it was. A card that is waiting to be
-    # sent may hold a change of the user's, so it keeps its `mod`.
+    # sent may hold a change of the user's, so it loses only one second. That keeps it from tying
+    # with its own earlier version, which the server may have taken in a sync that was cut off.
     f"""create temp trigger ssp_mmc_cards after update of usn on cards when {_SECONDS_BACK} begin
-        update cards set mod = old.mod - iif(old.usn < 0, 0, {_SECONDS_BACK}) where id = old.id;
+        update cards set mod = old.mod - iif(old.usn < 0, 1, {_SECONDS_BACK}) where id = old.id;
         insert into ssp_mmc_former_mods values (old.id, old.mod)
         on conflict do update set mod = max(mod, excluded.mod);
     end""",
@@ -76,7 +77,7 @@ def write(
 
     def yielding() -> None:
         # The amount is random, so that two computers that date the same card do not tie.
-        seconds_back = _luck.randint(1, _MOST_SECONDS_BACK)
+        seconds_back = _luck.randint(*_SECONDS_BACK_RANGE)
         col.set_config(_KEY, {"seconds_back": seconds_back, "collection_mod": mod})
         action()
         _finish(col, mod, uses_sql=uses_sql)

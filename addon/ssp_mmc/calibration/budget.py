@@ -1,50 +1,95 @@
-"""Fits the coming year's study into the user's daily budget of minutes."""
+"""Fits the coming year's study into the user's daily budget of minutes.
 
+A user who sets a budget is taken to study that long every day, whatever their log shows.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..memory.arrays import Array
-from ..schedulers.ssp_mmc import SspMmc
 from ..simulation.cards import SimulatedCards
 from ..simulation.totals import MONTHS
+from ..simulation.world import DailyLimits
 from .calibrated_policy import scheduler_at
-from .model_comparison import ModelComparison, SimulatedTotals
+from .model_comparison import ModelRuns, SimulatedTotals
 from .price_search import FoundPrice, find_price
 from .problem import Problem
 from .vote import Choice
 
+_LAST_MONTHS = 2
 
-def price_for_budget(problem: Problem, comparison: ModelComparison, choice: Choice) -> FoundPrice:
-    """Returns the price at which the busiest part of the year just uses up the daily budget."""
-    budget = problem.settings.minutes_per_day or 0
+
+class Budget:
+    """Tells how many minutes a day some cards need at each price, and the other way round."""
+
+    def __init__(self, problem: Problem, choice: Choice, cards: SimulatedCards) -> None:
+        self._problem = problem
+        self.choice = choice
+        self._cards = cards.without_backlog()
+        self._unlimited = self._runs(self._cards, DailyLimits())
+
+    def minutes_at(self, prices: Array) -> Array:
+        return self._minutes(self._unlimited, prices)
+
+    def year_within(self, minutes: float, price: float) -> SimulatedTotals:
+        """Simulates the coming year at this price, with no day longer than `minutes`."""
+        runs = self._runs(self._cards, DailyLimits(minutes=minutes, new_first=True))
+        return runs.mean(self._problem.learner, scheduler_at(self._problem, self.choice, price))
+
+    def minutes_without_new_cards(self) -> float:
+        """Returns what the cards already in study need, at today's level of knowledge."""
+        return self._minutes_as_today(replace(self._cards, new_cards=0))
+
+    def minutes_for_a_new_card_a_day(self) -> float:
+        return self._minutes_as_today(SimulatedCards.of_new(self._unlimited.days, per_day=1))
+
+    def _minutes_as_today(self, cards: SimulatedCards) -> float:
+        if not cards.size:
+            return 0.0
+        prices = np.array([self.choice.matched.price])
+        return float(self._minutes(self._runs(cards, DailyLimits()), prices)[0])
+
+    def _minutes(self, runs: ModelRuns, prices: Array) -> Array:
+        """Returns the mean over the year, or over its last months if the work is growing.
+
+        A busy start does not count by itself, because a backlog can be spread over the year.
+        """
+        scheduler = scheduler_at(self._problem, self.choice, prices)
+        results = runs.run(self._problem.learner, scheduler, copies=len(prices))
+        monthly = results.monthly_seconds.mean(axis=0) / 60 / (runs.days / MONTHS)
+        return np.maximum(monthly.mean(axis=1), monthly[:, -_LAST_MONTHS:].mean(axis=1))
+
+    def _runs(self, cards: SimulatedCards, limits: DailyLimits) -> ModelRuns:
+        return ModelRuns(self._problem, replace(self._problem.coming_year(cards), limits=limits))
+
+
+def common_price(budgets: Sequence[Budget], minutes: float) -> FoundPrice:
+    """Returns the one price at which these sets of cards together take so many minutes a day.
+
+    At a common price, another minute buys as much knowledge in one set as in any other.
+    """
 
     def surplus(prices: Array) -> Array:
-        scheduler = replace(scheduler_at(problem, choice, float(np.median(prices))), price=prices)
-        results = comparison.run(problem.learner, scheduler, copies=len(prices))
-        return np.log(np.maximum(_busiest_minutes(results, comparison.days), 1e-9) / budget)
+        needed = np.sum([budget.minutes_at(prices) for budget in budgets], axis=0)
+        return np.log(np.maximum(needed, 1e-9) / minutes)
 
+    choice = budgets[0].choice
     return find_price(surplus, guess=choice.matched.price, prices=choice.matrix.prices)
 
 
-def new_cards_that_fit(problem: Problem, cards: SimulatedCards, scheduler: SspMmc) -> int:
-    """Returns how many new cards a day fit in the budget, at the scheduler's price."""
+def new_cards_that_fit(
+    budgets: Sequence[Budget], minutes: float, *, paces: Sequence[float]
+) -> list[int]:
+    """Returns how many new cards a day fit in each set, at today's level of knowledge.
 
-    def minutes(cards: SimulatedCards) -> float:
-        if not cards.size:
-            return 0.0
-        comparison = ModelComparison(problem, cards)
-        return float(
-            _busiest_minutes(comparison.run(problem.learner, scheduler, copies=1), comparison.days)[
-                0
-            ]
-        )
-
-    spare = (problem.settings.minutes_per_day or 0) - minutes(replace(cards, new_cards=0))
-    return max(int(spare / minutes(SimulatedCards.of_new(problem.days, per_day=1))), 0)
-
-
-def _busiest_minutes(results: SimulatedTotals, days: int) -> Array:
-    """Returns, for each simulated copy, the minutes a day in the busiest sixth of the year."""
-    sixths = results.monthly_seconds.mean(axis=0).reshape(-1, 6, MONTHS // 6).sum(axis=2)
-    return sixths.max(axis=1) / 60 / (days / 6)
+    The new cards are shared among the sets in proportion to `paces`.
+    """
+    spare = max(minutes - sum(budget.minutes_without_new_cards() for budget in budgets), 0)
+    minutes_at_those_paces = sum(
+        pace * budget.minutes_for_a_new_card_a_day()
+        for budget, pace in zip(budgets, paces, strict=True)
+        if pace
+    )
+    return [int(pace * spare / minutes_at_those_paces) if pace else 0 for pace in paces]

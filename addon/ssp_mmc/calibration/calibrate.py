@@ -4,24 +4,27 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from ..json_object import Json
+import numpy as np
+
+from ..json_object import Json, with_tuples
 from ..memory.answer_times import AnswerTimes
 from ..memory.learner import Learner
 from ..memory.models import model_from_json
 from ..progress import part_of_work, report_progress
 from ..settings import Settings
 from ..simulation.cards import SimulatedCards
-from ..simulation.totals import YEAR
-from .budget import new_cards_that_fit, price_for_budget
-from .calibrated_policy import CalibratedPolicy, scheduler_at, scheduler_in_use
+from ..simulation.world import DailyLimits
+from .budget import Budget, common_price, new_cards_that_fit
+from .calibrated_policy import CalibratedPolicy, scheduler_in_use
+from .daily_life import DailyLife
 from .forecast import Forecast, YearAhead
-from .model_comparison import ModelComparison
+from .model_comparison import SimulatedTotals
 from .price_search import FoundPrice
 from .problem import Baseline, Problem
 from .vote import Choice, Vote, hold_vote
 
 _BALANCE_RANGE = 8.0  # Each end of the slider multiplies or divides the price by this factor.
-_FORECAST_COPIES = 2
+FEW_CARDS = 100  # With fewer cards in study than this, a simulation of them cannot decide a vote.
 
 
 class Policies(NamedTuple):
@@ -41,6 +44,10 @@ class Policies(NamedTuple):
             return fewer
         return self.with_present_steps
 
+    @property
+    def favours_fewer_steps(self) -> bool:
+        return self.recommended is self.with_fewer_steps
+
     def for_steps(self, *, fewer: bool) -> CalibratedPolicy:
         return self.with_fewer_steps if fewer and self.with_fewer_steps else self.with_present_steps
 
@@ -52,6 +59,7 @@ class Policies(NamedTuple):
             "with_fewer_steps": fewer and fewer.to_json(),
             "critics": [model.to_json() for model in problem.other_models],
             "days": problem.days,
+            "daily_limits": asdict(problem.daily_limits),
             "times": asdict(self.with_present_steps.times),
             "vote": self.vote.to_json(),
             "results": [[asdict(p.chosen), asdict(p.forecast)] for p in self if p],
@@ -67,6 +75,7 @@ class Policies(NamedTuple):
             other_models=tuple(map(model_from_json, stored["critics"])),
             measured_with_fewer_steps=fewer and Learner.from_json(fewer),
             days=stored["days"],
+            daily_limits=DailyLimits(**with_tuples(stored["daily_limits"])),
         )
         times = stored["times"]
         policies = [
@@ -94,33 +103,24 @@ def calibrate(
 ) -> Policies:
     """Holds the vote, then sets each policy's price and forecasts its first year on `cards`.
 
-    If `cards` are too few for a reliable vote, pass `voting_cards` to vote on instead. Pass an
-    earlier `vote` on the same inputs to skip the voting, which is most of the work.
+    The vote looks years ahead, so it may have `voting_cards` of its own. Pass an earlier `vote` on
+    the same inputs to skip the voting, which is most of the work.
     """
-    with part_of_work(0, 0.9):
+    needs_check = not vote and problem.goal.is_priced and cards.studied >= FEW_CARDS
+    with part_of_work(0, 0.6):
         vote = vote or hold_vote(problem, voting_cards or cards)
-    first_year = replace(problem, days=min(problem.days, YEAR))
-    comparison = ModelComparison(first_year, cards)
-    now = YearAhead.of(comparison.now, comparison.days)
+    life = DailyLife(problem, cards)
     policies: list[CalibratedPolicy] = []
     for own, choice in _variants(problem, vote):
-        report_progress(0.9)
-        chosen = _chosen_price(own, comparison, choice)
-        scheduler = scheduler_in_use(own, choice, chosen.price)
-        after = now
-        if own.has_fewer_steps or not scheduler.is_ankis:
-            results = comparison.run(own.learner, scheduler, copies=_FORECAST_COPIES)
-            after = YearAhead.of(results.of_copies(slice(None)), comparison.days)
-        new_per_day = cards.new_per_day * cards.scale
-        forecast = Forecast(days=comparison.days, new_per_day=new_per_day, now=now, after=after)
+        report_progress(0.7 + 0.15 * len(policies))
+        totals = None
+        if needs_check:
+            # Like the vote, the check ignores the settings that apply only after it.
+            choice, totals = life.without_priorities().checked(own, choice)
+        chosen, forecast = _price_and_forecast(own, choice, life, cards, checked=totals)
         if policies:
-            forecast = replace(
-                forecast, saved_by_steps=(forecast.saved - policies[0].forecast.saved).tolist()
-            )
-        if problem.settings.minutes_per_day:
-            as_today = scheduler_at(own, choice, choice.matched.price)
-            fitting = new_cards_that_fit(replace(own, days=comparison.days), cards, as_today)
-            forecast = replace(forecast, fitting_new_per_day=fitting)
+            saved_by_steps = (forecast.saved - policies[0].forecast.saved).tolist()
+            forecast = replace(forecast, saved_by_steps=saved_by_steps)
         policies.append(
             CalibratedPolicy(
                 problem=own, choice=choice, chosen=chosen, forecast=forecast, times=times
@@ -135,11 +135,54 @@ def _variants(problem: Problem, vote: Vote) -> Iterator[tuple[Problem, Choice]]:
         yield fewer, vote.with_fewer_steps
 
 
-def _chosen_price(problem: Problem, comparison: ModelComparison, choice: Choice) -> FoundPrice:
-    """Returns the price after applying the user's daily budget or slider."""
-    matched = choice.matched
-    if not problem.goal.is_priced:
-        return matched
-    if problem.settings.minutes_per_day:
-        return price_for_budget(problem, comparison, choice)
-    return replace(matched, price=matched.price * _BALANCE_RANGE**problem.settings.balance)
+def _price_and_forecast(
+    problem: Problem,
+    choice: Choice,
+    life: DailyLife,
+    cards: SimulatedCards,
+    *,
+    checked: SimulatedTotals | None,
+) -> tuple[FoundPrice, Forecast]:
+    """Applies the user's slider or daily budget, and forecasts the coming year.
+
+    `checked` holds the totals of the choice as it stands, if they have been simulated already.
+    """
+    settings = problem.settings
+    now = YearAhead.of(life.now, life.days)
+    forecast = Forecast(
+        days=life.days,
+        new_per_day=cards.new_per_day * cards.scale,
+        assumes_keeping_up=problem.daily_limits.are_absent,
+        has_backlog=bool(cards.is_in_backlog.any()),
+        now=now,
+        after=now,
+    )
+    chosen = choice.matched
+    if problem.goal.is_priced:
+        if settings.has_budget:
+            return _within_budget(problem, choice, cards, forecast)
+        chosen = replace(chosen, price=chosen.price * _BALANCE_RANGE**settings.balance)
+    scheduler = scheduler_in_use(problem, choice, chosen.price)
+    if scheduler.is_ankis and not problem.has_fewer_steps:
+        return chosen, forecast
+    is_as_checked = settings.policy_inputs() == settings.vote_inputs() and (
+        scheduler.is_ankis == choice.keeps_ankis_intervals
+    )
+    totals = checked if checked and is_as_checked else life.mean(problem.learner, scheduler)
+    return chosen, replace(forecast, after=YearAhead.of(totals, life.days))
+
+
+def _within_budget(
+    problem: Problem, choice: Choice, cards: SimulatedCards, forecast: Forecast
+) -> tuple[FoundPrice, Forecast]:
+    budget = Budget(problem, choice, cards)
+    if minutes := problem.settings.minutes_per_day:
+        chosen = common_price([budget], minutes)
+        (fitting,) = new_cards_that_fit([budget], minutes, paces=[1])
+        forecast = replace(forecast, fitting_new_per_day=fitting)
+    else:
+        assert problem.settings.shared_budget
+        chosen = FoundPrice(problem.settings.shared_budget.price, reached=True)
+        minutes = float(budget.minutes_at(np.array([chosen.price]))[0])
+    after = YearAhead.of(budget.year_within(minutes, chosen.price), forecast.days)
+    return chosen, replace(forecast, after=after, budget_minutes=minutes)

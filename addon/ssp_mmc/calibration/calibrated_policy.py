@@ -15,6 +15,7 @@ from ..policy.solver import solve_among
 from ..schedulers.card_facts import CardFacts
 from ..schedulers.scheduler import Scheduler
 from ..schedulers.ssp_mmc import SspMmc
+from ..schedulers.urgency import Urgency
 from .forecast import Forecast, Verdict
 from .price_search import FoundPrice
 from .problem import Problem
@@ -44,12 +45,10 @@ class CalibratedPolicy:
             return Verdict.KEEPS
         if not self.chosen.reached:
             return Verdict.UNMATCHED
-        has_own_aim = settings.balance or settings.minutes_per_day or settings.priorities
+        has_own_aim = settings.balance or settings.has_budget or settings.priorities
         if has_own_aim or settings.retire_mastered or not self.problem.goal.is_priced:
             return Verdict.TRADES
-        if self.forecast.costs_time:
-            return Verdict.INVESTS
-        return Verdict.SAVES if self.forecast.saves else Verdict.NO_BETTER
+        return self.forecast.gain
 
     @cached_property
     def scheduler(self) -> Scheduler:
@@ -60,6 +59,10 @@ class CalibratedPolicy:
     def solved(self) -> SspMmc:
         """Returns our own scheduler, which prices the cards even where Anki's intervals stay."""
         return scheduler_at(self.problem, self.choice, self.chosen.price)
+
+    @property
+    def urgency(self) -> Urgency:
+        return Urgency(self.learner, self.problem.other_models)
 
     def interval(self, state: State) -> Array:
         """Returns the interval that a card in this state gets after Good, in days before fuzz.
@@ -109,11 +112,11 @@ def scheduler_in_use(problem: Problem, choice: Choice, price: float) -> Schedule
     return scheduler_at(problem, choice, price)
 
 
-def scheduler_at(problem: Problem, choice: Choice, price: float) -> SspMmc:
+def scheduler_at(problem: Problem, choice: Choice, price: Numbers) -> SspMmc:
     """Returns our scheduler at this price, with all of the user's settings applied."""
     settings = problem.settings
     return replace(
         problem.scheduler(choice.matrix, price),
-        widening=float(np.sqrt(choice.matched.price / price)),
+        widening=np.sqrt(choice.matched.price / price),
         retire_at=settings.target_stability if settings.retire_mastered else inf,
     )

@@ -11,14 +11,18 @@ import numpy as np
 from ..json_object import Json
 from ..memory.arrays import Array
 from ..settings import FirstForecast
-from ..simulation.totals import MONTHS
+from ..simulation.totals import FIRST_MONTHS, FIRST_YEAR, MONTHS
 from .model_comparison import SimulatedTotals
 
-_CLEAR_CHANGE = 0.015  # A change in study time counts only if it exceeds this share.
+# A change in study time or in forgetting counts only if it exceeds this share.
+_CLEAR_CHANGE = 0.015
+_CLEARLY_SHORTER = 0.9  # A backlog counts as shorter below this share of its size under Anki.
 
 
 class Verdict(Enum):
     SAVES = auto()
+    KNOWS_MORE = auto()  # Time is the user's limit, so they forget less in the same time.
+    SHORTER_BACKLOG = auto()  # Time is the user's limit, and fewer cards are left overdue.
     KEEPS = auto()  # Anki's intervals stay, as the models do not agree that others save time.
     NO_BETTER = auto()  # Study time hardly changes in the first year.
     INVESTS = auto()  # The policy takes more time in the first year, and saves time later.
@@ -31,55 +35,81 @@ class YearAhead(NamedTuple):
 
     minutes_by_model: list[float]  # In minutes a day.
     # The remaining fields are means over the models.
-    monthly_minutes: list[float]  # In minutes a day, for each month.
+    monthly_minutes: list[float]  # This field and the next two hold each month's daily mean.
+    monthly_reviews: list[float]
+    monthly_passes: list[float]
     knowledge: float  # This share of the studied cards could be recalled on an average day.
-    pass_rate: float
-    reviews: float  # In reviews a day.
     cards: float  # This many cards are in study on an average day.
+    new_per_day: float  # This is lower than the user's pace if a daily limit blocks new cards.
+    backlog: float  # This many cards are overdue at the end of the year.
 
     @property
     def minutes(self) -> float:
         return float(np.mean(self.minutes_by_model))
 
+    @property
+    def reviews(self) -> float:
+        return float(np.mean(self.monthly_reviews))
+
+    @property
+    def pass_rate(self) -> float:
+        return self._pass_rate(slice(None))
+
+    @property
+    def first_minutes(self) -> float:
+        """Returns the minutes a day in the first two months."""
+        return float(np.mean(self.monthly_minutes[:FIRST_MONTHS]))
+
+    @property
+    def first_pass_rate(self) -> float:
+        return self._pass_rate(slice(FIRST_MONTHS))
+
+    @property
+    def monthly_pass_rates(self) -> list[float]:
+        return [self._pass_rate(slice(month, month + 1)) for month in range(MONTHS)]
+
+    def _pass_rate(self, months: slice) -> float:
+        reviews = sum(self.monthly_reviews[months])
+        return sum(self.monthly_passes[months]) / reviews if reviews > 0 else 1.0
+
     @staticmethod
     def of(results: SimulatedTotals, days: int) -> "YearAhead":
         """Summarizes simulated totals, which must hold a single copy."""
-        forgotten = results.forgotten_days[..., 0] / np.maximum(results.seen_days[..., 0], 1e-9)
+
+        def daily(monthly: Array) -> list[float]:
+            return (np.maximum(monthly[:, 0].mean(axis=0), 0) * MONTHS / days).tolist()
+
         return YearAhead(
-            minutes_by_model=(results.seconds[:, 0, 0] / 60 / days).tolist(),
-            monthly_minutes=(
-                results.monthly_seconds[:, 0].mean(axis=0) / 60 / days * MONTHS
-            ).tolist(),
-            knowledge=float(1 - forgotten.mean()),
-            pass_rate=float(results.passes.sum() / results.reviews.sum())
-            if results.reviews.any()
-            else 1.0,
-            reviews=float(results.reviews.mean() / days),
-            cards=float(results.seen_days[..., 0].mean() / days),
+            minutes_by_model=(results.seconds[:, 0, FIRST_YEAR] / 60 / days).tolist(),
+            monthly_minutes=daily(results.monthly_seconds / 60),
+            monthly_reviews=daily(results.monthly_reviews),
+            monthly_passes=daily(results.monthly_passes),
+            knowledge=float(1 - results.forgotten_share[..., FIRST_YEAR].mean()),
+            cards=float(results.seen_days[..., FIRST_YEAR].mean() / days),
+            new_per_day=float(results.new_cards.mean() / days),
+            backlog=float(max(results.backlog.mean(), 0)),
         )
 
     @staticmethod
     def together(parts: Sequence["YearAhead"]) -> "YearAhead":
-        reviews = np.array([part.reviews for part in parts]) + 1e-9
-        cards = np.array([part.cards for part in parts]) + 1e-9
-        return YearAhead(
-            minutes_by_model=np.sum([part.minutes_by_model for part in parts], axis=0).tolist(),
-            monthly_minutes=np.sum([part.monthly_minutes for part in parts], axis=0).tolist(),
-            knowledge=float(np.average([part.knowledge for part in parts], weights=cards)),
-            pass_rate=float(np.average([part.pass_rate for part in parts], weights=reviews)),
-            reviews=float(reviews.sum()),
-            cards=float(cards.sum()),
-        )
+        sums = YearAhead(*(np.sum(field, axis=0).tolist() for field in zip(*parts, strict=True)))
+        known = sum(part.knowledge * part.cards for part in parts)
+        return sums._replace(knowledge=known / sums.cards if sums.cards else 1.0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Forecast:
     days: int
-    new_per_day: float
+    new_per_day: float  # This is the pace that the user keeps if no limit is in the way.
+    # If this is false, the user's own days, minutes and limits were simulated.
+    assumes_keeping_up: bool
+    has_backlog: bool  # Some of the cards are in a deck that has a backlog today.
     now: YearAhead  # This assumes Anki's scheduler and the user's own learning steps.
     after: YearAhead
     # For each model, this is the part of `saved` that comes from having fewer learning steps.
     saved_by_steps: list[float] = field(default_factory=list)
+    # If the user has set a daily budget, this many of its minutes go to these cards.
+    budget_minutes: float | None = None
     # This many new cards a day fit in the daily budget, if the user has set one.
     fitting_new_per_day: int | None = None
 
@@ -98,6 +128,37 @@ class Forecast:
     def costs_time(self) -> bool:
         return bool(self.saved.mean() < -_CLEAR_CHANGE)
 
+    @property
+    def less_forgotten(self) -> float:
+        """Returns the share by which forgetting falls."""
+        return 1 - (1 - self.after.knowledge) / max(1 - self.now.knowledge, 1e-9)
+
+    @property
+    def gain(self) -> Verdict:
+        """Returns what the user gains, if they asked for the same knowledge in less time."""
+        if self.saves:
+            return Verdict.SAVES
+        if self.costs_time:
+            return Verdict.INVESTS
+        if self.is_time_the_limit and self.less_forgotten > _CLEAR_CHANGE:
+            return Verdict.KNOWS_MORE
+        if self.is_time_the_limit and self.after.backlog < _CLEARLY_SHORTER * self.now.backlog:
+            return Verdict.SHORTER_BACKLOG
+        return Verdict.NO_BETTER
+
+    @property
+    def is_a_gain(self) -> bool:
+        return self.gain in (Verdict.SAVES, Verdict.KNOWS_MORE, Verdict.SHORTER_BACKLOG)
+
+    @property
+    def is_behind(self) -> bool:
+        return self.has_backlog or self.is_time_the_limit
+
+    @property
+    def is_time_the_limit(self) -> bool:
+        """Returns whether, under Anki, more than a day's cards would be overdue in a year."""
+        return self.now.backlog > max(self.now.reviews, 1)
+
     def declined(self) -> "Forecast":
         """Returns the forecast for a user who leaves the add-on off, so that nothing changes."""
         return replace(self, after=self.now, saved_by_steps=[])
@@ -110,7 +171,9 @@ class Forecast:
             minutes=tuple(np.round(self.after.monthly_minutes, 2).tolist()),
             reviews=round(self.after.reviews, 1),
             pass_rate=round(self.after.pass_rate, 3),
-            new_per_day=round(self.new_per_day, 1),
+            new_per_day=round(self.after.new_per_day, 1),
+            monthly_reviews=tuple(np.round(self.after.monthly_reviews, 1).tolist()),
+            monthly_pass_rates=tuple(np.round(self.after.monthly_pass_rates, 3).tolist()),
         )
 
     @staticmethod
@@ -123,6 +186,8 @@ class Forecast:
         return Forecast(
             days=parts[0].days,
             new_per_day=sum(part.new_per_day for part in parts),
+            assumes_keeping_up=all(part.assumes_keeping_up for part in parts),
+            has_backlog=any(part.has_backlog for part in parts),
             now=now,
             after=YearAhead.together([part.after for part in parts]),
             saved_by_steps=(

@@ -14,9 +14,8 @@ import numpy as np
 from ..memory.arrays import Array
 from ..memory.learner import Learner
 from ..schedulers.scheduler import Scheduler
-from ..simulation.cards import SimulatedCards
 from ..simulation.outcome import simulate
-from ..simulation.totals import YEAR, simulate_copies
+from ..simulation.totals import FIRST_YEAR, WHOLE_RUN, YEAR, simulate_copies
 from ..simulation.world import World
 from .problem import Problem
 
@@ -24,6 +23,7 @@ SAMPLE = 2500  # Each copy simulates at most this many cards.
 _LEAST_SAMPLE = 100
 _MOST_REVIEWS = 60_000  # The sample shrinks so that each copy has about this many reviews at most.
 _TRIAL_DAYS = 100
+_COPIES_FOR_A_MEAN = 3
 # The present intervals are simulated at each of these multiples, to learn how study time trades
 # against knowledge.
 _STRETCHES = (0.55, 1.0, 1.0, 1.8)
@@ -33,25 +33,37 @@ _UNSTRETCHED = slice(1, 3)  # These are the copies whose stretch is 1.
 class SimulatedTotals(NamedTuple):
     """Each array has the models on its first axis, and the copies on its second."""
 
-    # This field and the next two have a third axis, which holds the first year and the whole run.
+    # This field and the next two have a third axis, for the periods of `simulation/totals.py`.
     seconds: Array
     forgotten_days: Array
     seen_days: Array
+    # This field and the next two have a third axis, for the months of the first year.
     monthly_seconds: Array
-    passes: Array
-    reviews: Array
+    monthly_passes: Array
+    monthly_reviews: Array
+    new_cards: Array
+    backlog: Array
+
+    @property
+    def forgotten_share(self) -> Array:
+        return self.forgotten_days / np.maximum(self.seen_days, 1e-9)
 
     def of_copies(self, copies: slice) -> "SimulatedTotals":
         """Returns the mean of these copies, as a single copy."""
         return SimulatedTotals(*(part[:, copies].mean(axis=1, keepdims=True) for part in self))
 
+    def blended(self, weights: Array) -> "SimulatedTotals":
+        """Returns new copies, each a weighted sum of these copies. `weights` has a row for each."""
+        return SimulatedTotals(*(np.einsum("nc,mc...->mn...", weights, part) for part in self))
 
-class ModelComparison:
-    def __init__(self, problem: Problem, cards: SimulatedCards) -> None:
+
+class ModelRuns:
+    """Simulates a sample of one world under each model that votes."""
+
+    def __init__(self, problem: Problem, world: World) -> None:
         self._problem = problem
-        world = problem.world(cards)
         self._world = world.sampled(_sample_size(problem, world))
-        self.days = min(YEAR, problem.days)  # This is the length of the first year.
+        self.days = min(YEAR, world.days)  # This is the length of the first year.
 
     def run(
         self, learner: Learner, scheduler: Scheduler, *, copies: int, only_first: bool = False
@@ -64,6 +76,14 @@ class ModelComparison:
         return SimulatedTotals(
             *(np.array([getattr(t, name) for t in totals]) for name in SimulatedTotals._fields)
         )
+
+    def mean(self, learner: Learner, scheduler: Scheduler) -> SimulatedTotals:
+        """Returns the mean of a few copies that differ only by chance, as a single copy."""
+        return self.run(learner, scheduler, copies=_COPIES_FOR_A_MEAN).of_copies(slice(None))
+
+
+class ModelComparison(ModelRuns):
+    """Scores schedulers against the present one, for a learner who studies every due card."""
 
     @cached_property
     def _present(self) -> SimulatedTotals:
@@ -78,43 +98,40 @@ class ModelComparison:
     @property
     def usual_price(self) -> float:
         """Returns a first guess at the price: today's seconds of study per forgotten card-day."""
-        return float(max(self.now.seconds[0, 0, 1], 1e-9) / self.now.forgotten_days[0, 0, 1])
+        seconds = max(self.now.seconds[0, 0, WHOLE_RUN], 1e-9)
+        return float(seconds / self.now.forgotten_days[0, 0, WHOLE_RUN])
 
     def more_forgotten(self, results: SimulatedTotals) -> Array:
         """Returns, for each copy, the log of how many times more is forgotten than at present.
 
         The first year and the later years are judged apart, and the worse of the two counts.
         """
+        models = len(results.seconds)
         ours, today = (
-            np.maximum(np.diff(part.forgotten_days[: len(results.seconds)], prepend=0), 1e-9)
+            np.maximum(np.diff(part.forgotten_days[:models, :, FIRST_YEAR:], prepend=0), 1e-9)
             for part in (results, self.now)
         )
-        return between_mean_and_worst(np.log(ours / today), worst=np.max)[
-            :, : 1 + (self._world.days > YEAR)
-        ].max(axis=1)
+        by_period = between_mean_and_worst(np.log(ours / today), worst=np.max)
+        return by_period[:, : 1 + (self._world.days > YEAR)].max(axis=1)
 
     def saved(self, results: SimulatedTotals) -> Array:
         """Returns the share of time saved over the whole run at equal knowledge.
 
         The result has a row for each model and a column for each copy.
         """
-        return 1 - results.seconds[..., 1] / self._present_seconds(
-            results.forgotten_days[..., 1], period=1
-        )
+        needed = self._present_seconds(results.forgotten_days[..., WHOLE_RUN], WHOLE_RUN)
+        return 1 - results.seconds[..., WHOLE_RUN] / needed
 
     def saved_in_first_year(self, results: SimulatedTotals) -> Array:
         """Returns the same as `saved`, but for the first year.
 
         The saving is estimated for the price at which `more_forgotten` would be 0.
         """
-        forgotten = self.now.forgotten_days[..., 0] * np.exp(self.more_forgotten(results))
-        return 1 - results.seconds[..., 0] / self._present_seconds(forgotten, period=0)
+        forgotten = self.now.forgotten_days[..., FIRST_YEAR] * np.exp(self.more_forgotten(results))
+        return 1 - results.seconds[..., FIRST_YEAR] / self._present_seconds(forgotten, FIRST_YEAR)
 
     def _present_seconds(self, forgotten: Array, period: int) -> Array:
-        """Returns the seconds that the present scheduler takes if retuned to forget this much.
-
-        `period` is 0 for the first year and 1 for the whole run.
-        """
+        """Returns the seconds that the present scheduler takes if retuned to forget this much."""
         needed = []
         present = self._present
         for wanted, lost, seconds in zip(
@@ -137,7 +154,8 @@ class ModelComparison:
 
 def _sample_size(problem: Problem, world: World) -> int:
     """Returns how many cards to simulate: fewer if a short trial shows very frequent reviews."""
-    trial = replace(world, days=min(_TRIAL_DAYS, world.days)).sampled(_LEAST_SAMPLE)
+    trial = replace(problem.world(world.cards), days=min(_TRIAL_DAYS, world.days))
+    trial = trial.sampled(_LEAST_SAMPLE)
     outcome = simulate(trial, problem.present_scheduler())
     # Only the second half counts, when most new cards are past their first short intervals.
     seen = trial.cards.size * trial.cards.scale

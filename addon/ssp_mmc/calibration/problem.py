@@ -22,7 +22,8 @@ from ..schedulers.scheduler import AnkiScheduler, Scheduler
 from ..schedulers.ssp_mmc import SspMmc
 from ..settings import Settings
 from ..simulation.cards import SimulatedCards
-from ..simulation.world import FIVE_YEARS, World
+from ..simulation.totals import YEAR
+from ..simulation.world import FIVE_YEARS, DailyLimits, World
 
 THREE_YEARS = 1095
 
@@ -63,6 +64,8 @@ class Problem:
     measured_with_fewer_steps: Learner | None = None
     has_fewer_steps: bool = False
     has_limits: bool = True
+    # These are the days and minutes on which the user studies, and Anki's limit on their reviews.
+    daily_limits: DailyLimits = DailyLimits()
     days: int = FIVE_YEARS  # Knowledge is matched to the baseline's over this many days.
 
     @cached_property
@@ -116,12 +119,22 @@ class Problem:
         )
 
     def world(self, cards: SimulatedCards) -> World:
+        """Returns the world of a learner who studies every card on its ideal day."""
         return World(
             self.learner,
             cards,
             self.days,
             max_interval=self.bounds.max_interval,
             suspend_at=self.baseline.suspends_at,
+        )
+
+    def coming_year(self, cards: SimulatedCards) -> World:
+        """Returns the world as this user lives in it, with their days, limits and backlog."""
+        return replace(
+            self.world(cards),
+            days=min(self.days, YEAR),
+            limits=self.daily_limits,
+            starts_from_due_dates=True,
         )
 
     def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> Scheduler:

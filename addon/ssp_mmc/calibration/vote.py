@@ -72,7 +72,9 @@ def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
         return Vote(_as_solved(problem), _as_solved(fewer) if fewer else None)
     # The vote ignores priorities, so that favouring some cards does not come at the expense of the
     # others.
-    comparison = ModelComparison(problem, cards.with_priority(np.ones(cards.studied)))
+    comparison = ModelComparison(
+        problem, problem.world(cards.with_priority(np.ones(cards.studied)))
+    )
     matrices = candidate_matrices(problem, CANDIDATES, comparison.usual_price)
     report_progress(0.2)
     winner, guess = _elect(problem, comparison, matrices)

@@ -63,12 +63,17 @@ class CardIntervals:
     @cached_property
     def facts(self) -> CardFacts:
         evidence = self.policy.times.evidence(self.group.histories, with_last=False)
-        return replace(
-            self.group.facts(self.policy.solved.models),
-            priority=self.priority,
-            slowness=evidence.slowness,
-            timed_answers=evidence.answers,
-        )
+        facts = self.group.facts(self.policy.solved.models)
+        return replace(facts, priority=self.priority).with_evidence(evidence)
+
+    def urgency(self, rows: Array) -> Array:
+        """Returns the order in which to catch up on these studied cards. The highest goes first."""
+        urgency = self.policy.urgency
+        # Unlike an interval, this is needed only after the last answer has been timed.
+        evidence = self.policy.times.evidence(self.group.histories)
+        states = {model: self.group.state(model) for model in urgency.models}
+        cards = replace(self.facts, states=states).with_evidence(evidence).at(rows)
+        return urgency.of(cards, elapsed=self.elapsed[rows], interval=self.interval[rows])
 
     @cached_property
     def time_factor(self) -> Array:
@@ -163,19 +168,20 @@ class CardIntervals:
 
 
 def across_presets(
-    measure: Callable[[CardIntervals, Array, Array], Array],
+    measure: Callable[..., Array],
     intervals: Sequence[CardIntervals],
     rows: Array,
     cards: Array,
-    days: Array,
+    *columns: Array,
 ) -> Array:
     """Calls `measure` for each card with its own preset's intervals, and returns the results.
 
-    `rows[cards]` are the cards' places in the snapshot, and `days` has an entry for each card.
+    `rows[cards]` are the cards' places in the snapshot. `columns` have an entry for each card.
     """
     rows = rows[cards]
     found = np.zeros(len(rows))
     for own in intervals:
         is_own = np.isin(rows, own.group.rows)
-        found[is_own] = measure(own, own.group.rows.searchsorted(rows[is_own]), days[is_own])
+        places = own.group.rows.searchsorted(rows[is_own])
+        found[is_own] = measure(own, places, *(column[is_own] for column in columns))
     return found

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..calibration.calibrate import Policies, calibrate
+from ..calibration.calibrate import FEW_CARDS, Policies, calibrate
 from ..calibration.problem import THREE_YEARS, Problem
 from ..calibration.vote import Vote
 from ..memory.answer_times import AnswerTimes, measure_answer_times
@@ -13,19 +13,17 @@ from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
 from ..memory.habits import Habits, measure_habits
 from ..memory.learner import Learner
-from ..memory.model import MAX_INTERVAL, MemoryModel
+from ..memory.model import MemoryModel
 from ..memory.step_options import StepOptions
 from ..schedulers.anki_sm2 import AnkiSm2
 from ..schedulers.card_facts import LastAnswer
 from ..simulation.cards import REFERENCE_CARDS, SimulatedCards
-from ..simulation.world import FIVE_YEARS
+from ..simulation.world import FIVE_YEARS, DailyLimits
 from .preset import Preset
+from .routine import AnkisLimits, Routine, find_routine
 from .snapshot import PresetCards
 
-RECENT_DAYS = 30  # A "usual day" of study is the mean of this many recent days.
-_FEW_CARDS = 100
-_LEAST_RECENT_DAYS = 14
-_MOST_RECENT_DAYS = 180
+_LONG_RUN_DAYS = 180
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,10 +35,9 @@ class Measurement:
     cards: SimulatedCards
     card_ids: Array  # These are the ids of the cards in study.
     answers: int
-
-    @property
-    def has_few_cards(self) -> bool:
-        return self.cards.studied < _FEW_CARDS
+    routine: Routine
+    # The vote looks years ahead, so it assumes the pace of new cards over a longer past.
+    long_run_new_per_day: float
 
     @property
     def own_cards(self) -> SimulatedCards:
@@ -62,6 +59,7 @@ class Measurement:
             preset.baseline,
             other_models=self.models.other_models,
             measured_with_fewer_steps=learner(steps.fewer()) if steps.fewer() != steps else None,
+            daily_limits=DailyLimits() if preset.settings.keeps_up else self._daily_limits,
             days=THREE_YEARS,
         )
 
@@ -70,29 +68,40 @@ class Measurement:
 
         The budget and the forecast still use the user's own cards, however few those are.
         """
-        voting = REFERENCE_CARDS if self.has_few_cards else self.cards
+        voting = REFERENCE_CARDS
+        if self.cards.studied >= FEW_CARDS:
+            voting = self.cards.with_new(per_day=self.long_run_new_per_day, days=FIVE_YEARS)
         return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
 
+    @property
+    def _daily_limits(self) -> DailyLimits:
+        has_backlog = 2 * self.cards.is_in_backlog.sum() > self.cards.studied
+        return self.routine.daily_limits(has_backlog=bool(has_backlog))
 
-def measure(group: PresetCards, models: FittedModels, *, may_advance: Array) -> Measurement:
+
+def measure(
+    group: PresetCards, models: FittedModels, *, is_in_backlog: Array, ankis_limits: AnkisLimits
+) -> Measurement:
     """Measures the preset's learner and cards. Every card is given the usual priority."""
     histories = group.histories
     times = measure_answer_times(histories)
     tracked = [models.planner, *models.other_models, group.preset.baseline.fsrs or models.planner]
-    cards = simulated_cards(group, tracked, times)
-    recent = times.seconds(
-        histories.taken_ms[histories.age < histories.age.min(initial=MAX_INTERVAL) + RECENT_DAYS]
+    routine = find_routine([(histories, times, np.ones(len(group.rows), bool))], ankis_limits)
+    cards = replace(
+        simulated_cards(group, tracked, times),
+        is_in_backlog=is_in_backlog,
+        usual_seconds=60 * float(routine.minutes.mean()),
     )
-    cards = replace(cards, may_advance=may_advance, usual_seconds=float(recent.sum() / RECENT_DAYS))
-    span = int(np.clip(histories.age.max(initial=0) + 1, _LEAST_RECENT_DAYS, _MOST_RECENT_DAYS))
-    new_per_day = float((histories.age[histories.is_first_sight] < span).sum() / span)
+    span = min(int(histories.age.max(initial=0)) + 1, _LONG_RUN_DAYS)
     return Measurement(
         models=models,
         habits=measure_habits(histories, times),
         times=times,
-        cards=cards.at(group.is_studied).with_new(per_day=new_per_day, days=FIVE_YEARS),
+        cards=cards.at(group.is_studied).with_new(per_day=routine.new_per_day, days=FIVE_YEARS),
         card_ids=group.cards.id[group.is_studied],
         answers=len(histories.card),
+        routine=routine,
+        long_run_new_per_day=float((histories.age[histories.is_first_sight] < span).sum() / span),
     )
 
 
@@ -110,12 +119,10 @@ def simulated_cards(
         sm2_interval=group.intervals_under(AnkiSm2(baseline.options)),
         sm2_ease=group.ease,
     )
-    ankis = baseline.scheduler(baseline.fsrs or models[0])
-    under_anki = replace(facts, states={model: group.state(model) for model in ankis.models})
     return SimulatedCards(
         facts=facts,
-        due_under_anki=group.last_day + ankis.intervals(under_anki),
-        may_advance=np.ones(len(group.rows), bool),
+        due=np.where(group.cards.is_review, group.cards.due - group.clock.today, 0),
+        is_in_backlog=np.zeros(len(group.rows), bool),
         elapsed=-group.last_day,
         lapses=group.cards.lapses,
     )

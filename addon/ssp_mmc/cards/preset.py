@@ -105,7 +105,7 @@ class Presets(list[Preset]):
         own = [preset for preset in self if preset.id == preset_id]
         off = [preset for preset in own if not is_on.get(preset.key, preset.is_on)]
         if len(off) == len(own):
-            return replace(settings, enabled=False, left_out=(), former_steps=None, fallbacks=())
+            return replace(settings.switched_off(), exams=settings.exams, breaks=settings.breaks)
         left_out = sorted(part for preset in off for part in preset.parts)
         return replace(settings, enabled=True, left_out=tuple(left_out))
 

@@ -54,7 +54,11 @@ def parse(words: list[str] | None) -> argparse.Namespace:
         action="store_true",
         help="move every card at once, to today if overdue, instead of waiting for room",
     )
-    _exam(reschedule)
+    _exam(reschedule).add_argument(
+        "--catch-up",
+        action="store_true",
+        help="move no dates, but pick today's session of the due cards that are worth most",
+    )
     _settings(reschedule)
 
     rollback = command("rollback", "restore the dates from before the last reschedule")
@@ -107,12 +111,13 @@ def _source(parser: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup
     return source
 
 
-def _exam(parser: argparse.ArgumentParser) -> None:
+def _exam(parser: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:
     when = parser.add_mutually_exclusive_group()
     when.add_argument(
         "--exam-in", type=int, metavar="DAYS", help="plan for the highest recall on that day"
     )
     when.add_argument("--exam-date", type=date.fromisoformat, metavar="YYYY-MM-DD")
+    return when
 
 
 def _settings(parser: argparse.ArgumentParser) -> None:
@@ -132,6 +137,11 @@ def _settings(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{flag}", type=float, metavar=unit, help=purpose)
     group.add_argument(
         "--per-card-cost", action=argparse.BooleanOptionalAction, help="let slow cards wait longer"
+    )
+    group.add_argument(
+        "--keeps-up",
+        action=argparse.BooleanOptionalAction,
+        help="assume that every due card is studied, whatever the log and Anki's limits say",
     )
     group.add_argument(
         "--retire-mastered",

@@ -42,8 +42,8 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     given = {field.name: getattr(args, field.name, None) for field in fields(Settings)}
     # The --new-per-day flag of `compare` changes the simulation, not the setting of that name.
     del given["new_per_day"]
-    if has_exam(args):
-        # With an exam, --minutes-per-day limits the exam's sessions. It sets no daily budget.
+    if has_exam(args) or getattr(args, "catch_up", False):
+        # Here --minutes-per-day limits the session. It sets no daily budget.
         given["minutes_per_day"] = None
     if getattr(args, "priority", None):
         given["priorities"] = tuple(
@@ -52,6 +52,7 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     changes = {name: value for name, value in given.items() if value is not None}
     if "balance" in changes or "goal" in changes:
         changes.setdefault("minutes_per_day", None)
+        changes["shared_budget"] = None
     settings = replace(stored, **changes)
     if changes.get("minutes_per_day") and not goal_class(settings.goal).is_priced:
         raise UserError("A daily budget needs the goal “Same knowledge, less time”.")

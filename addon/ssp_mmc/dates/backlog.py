@@ -1,4 +1,4 @@
-"""Implements the backlog tools. Each tool moves the cards that lose least by being moved."""
+"""Moves cards to ease a backlog, or to keep a break free."""
 
 from collections.abc import Callable
 
@@ -12,67 +12,19 @@ from .due_dates import DueDates
 # A `Cost` takes cards and days, and returns the total seconds that each card will cost if its next
 # review is on that day.
 Cost = Callable[[Array, Array], Array]
-MOST_CARDS = 1_000_000
 LONGEST_DELAY = 365
-_LONGEST_FLATTENING = 3650
-_TRIAL_DELAY = 7  # `flatten` ranks the cards by what a delay of this many days would cost.
 
 
-def postpone(dates: DueDates, cost: Cost, count: int, days: int) -> None:
-    """Spreads `count` of today's cards over the next `days` days."""
-    require_between(_("The number of cards"), count, 1, MOST_CARDS)
+def spread_backlog(dates: DueDates, urgency: Callable[[Array], Array], days: int) -> None:
+    """Deals the due cards out over this many days, the most urgent first, starting with today."""
     require_between(_("The number of days"), days, 1, LONGEST_DELAY)
     cards = np.flatnonzero(dates.reviews.movable & (dates.due <= 0))
-    today = np.zeros(len(cards), int)
-    chosen = _cheapest_first(dates, cost, cards, today, today + days)[:count]
-    dates.lift(chosen)
-    dates.spread(chosen[::-1], first=1, last=days)
-
-
-def advance(dates: DueDates, cost: Cost, count: int) -> None:
-    """Brings `count` future cards to today."""
-    require_between(_("The number of cards"), count, 1, MOST_CARDS)
-    cards = np.flatnonzero(dates.reviews.movable & (dates.due > 0) & (dates.reviews.last < 0))
-    chosen = _cheapest_first(dates, cost, cards, dates.due[cards], 0 * cards)[:count]
-    dates.move(chosen, 0 * chosen)
-
-
-def flatten(dates: DueDates, cost: Cost, limit: int) -> None:
-    """Carries each day's cards beyond `limit` over to the next day with room."""
-    require_between(_("The daily limit"), limit, 1, MOST_CARDS)
-    reviews = dates.reviews
-    day_of = np.maximum(dates.due, 0)
-    cards = np.flatnonzero(reviews.movable)
-    if len(cards) > limit * _LONGEST_FLATTENING:
-        raise UserError(
-            _("At that limit the cards would need over ten years. Choose a higher one.")
-        )
-    cards = _cheapest_first(dates, cost, cards, day_of[cards], day_of[cards] + _TRIAL_DELAY)[::-1]
-    # These are places in `cards`, sorted by due day.
-    arrivals = np.argsort(day_of[cards], kind="stable")
-    arrival_day = day_of[cards[arrivals]]
-    fixed_day = np.sort(day_of[~reviews.movable])
-    booked = day_of[cards]
-    waiting = np.zeros(0, int)
-    day = 0
-    taken = 0
-    # Each day, the cards that fall due join a queue, and those that lose most by a delay are served
-    # first.
-    while taken < len(cards) or waiting.size:
-        day = day if waiting.size else int(arrival_day[taken])
-        until = int(arrival_day.searchsorted(day, "right"))
-        waiting = np.sort(np.append(waiting, arrivals[taken:until]), kind="stable")
-        taken = until
-        room = limit - int(fixed_day.searchsorted(day, "right") - fixed_day.searchsorted(day))
-        is_welcome = dates.is_open(cards[waiting], np.full(len(waiting), day)) | (
-            booked[waiting] == day
-        )
-        served = np.flatnonzero(is_welcome)[: max(room, 0)]
-        booked[waiting[served]] = day
-        waiting = np.delete(waiting, served)
-        day = day + 1
-    moved = booked != day_of[cards]
-    dates.move(cards[moved], booked[moved])
+    cards = cards[np.argsort(-urgency(cards), kind="stable")]
+    dates.lift(cards)
+    dates.spread(cards, first=0, last=days - 1)
+    # A card that stays on today is already due, so its date need not change.
+    staying = cards[dates.due[cards] == 0]
+    dates.move(staying, dates.reviews.due[staying])
 
 
 def take_break(dates: DueDates, cost: Cost, first: int, last: int) -> None:
@@ -98,9 +50,3 @@ def take_break(dates: DueDates, cost: Cost, first: int, last: int) -> None:
     if early.size:
         dates.spread(early[np.argsort(day_of[early], kind="stable")], first=start, last=first - 1)
     dates.spread(late, first=last + 1, last=last + length)
-
-
-def _cheapest_first(dates: DueDates, cost: Cost, cards: Array, old: Array, new: Array) -> Array:
-    """Sorts the cards by what moving from `old` to `new` costs, per second of review."""
-    loss = (cost(cards, new) - cost(cards, old)) / dates.reviews.seconds[cards]
-    return cards[np.argsort(loss, kind="stable")]

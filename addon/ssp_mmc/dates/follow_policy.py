@@ -99,10 +99,10 @@ def follow_policy(dates: DueDates, *, spread_overdue: bool = True) -> None:
         dates.book(late, np.zeros(len(late), int))
 
 
-def follow_policy_within(dates: DueDates, room: Room) -> int:
+def follow_policy_within(dates: DueDates, room: Room) -> Array:
     """Moves each card as far towards its ideal day as `room` allows, the most urgent first.
 
-    Returns the number of cards that should come sooner but are still waiting for room.
+    Returns the cards that should come sooner but are still waiting for room.
     """
     wanted = _WantedDays(dates)
     windows = wanted.windows
@@ -160,7 +160,7 @@ def follow_policy_within(dates: DueDates, room: Room) -> int:
             sooner, start=windows.earliest[sooner], end=dates.due[sooner], step=1, admit=admit
         )
     cards = unsettled()
-    return int((dates.due[cards] > wanted.latest_kept[cards]).sum())
+    return np.sort(cards[dates.due[cards] > wanted.latest_kept[cards]])
 
 
 def _sweep(

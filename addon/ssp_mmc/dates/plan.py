@@ -8,7 +8,7 @@ import numpy as np
 
 from ..memory.arrays import Array, Numbers, select
 from ..sessions.exam_forecast import ExamForecast
-from ..sessions.exam_session import ExamSession
+from ..sessions.session import StudySession
 from ..settings import Exam, SettingsChange
 from ..translation import _
 from .placement import daily_load
@@ -25,6 +25,7 @@ class Skip(str, Enum):
     LEARNING = "learning"
     PRESET_OFF = "preset_off"
     NO_POLICY = "no_policy"
+    KEEPS_ANKIS_INTERVALS = "keeps_ankis_intervals"
     NO_HISTORY = "no_history"
     SET_BY_HAND = "set_by_hand"
     ANSWERED_SINCE = "answered_since"
@@ -38,6 +39,7 @@ class Skip(str, Enum):
             Skip.LEARNING: _("in learning steps"),
             Skip.PRESET_OFF: _("SSP-MMC is off for their preset"),
             Skip.NO_POLICY: _("their preset has no policy"),
+            Skip.KEEPS_ANKIS_INTERVALS: _("their preset keeps Anki's intervals"),
             Skip.NO_HISTORY: _("no usable review history"),
             Skip.SET_BY_HAND: _("due date set by hand"),
             Skip.ANSWERED_SINCE: _("answered, reset or given a date since"),
@@ -105,15 +107,18 @@ class Plan:
     skipped: dict[Skip, int]
     due_before: Array  # This counts the cards due on each coming day, in the whole collection.
     workload: Workload
-    waiting: int = 0  # This many cards should come sooner, but there is no room for them yet.
+    # These cards should come sooner, but there is no room for them yet. Their old and new dates are
+    # the same, unless they can already move part of the way.
+    waiting: Moves = field(default_factory=Moves.none)
+    starts_waiting: bool = False  # Some of those cards are not on record as waiting yet.
     # This is the mean change in the moved cards' chance of recall at their next review.
     recall_change: float | None = None
     # This holds the text of the cards with the biggest moves, by card id.
     card_texts: dict[int, str] = field(default_factory=dict)
     faults: tuple[str, ...] = ()  # These messages say what was passed over, and why.
     exams: dict[Exam, ExamForecast] = field(default_factory=dict)
-    session: ExamSession | None = None  # Applying the plan builds this exam session.
-    ends_sessions: tuple[str, ...] = ()  # The sessions of the exams with these keys are closed.
+    session: StudySession | None = None  # Applying the plan builds this session's deck.
+    ends_sessions: tuple[str, ...] = ()  # The sessions with these keys are closed.
     settings: dict[int, SettingsChange] = field(default_factory=dict)  # The keys are preset ids.
     rolls_back: int | None = None  # This is the id of the rollback record that the plan undoes.
 
@@ -139,6 +144,7 @@ class Plan:
     def is_empty(self) -> bool:
         return not (
             len(self.moves)
+            or self.starts_waiting
             or self.settings
             or self.session
             or self.ends_sessions

@@ -104,26 +104,29 @@ class PlanBuilder:
         room.hold_back(backlog, morning_due[self.rows] - snapshot.clock.today)
         return room
 
-    def build(self, title: str) -> Plan:
-        today = self._snapshot.clock.today
-        is_moved = self.dates.due != self.dates.reviews.due
-        rows = self.rows[is_moved]
+    def moves_of(self, places: Array) -> Moves:
+        """Returns the old and new dates of the cards at these places in `dates`."""
+        rows = self.rows[places]
         cards = select(self._snapshot.cards, rows)
-        reviews = select(self.dates.reviews, is_moved)
-        due = self.dates.due[is_moved]
-        is_chosen = self._snapshot.chosen[self.rows]
-        moves = Moves(
+        reviews = select(self.dates.reviews, places)
+        due = self.dates.due[places]
+        new_interval = clamp(due - reviews.last, 1, reviews.max_interval)
+        return Moves(
             card_id=cards.id,
             old_due=cards.due,
             old_interval=cards.interval,
-            new_due=due + today,
-            new_interval=clamp(due - reviews.last, 1, reviews.max_interval),
+            new_due=due + self._snapshot.clock.today,
+            new_interval=np.where(due == reviews.due, cards.interval, new_interval),
             reps=cards.reps,
             touched_ms=self._snapshot.touched_ms[rows],
         )
+
+    def build(self, title: str) -> Plan:
+        moves = self.moves_of(np.flatnonzero(self.dates.due != self.dates.reviews.due))
+        is_chosen = self._snapshot.chosen[self.rows]
         return Plan(
             title=title,
-            today=today,
+            today=self._snapshot.clock.today,
             moves=moves,
             kept=int(self._movable.mask.sum()) - len(moves),
             skipped=dict(self._movable.skipped),

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.decks import DeckTree
-from ..cards.measurement import RECENT_DAYS
 from ..cards.snapshot import CardSnapshot
 from ..memory.answer_times import AnswerTimes
 from ..memory.arrays import Array, clamp, rank_in_run, run_starts
 from ..memory.revlog import DAY_SECONDS, REVIEW
+from ..sessions.backlog_forecast import SMALL_BACKLOG
 from ..simulation.waiting import EXTRA_TIME
 
 # Room is tracked for this many days. Beyond them, fuzz spreads the cards well enough.
@@ -18,7 +18,8 @@ HORIZON = 730
 # EXTRA_TIME, because each added review can bring a lapse after it.
 _EXTRA_REVIEWS = 0.1
 _ONE_CARD_SECONDS = 15
-_SMALL_BACKLOG = 20  # Up to this many overdue cards never count as a backlog by themselves.
+RECENT_DAYS = 30  # A "usual day" of study is the mean of this many recent days.
+_BUSY_RANK = 3  # A "busy day" is the third busiest of those, as the busiest may be an exception.
 
 
 class UsualDay(NamedTuple):
@@ -26,6 +27,7 @@ class UsualDay(NamedTuple):
 
     seconds: Array
     reviews: Array
+    busy_reviews: Array  # The user does this many reviews on a busy day, as after days off.
 
 
 def usual_day(snapshot: CardSnapshot) -> UsualDay:
@@ -38,13 +40,19 @@ def usual_day(snapshot: CardSnapshot) -> UsualDay:
     time_ms = log.time_ms[rows]
     latest = np.zeros(len(tree), np.int64)
     np.maximum.at(latest, top, time_ms)
-    is_recent = time_ms > latest[top] - RECENT_DAYS * DAY_SECONDS * 1000
+    age = (latest[top] - time_ms) // (DAY_SECONDS * 1000)
+    is_recent = age < RECENT_DAYS
     rows = rows[is_recent]
     deck = deck[is_recent]
     seconds = np.bincount(deck, AnswerTimes().seconds(log.taken_ms[rows]), len(tree))
-    reviews = np.bincount(deck, log.kind[rows] == REVIEW, len(tree))
+    day = snapshot.clock.day_of(time_ms[is_recent]) % (RECENT_DAYS + 1)
+    cell = deck * (RECENT_DAYS + 1) + day
+    by_day = np.bincount(cell, log.kind[rows] == REVIEW, len(tree) * (RECENT_DAYS + 1))
+    by_day = tree.with_subdecks(by_day.reshape(len(tree), -1))
     return UsualDay(
-        tree.with_subdecks(seconds) / RECENT_DAYS, tree.with_subdecks(reviews) / RECENT_DAYS
+        seconds=tree.with_subdecks(seconds) / RECENT_DAYS,
+        reviews=by_day.sum(axis=1) / RECENT_DAYS,
+        busy_reviews=np.sort(by_day, axis=1)[:, -_BUSY_RANK],
     )
 
 
@@ -52,7 +60,7 @@ def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
     """Returns whether each deck has a backlog.
 
     A deck has one if more cards are due than its limit allows, or if more are overdue than both a
-    usual day's reviews and `_SMALL_BACKLOG`.
+    busy day's reviews and `SMALL_BACKLOG`.
     """
     tree = snapshot.decks
     due = due - snapshot.clock.today
@@ -62,7 +70,8 @@ def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
         )
         for day in (1, 0)
     )
-    return (due_now > tree.review_limits) | (overdue > np.maximum(usual.reviews, _SMALL_BACKLOG))
+    manageable = np.maximum(np.maximum(usual.busy_reviews, usual.reviews), SMALL_BACKLOG)
+    return (due_now > tree.review_limits) | (overdue > manageable)
 
 
 class Room:

@@ -1,10 +1,15 @@
-"""Makes the daily automatic changes: tidies up exams, and falls back where recall falls short.
+"""Makes the daily automatic changes.
 
-This work runs after a successful sync, or once a day on a profile that does not sync.
+It tidies up sessions, falls back where recall falls short, shares the daily budget out again, and
+moves waiting cards into the room that has appeared. This work runs after a successful sync, or once
+a day on a profile that does not sync.
 """
 
+from collections.abc import Mapping
 from functools import partial
+from typing import NamedTuple
 
+from anki.collection import Collection
 from aqt import mw
 
 from ..anki_io.session_decks import session_decks
@@ -14,9 +19,12 @@ from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.exam import plan_exam_upgrade, tidy_exams
+from ..operations.reschedule import plan_waiting_cards
 from ..operations.results import changes_to_fall_back, has_results, new_shortfalls
+from ..operations.shared_budget import changes_to_renew_budget
 from ..report.results_view import shortfall_message
 from ..results.self_check import Check
+from ..settings import SettingsChange
 from . import tasks
 from .messages import tell_once
 from .syncing import report_unless_syncing
@@ -31,11 +39,32 @@ class DailyWork:
         presets = load_presets(col)
         if presets.exams or session_decks(col):
             tasks.change(mw, tidy_exams, _take_over_exams)
-        if self._checked_day != col.sched.today and has_results(col, presets):
+        if self._checked_day != col.sched.today and presets.enabled:
             self._checked_day = col.sched.today
-            tasks.compute(
-                lambda: new_shortfalls(CollectionView(col)), _fall_back, report_unless_syncing
-            )
+            tasks.compute(partial(_find_work, col), _do_work, report_unless_syncing)
+
+
+class _Work(NamedTuple):
+    shortfalls: list[tuple[Preset, Check]]
+    budget_changes: Mapping[int, SettingsChange]
+    waiting_cards: Plan | None
+
+
+def _find_work(col: Collection) -> _Work:
+    view = CollectionView(col)
+    return _Work(
+        shortfalls=new_shortfalls(view) if has_results(col, view.presets) else [],
+        budget_changes=changes_to_renew_budget(view),
+        waiting_cards=plan_waiting_cards(view),
+    )
+
+
+def _do_work(work: _Work) -> None:
+    _fall_back(work.shortfalls)
+    if work.budget_changes:
+        tasks.change(mw, partial(save_settings, changes=work.budget_changes, automatic=True))
+    if (plan := work.waiting_cards) and not plan.is_empty:
+        tasks.change(mw, lambda col: apply_plan(col, plan, automatic=True).changes)
 
 
 def _take_over_exams() -> None:

@@ -17,12 +17,14 @@ from ..dates.plan import Plan
 from ..errors import UserError
 from ..operations.collection import CollectionView
 from ..operations.configure import plan_switching_on
+from ..operations.first_run import changes_to_switch_on
 from ..operations.inspect_memory import sampled_habits
+from ..operations.offers import presets_to_offer
 from ..operations.solve import policies_of
 from ..report.forecast_view import habits_section, total_section
 from ..report.page import Section
 from ..report.plan_view import plan_sections
-from ..settings import Settings, SettingsChange
+from ..settings import SettingsChange
 from ..translation import _
 from .dialog import Dialog
 from .preset_choices import PresetChoice
@@ -53,6 +55,10 @@ class FirstRun(Dialog):
         self.also_reschedule = QCheckBox(_("Also give my existing cards new dates"))
         self.also_reschedule.setChecked(True)
         qconnect(self.also_reschedule.toggled, lambda _is_ticked: self._show_total())
+        self.keeps_up = QCheckBox(_("From now on I will study every due card"))
+        self.keeps_up.hide()
+        qconnect(self.keeps_up.toggled, lambda _is_ticked: self._simulate(self.choices))
+        self._is_simulating = True
         self.not_now = button(_("Not now"), self.close)
         self.go = button("", self._on_main_button)
         self.go.setDefault(True)
@@ -62,6 +68,7 @@ class FirstRun(Dialog):
         layout.addWidget(self.introduction)
         layout.addWidget(self._list)
         layout.addLayout(self.page_area, 1)
+        layout.addWidget(self.keeps_up)
         layout.addWidget(self.also_reschedule)
         layout.addLayout(self.footer)
         self._show_total()
@@ -71,8 +78,18 @@ class FirstRun(Dialog):
         if self.plan:
             self._preview()
 
+    def stop(self) -> None:
+        super().stop()
+        self.go.setEnabled(not self._is_simulating)
+
+    def show_error(self, error: Exception) -> None:
+        super().show_error(error)
+        self.go.setEnabled(not self._is_simulating)
+
     def _read_presets(self) -> tuple[list[Preset], Section]:
-        presets = self._view.presets_with_cards() or self._view.presets[:1]
+        # If some presets are on already, the dialog was opened to offer those that are new.
+        presets = presets_to_offer(self._view) or self._view.presets_with_cards()
+        presets = presets or self._view.presets[:1]
         habits = sampled_habits(self._view, presets[0])
         studied = self._view.amount_studied(presets[0]).cards
         return presets, habits_section(presets[0], habits, studied=studied)
@@ -89,19 +106,23 @@ class FirstRun(Dialog):
         The user can then read the first forecast while the others are still being computed.
         """
         choice = waiting[0]
+        settings = replace(choice.preset.settings, keeps_up=self.keeps_up.isChecked())
+        self._is_simulating = True
+        self.go.setEnabled(False)
 
         def solve() -> Policies | UserError:
             try:
-                return policies_of(self._view, choice.preset)
+                return policies_of(self._view, replace(choice.preset, settings=settings))
             except UserError as error:
                 return error
             finally:
                 self._view.store.save()
 
         def show(found: Policies | UserError) -> None:
+            self._is_simulating = len(waiting) > 1
             choice.show(found)
             self._show_total()
-            if waiting[1:]:
+            if self._is_simulating:
                 self._simulate(waiting[1:])
 
         self.run(solve, show)
@@ -110,36 +131,17 @@ class FirstRun(Dialog):
         forecasts = [forecast for choice in self.choices if (forecast := choice.forecast())]
         if forecasts:
             self.page.show_sections([total_section(Forecast.together(forecasts))], 200)
+        if any(forecast.is_behind for forecast in forecasts):
+            self.keeps_up.show()
         self.go.setText(_("Preview…") if self.also_reschedule.isChecked() else _("Switch on"))
-        self.go.setEnabled(bool(forecasts and self._changes()))
+        self.go.setEnabled(not self._is_simulating and bool(self._changes()))
         self._list.setFixedHeight(
             min(self._rows.totalHeightForWidth(self._list.width()) + 4, _TALLEST_LIST)
         )
 
     def _changes(self) -> dict[int, SettingsChange]:
-        """Returns the changes of settings that the tick boxes ask for, by preset id.
-
-        A deck with its own desired retention has its own tick box, but shares the settings of its
-        preset.
-        """
-        presets = self._view.presets
-        ticked = [choice for choice in self.choices if choice.is_on.box.isChecked()]
-        is_on = {preset.key: preset.is_on for preset in presets}
-        is_on |= {choice.preset.key: True for choice in ticked}
-        # A deck that has no cards yet is not listed. It is switched on with its preset.
-        listed = {choice.preset.key for choice in self.choices}
-        ticked_ids = {choice.preset.id for choice in ticked}
-        is_on |= {p.key: True for p in presets if p.key not in listed and p.id in ticked_ids}
-        with_fewer_steps = {c.preset.id for c in ticked if c.fewer_steps.box.isChecked()}
-
-        def chosen(preset: Preset) -> Settings:
-            if preset.id not in ticked_ids:
-                return preset.settings
-            former_steps = preset.own_steps if preset.id in with_fewer_steps else None
-            settings = replace(preset.settings, former_steps=former_steps)
-            return presets.switched(settings, preset.id, is_on)
-
-        return presets.changes(chosen)
+        ticks = [choice.ticks() for choice in self.choices]
+        return changes_to_switch_on(self._view.presets, ticks, keeps_up=self.keeps_up.isChecked())
 
     def _on_main_button(self) -> None:
         if self.plan:
@@ -159,6 +161,7 @@ class FirstRun(Dialog):
             _("Switching on takes a backup first, and can be undone or rolled back.")
         )
         self._list.hide()
+        self.keeps_up.hide()
         self.also_reschedule.hide()
         self.page.show_sections(plan_sections(plan), 220)
         self.go.setText(_("Switch on"))

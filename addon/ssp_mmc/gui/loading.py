@@ -1,7 +1,7 @@
 """Holds the `Session` of the open collection, and creates it when it is first needed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 class Current:
     is_open: bool = False
     session: "Session | None" = None
+    # The deck screen needs this, but cannot import the dialog, which itself imports the session.
+    open_first_run: Callable[[], None] = field(default=lambda: None)
 
 
 current = Current()
@@ -42,7 +44,7 @@ def with_session(
     def act(_none: None) -> None:
         from .session import Session
 
-        current.session = current.session or Session()
+        current.session = current.session or Session(current.open_first_run)
         action(current.session)
 
     if current.session and module in _loaded:

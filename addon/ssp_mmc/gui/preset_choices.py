@@ -8,6 +8,7 @@ from ..calibration.calibrate import Policies
 from ..calibration.forecast import Forecast
 from ..cards.preset import Preset
 from ..errors import UserError
+from ..operations.first_run import Ticks, recommended_ticks
 from ..report.forecast_view import headline, steps_offer
 from .widgets import TickLine
 
@@ -21,9 +22,8 @@ class PresetChoice:
         self.fewer_steps.setContentsMargins(24, 0, 0, 0)
         self.fewer_steps.hide()
         self.is_on.box.setChecked(True)
-        self._was_clicked = False
-        qconnect(self.is_on.box.clicked, self._on_click)
         qconnect(self.is_on.box.toggled, self.fewer_steps.setEnabled)
+        qconnect(self.fewer_steps.box.toggled, lambda _is_ticked: self._show_headline())
         for line in (self.is_on, self.fewer_steps):
             qconnect(line.box.toggled, lambda _is_ticked: changed())
             layout.addWidget(line)
@@ -34,19 +34,25 @@ class PresetChoice:
             self.is_on.box.setChecked(False)
             return
         self.policies = found
-        policy = found.with_present_steps
-        self.is_on.set_text(f"{self.preset.name}: {headline(policy)}")
-        if found.recommended is not policy:
-            self.fewer_steps.set_text(steps_offer(found, self.preset) or "")
-            self.fewer_steps.show()
-        if not (self._was_clicked or found.recommended.forecast.saves):
-            self.is_on.box.setChecked(False)
+        recommended = recommended_ticks(self.preset, found)
+        self.is_on.recommend(recommended.is_on)
+        self.fewer_steps.set_text(steps_offer(found, self.preset) or "")
+        self.fewer_steps.setVisible(bool(recommended.fewer_steps))
+        self.fewer_steps.recommend(bool(recommended.fewer_steps))
+        self._show_headline()
+
+    def ticks(self) -> Ticks:
+        fewer_steps = None if self.fewer_steps.isHidden() else self.fewer_steps.box.isChecked()
+        return Ticks(self.preset, self.is_on.box.isChecked(), fewer_steps)
 
     def forecast(self) -> Forecast | None:
         if not self.policies:
             return None
-        forecast = self.policies.for_steps(fewer=self.fewer_steps.box.isChecked()).forecast
-        return forecast if self.is_on.box.isChecked() else forecast.declined()
+        ticks = self.ticks()
+        forecast = self.policies.for_steps(fewer=bool(ticks.fewer_steps)).forecast
+        return forecast if ticks.is_on else forecast.declined()
 
-    def _on_click(self, _is_ticked: bool) -> None:
-        self._was_clicked = True
+    def _show_headline(self) -> None:
+        if self.policies:
+            policy = self.policies.for_steps(fewer=bool(self.ticks().fewer_steps))
+            self.is_on.set_text(f"{self.preset.name}: {headline(policy)}")

@@ -21,16 +21,16 @@ from ..report.results_view import scheduling_line
 from ..storage.settings import stored_entries
 from . import tasks
 from .daily_work import DailyWork
-from .deck_screen import ExamLines
+from .deck_screen import DeckScreen
 from .messages import run_or_report
 from .reviewer_policies import ReviewerPolicies
 from .syncing import report_unless_syncing
 
 
 class Session:
-    def __init__(self) -> None:
+    def __init__(self, open_first_run: Callable[[], None]) -> None:
         self.policies = ReviewerPolicies()
-        self.exams = ExamLines()
+        self.deck_screen = DeckScreen(open_first_run)
         self.synced_at = 0.0  # This is the Unix time of the last successful sync.
         self._look_up_view: CollectionView | None = None
         self._last_operation_ms = int_time(1000)
@@ -89,7 +89,7 @@ class Session:
         self._last_operation_ms = int_time(1000)
         if not affects_schedule(changes):
             return
-        self.exams.mark_stale()
+        self.deck_screen.mark_stale()
         if initiator is mw.reviewer:
             return
         if changes.card and mw.col.undo_status().undo == tr.actions_grade_now():
@@ -131,10 +131,14 @@ class Session:
     def _renew(self, *, may_write: bool) -> None:
         if may_write:
             tasks.store(migrate_settings)
-        self.policies.refresh(
-            update_phones=may_write, then=self._daily_work.run if may_write else lambda: None
-        )
-        self.exams.mark_stale()
+
+        def once_solved() -> None:
+            self.deck_screen.mark_stale()
+            if may_write:
+                self._daily_work.run()
+
+        self.policies.refresh(update_phones=may_write, then=once_solved)
+        self.deck_screen.mark_stale()
 
 
 def affects_schedule(changes: OpChanges) -> bool:

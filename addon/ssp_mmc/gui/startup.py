@@ -35,6 +35,7 @@ def start() -> None:
     set_language(anki.lang.current_lang)
     mw.addonManager.setWebExports(PACKAGE, r"ssp_mmc/report/.*\.(js|css)")
     entry_points.add_menu()
+    current.open_first_run = entry_points.open_first_run
     reviewer.install()
     wrap_sync()
     hooks: list[tuple[Any, Callable[..., None]]] = [
@@ -163,14 +164,14 @@ def _on_operation(changes: OpChanges, initiator: object) -> None:
 
 def _on_deck_screen(_screen: DeckBrowser, content: DeckBrowserContent) -> None:
     if current.session:
-        current.session.exams.add_to(content)
+        current.session.deck_screen.add_to(content)
 
 
 def _on_message(handled: tuple[bool, object], message: str, context: object) -> tuple[bool, object]:
     if (
         isinstance(context, DeckBrowser)
         and current.session
-        and current.session.exams.handle(message)
+        and current.session.deck_screen.handle(message)
     ):
         return True, None
     return handled

@@ -154,6 +154,13 @@ class TickLine(QWidget):
         layout.addWidget(self.box, alignment=Qt.AlignmentFlag.AlignTop)
         layout.addWidget(self.label, 1)
         self.set_text(words)
+        self.was_clicked = False
+        qconnect(self.box.clicked, lambda _is_ticked: setattr(self, "was_clicked", True))
+
+    def recommend(self, is_ticked: bool) -> None:
+        """Sets the box, unless the user has already made a choice of their own."""
+        if not self.was_clicked:
+            self.box.setChecked(is_ticked)
 
     def set_text(self, words: str) -> None:
         self.label.setText(words)

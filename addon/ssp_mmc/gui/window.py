@@ -21,7 +21,8 @@ from ..operations.results import has_results
 from ..translation import _
 from .messages import ask
 from .session import Session
-from .tabs.backlog import BacklogTab
+from .tabs.budget import BudgetTab
+from .tabs.catch_up import CatchUpTab
 from .tabs.exam import ExamTab
 from .tabs.history import HistoryTab
 from .tabs.host import TabHost
@@ -51,10 +52,9 @@ class Window(TabHost):
                 MemoryTab: _("Your memory"),
             },
             _("Settings"): {SettingsTab: ""},
-            _("Reschedule"): {
-                RescheduleTab: _("To the best dates"),
-                BacklogTab: _("Backlog or break"),
-            },
+            _("Daily budget"): {BudgetTab: ""},
+            _("Reschedule"): {RescheduleTab: ""},
+            _("Catch up"): {CatchUpTab: ""},
             _("Exam"): {ExamTab: ""},
             _("Roll back"): {HistoryTab: ""},
         }

@@ -1,6 +1,6 @@
 """These helpers work on tables that are stored as one numpy array for each column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,7 +21,7 @@ def select(table: Table, rows: Array | slice) -> Table:
     return _with_columns(table, lambda name: getattr(table, name)[rows])
 
 
-def joined(tables: list[Table]) -> Table:
+def joined(tables: Sequence[Table]) -> Table:
     """Concatenates the tables' arrays. Fields that are not arrays come from the first table."""
     return _with_columns(tables[0], lambda name: np.concatenate([getattr(t, name) for t in tables]))
 

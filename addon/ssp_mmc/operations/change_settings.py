@@ -15,6 +15,7 @@ from ..storage.marks import update_marks
 from ..storage.phone_script import remove_script
 from ..storage.settings import load_settings, store_changes
 from ..translation import _
+from .new_limits import follow_new_limits
 from .session_decks import close_sessions
 from .steps import follow_steps
 from .sync import restore_settings
@@ -59,6 +60,7 @@ def change_settings(
     close_sessions(col, exams - _exam_keys(col))
     ticked = {key for key, (old, new) in changes.items() if new.former_steps != old.former_steps}
     follow_steps(col, ticked=ticked)
+    follow_new_limits(col, changes)
     if any(old.needs_phone_script != new.needs_phone_script for old, new in changes.values()):
         update_marks(folder_of(col.path), scripts_lost=0, has_mentioned_phone=False)
 

@@ -23,6 +23,7 @@ from ..cards.clock import Clock
 from ..cards.decks import DeckTree
 from ..cards.measurement import Measurement
 from ..cards.preset import Preset, Presets
+from ..cards.routine import AnkisLimits
 from ..cards.snapshot import CardSnapshot
 from ..dates.placement import DaysOff
 from ..dates.room import has_backlog, usual_day
@@ -74,7 +75,7 @@ class CollectionView:
     def drop_cached_cards(self) -> None:
         """Frees the cached cards and measurements. Call this on a view that is kept for long."""
         vars(self).pop("all_cards", None)
-        vars(self).pop("may_advance", None)
+        vars(self).pop("backlog_decks", None)
         self.measurements.clear()
 
     def find(self, search: str | None) -> Array | None:
@@ -100,11 +101,19 @@ class CollectionView:
         ]
 
     @cached_property
-    def may_advance(self) -> Array:
-        """Says for each card in `all_cards` whether its deck and parent decks have no backlog."""
+    def backlog_decks(self) -> Array:
+        """Says for each deck whether it, or a deck above it, has a backlog."""
         snapshot = self.all_cards
-        backlog = has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)
-        return ~snapshot.decks.any_above(backlog)[snapshot.deck_places]
+        return self.decks.any_above(has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due))
+
+    def ankis_limits(self, rows: Array) -> AnkisLimits:
+        """Returns Anki's daily limits, as far as they apply to these rows of `all_cards`."""
+        snapshot = self.all_cards
+        in_study = ~snapshot.cards.is_new & ~snapshot.cards.is_suspended
+        places = snapshot.deck_places
+        return AnkisLimits.of(
+            self.decks, own=places[rows[in_study[rows]]], everyone=places[in_study]
+        )
 
     @cached_property
     def cards_due(self) -> Array:
@@ -113,8 +122,14 @@ class CollectionView:
     def amount_studied(self, preset: Preset) -> AmountStudied:
         counts = self._counts
         own = np.isin(counts.deck, preset.deck_ids)
+        tree = self.decks
+        above = np.unique(tree.lineage[tree.places(np.array(preset.deck_ids))])
+        above = above[above >= 0]
         return AmountStudied(
-            self.clock.today, int(counts.studied[own].sum()), int(counts.answers[own].sum())
+            day=self.clock.today,
+            cards=int(counts.studied[own].sum()),
+            answers=int(counts.answers[own].sum()),
+            limits=int(tree.review_limits[above].sum() + tree.new_limits[above].sum()),
         )
 
     def presets_with_cards(self, card_ids: Array | None = None) -> list[Preset]:
@@ -129,7 +144,7 @@ class CollectionView:
         return next((p for p in presets if p.is_on or not switched_on), self.presets[0])
 
     @cached_property
-    def _decks(self) -> DeckTree:
+    def decks(self) -> DeckTree:
         return read_decks(self.col)
 
     @cached_property
@@ -141,7 +156,7 @@ class CollectionView:
         return CardSnapshot(
             clock=self.clock,
             presets=self.presets,
-            decks=self._decks,
+            decks=self.decks,
             cards=cards,
             log=read_revlog(self.col, cards.id),
             chosen=np.ones(len(cards.id), bool)

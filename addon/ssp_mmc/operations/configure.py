@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from anki.collection import Collection
 
 from ..calibration.forecast import Forecast
@@ -60,7 +61,13 @@ def plan_switching_on(
 ) -> Plan:
     """Returns one plan that both saves the settings and makes the first reschedule."""
     view, changes = check_settings(col, changes, store)
-    return replace(plan_reschedule(view), title=_("Switch on"), settings=changes)
+    # Presets that were on already keep their dates.
+    was_on = [
+        deck for own in view.presets.enabled if own.id not in changes for deck in own.deck_ids
+    ]
+    cards = view.all_cards.cards
+    plan = plan_reschedule(view, cards.id[~np.isin(cards.deck, was_on)])
+    return replace(plan, title=_("Switch on"), settings=changes)
 
 
 def _with_forecast(view: CollectionView, preset_id: int, change: SettingsChange) -> SettingsChange:

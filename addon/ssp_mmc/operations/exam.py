@@ -2,19 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from anki.collection import Collection, OpChanges
 from anki.decks import DeckId
 
 from ..anki_io.searches import decks_named_in, exam_deck_name, exam_title, present_search
-from ..anki_io.session_decks import build_session_deck, session_deck
 from ..anki_io.tables import find_cards
-from ..anki_io.yielding import write
 from ..cards.preset import Preset
-from ..dates.plan import FORECAST_DAYS, Moves, Plan, Workload
-from ..errors import UserError
+from ..dates.plan import Plan
+from ..sessions.exam_cards import cards_for_rebuilding, exam_world, pick_exam_cards
 from ..sessions.exam_forecast import (
     ExamStatus,
     ExamWorld,
@@ -23,20 +20,16 @@ from ..sessions.exam_forecast import (
     new_per_day_needed,
     require_coming,
 )
-from ..sessions.exam_session import (
-    ExamCards,
-    ExamSession,
-    cards_for_rebuilding,
-    exam_world,
-    pick_cards,
-)
+from ..sessions.exam_scheduler import Countdown
+from ..sessions.session import Material, RebuildRule, StudySession
 from ..settings import Exam, Settings, require_storable
 from ..translation import _
 from .apply import apply_plan
 from .collection import CollectionView
-from .reschedule import plan_reschedule
+from .ended_exams import remember_ended_exams
+from .reschedule import plan_reschedule, plan_without_moves
 from .session_decks import tidy_session_decks
-from .solve import intervals_of
+from .sessions import material_of, start_session
 
 _WEAK_RECALL = 0.75  # This is roughly the recall of the cards that Rebuild picks on a phone.
 
@@ -46,7 +39,7 @@ def plan_exam(view: CollectionView, exam: Exam) -> Plan:
     parts = _exam_cards(view, exam)
     forecast = forecast_exam(_world(view, exam, parts), exam.days_from(view.clock.date))
     session = _session(view, exam, parts)
-    plan = _plan_without_moves(view, _("Plan for an exam"))
+    plan = plan_without_moves(view, _("Plan for an exam"))
     return replace(plan, exams={exam: forecast}, session=session if session.size else None)
 
 
@@ -72,7 +65,7 @@ def plan_new_exam(view: CollectionView, exam: Exam) -> Plan:
 
 def plan_end_of_exams(view: CollectionView, exams: Sequence[Exam]) -> Plan:
     changes = view.presets.changes(lambda preset: preset.settings.without_exams(exams))
-    return replace(_plan_without_moves(view, _("End an exam")), settings=changes)
+    return replace(plan_without_moves(view, _("End an exam")), settings=changes)
 
 
 def status_of(view: CollectionView, exam: Exam) -> ExamStatus:
@@ -80,17 +73,17 @@ def status_of(view: CollectionView, exam: Exam) -> ExamStatus:
     return exam_status(exam, world, title=exam_title(view.col, exam), today=view.clock.date)
 
 
-def start_session(view: CollectionView, exam: Exam) -> OpChanges | None:
-    """Builds today's session deck and makes it the current deck, as one undo step.
-
-    Returns None if nothing is left to study today.
-    """
-    col = view.col
+def start_exam_session(view: CollectionView, exam: Exam) -> OpChanges | None:
+    """Builds today's session deck. Returns None if nothing is left to study today."""
     session = _session(view, exam, _exam_cards(view, exam))
-    if not session.size:
-        return None
-    build = partial(build_session_deck, col, session, has_stored_exam=True)
-    return write(col, build, title=_("Exam session"))
+    return start_session(view.col, session, has_stored_exam=True)
+
+
+def with_new_forecast(view: CollectionView, exam: Exam) -> Exam:
+    """Returns the exam with a first forecast that starts from today."""
+    world = _world(view, exam, _exam_cards(view, exam))
+    forecast = forecast_exam(world, exam.days_from(view.clock.date))
+    return replace(exam, promise=forecast.promise(view.clock.date))
 
 
 def tidy_exams(col: Collection) -> OpChanges:
@@ -98,6 +91,7 @@ def tidy_exams(col: Collection) -> OpChanges:
     view = CollectionView(col, accept_stale=True)
     over = [exam for exam in view.presets.exams if exam.days_from(view.clock.date) < 0]
     changes = apply_plan(col, plan_end_of_exams(view, over), automatic=True).changes
+    remember_ended_exams(view, over)
     changes.MergeFrom(tidy_session_decks(col))
     return changes
 
@@ -112,57 +106,55 @@ def plan_exam_upgrade(view: CollectionView, exam: Exam) -> Plan:
     return replace(plan, settings=plan_new_exam(view, exam).settings)
 
 
-def _exam_cards(view: CollectionView, exam: Exam) -> list[ExamCards]:
-    """Returns the exam's cards grouped by preset, with the largest group first."""
+def _exam_cards(view: CollectionView, exam: Exam) -> list[Material]:
     require_coming(exam.days_from(view.clock.date))
     snapshot = view.cards(find_cards(view.col, present_search(view.col, exam)))
-    own_deck = session_deck(view.col, exam.key)
-    parts = []
-    for group in snapshot.groups:
-        is_material = snapshot.chosen[group.rows] & ~group.cards.is_suspended
-        if group.preset.is_on and is_material.any():
-            is_free = np.isin(group.cards.filtered_deck, [0, own_deck.id if own_deck else 0])
-            parts.append(
-                ExamCards(
-                    intervals=intervals_of(view, group), is_material=is_material, is_free=is_free
-                )
-            )
-    if not parts:
-        raise UserError(_("That search finds no cards in a preset that uses SSP-MMC."))
-    return sorted(parts, key=lambda part: -part.is_material.sum())
+    return material_of(view, snapshot, key=exam.key)
 
 
-def _world(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamWorld:
+def _countdown(view: CollectionView, exam: Exam, parts: list[Material]) -> Countdown:
+    """Returns the days until the exam. A break counts if it covers most of the exam's cards."""
+    days = exam.days_from(view.clock.date)
+    card_ids = np.concatenate([part.group.cards.id[part.is_included] for part in parts])
+    breaks = [pause for pause in view.breaks(card_ids) if pause.cards.mean() > 0.5]
+    days_off = (day for pause in breaks for day in range(pause.first, pause.last + 1))
+    return Countdown(days, frozenset(day for day in days_off if 0 <= day < days))
+
+
+def _world(view: CollectionView, exam: Exam, parts: list[Material]) -> ExamWorld:
     return exam_world(
         parts,
-        days=exam.days_from(view.clock.date),
+        _countdown(view, exam, parts),
         minutes=exam.minutes_per_day,
         preset_size=view.amount_studied(parts[0].group.preset).cards,
     )
 
 
-def _session(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> ExamSession:
-    days = exam.days_from(view.clock.date)
-    reviews, new_cards = pick_cards(parts, days_left=days, minutes=exam.minutes_per_day)
+def _session(view: CollectionView, exam: Exam, parts: list[Material]) -> StudySession:
+    left = _countdown(view, exam, parts)
+    cards = pick_exam_cards(parts, left, minutes=exam.minutes_per_day)
     learner = parts[0].intervals.policy.learner
     seconds = 60 * exam.minutes_per_day
-    unseen = sum(int(part.is_unseen.sum()) for part in parts) - len(new_cards)
-    usual_new = min(new_per_day_needed(unseen, days), int(seconds / 2 / learner.new_card_cost))
-    seconds_each = float(learner.expected_seconds(_WEAK_RECALL))
+    unseen = sum(int(part.is_unseen.sum()) for part in parts) - len(cards.new_cards)
+    most_new = int(seconds / 2 / learner.new_card_cost)
+    usual_new = min(new_per_day_needed(unseen, left.study_days), most_new)
+    seconds_for_reviews = seconds - usual_new * learner.new_card_cost
+    usual_reviews = int(seconds_for_reviews / learner.expected_seconds(_WEAK_RECALL))
     # The deck's name is exported with its cards, so it must not quote the user's search.
     title = exam_title(view.col, exam) if exam_deck_name(view.col, exam) else exam.date
-    return ExamSession(
-        exam=exam.key,
+    search = _search_by_ids(view, exam, parts)
+    return StudySession(
+        key=exam.key,
         name=_("Exam: {title}").format(title=title.replace("::", " › ")),
-        search=_search_by_ids(view, exam, parts),
-        reviews=reviews,
-        new_cards=new_cards,
-        usual_reviews=int((seconds - usual_new * learner.new_card_cost) / seconds_each),
-        usual_new_cards=usual_new,
+        cards=cards,
+        rebuild_rules=(
+            RebuildRule(f"{search} is:new", usual_new),
+            RebuildRule(f"{search} -is:new -rated:1", usual_reviews, weakest_first=True),
+        ),
     )
 
 
-def _search_by_ids(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> str:
+def _search_by_ids(view: CollectionView, exam: Exam, parts: list[Material]) -> str:
     """Returns a search for the exam's cards that holds nothing that the user typed."""
     if exam_deck_name(view.col, exam):
         decks = view.col.decks.deck_and_child_ids(DeckId(exam.decks[0][1]))
@@ -171,16 +163,3 @@ def _search_by_ids(view: CollectionView, exam: Exam, parts: list[ExamCards]) -> 
         return "deck:*"
     card_ids = cards_for_rebuilding(parts, days_left=exam.days_from(view.clock.date))
     return "cid:" + ",".join(map(str, card_ids.tolist()))
-
-
-def _plan_without_moves(view: CollectionView, title: str) -> Plan:
-    none = np.zeros(0, int)
-    return Plan(
-        title=title,
-        today=view.clock.today,
-        moves=Moves.none(),
-        kept=0,
-        skipped={},
-        due_before=view.cards_due[:FORECAST_DAYS],
-        workload=Workload.of(before=none, after=none, seconds=0),
-    )

@@ -1,31 +1,26 @@
-"""Plans how to put cards on the policy's dates, or to ease a backlog. `apply.py` writes a plan."""
+"""Plans how to put cards on the policy's dates. `apply.py` writes a plan."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..anki_io.queries import sort_field
-from ..cards.intervals import CardIntervals, across_presets
-from ..cards.preset import Preset
+from ..cards.intervals import CardIntervals
 from ..cards.snapshot import CardSnapshot, PresetCards
-from ..dates.backlog import Cost, take_break
-from ..dates.due_dates import DueDates
 from ..dates.follow_policy import follow_policy, follow_policy_within
-from ..dates.plan import Plan, Skip
+from ..dates.plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
 from ..dates.plan_builder import MovableCards, PlanBuilder, WantedIntervals
 from ..errors import UserError
 from ..memory.arrays import Array
 from ..progress import for_each
-from ..settings import Break, Settings, require_storable
 from ..storage.records import Record, applied_records, dates_before
 from ..translation import _
 from .collection import CollectionView
 from .solve import intervals_of
+from .waiting import waiting_cards
 
 
 class CardsToMove(NamedTuple):
@@ -52,64 +47,45 @@ def plan_reschedule(
     snapshot = view.all_cards
     if card_ids is not None:
         snapshot = snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
-    cards = cards_to_move(view, snapshot, override_manual=override_manual)
+    cards = cards_to_move(view, snapshot, override_manual=override_manual, keep_ankis_dates=True)
     dates = cards.builder.dates
     dates.reviews.movable[_answered_under_this_policy(snapshot)[cards.builder.rows]] = False
-    waiting = 0
+    waiting = Moves.none()
     if wait_for_room:
         records = applied_records(view.col, view.folder)
         todays = [r for r in records if r.id // 1000 >= view.clock.morning]
         room = cards.builder.room(
             former_due=_dates_before(view, records), morning_due=_dates_before(view, todays)
         )
-        waiting = follow_policy_within(dates, room)
+        waiting = cards.builder.moves_of(follow_policy_within(dates, room))
     else:
         follow_policy(dates, spread_overdue=False)
-    return with_card_texts(view, replace(cards.plan(_("Reschedule")), waiting=waiting))
+    starts_waiting = len(waiting) > 0 and not np.isin(waiting.card_id, waiting_cards(view)).all()
+    plan = replace(cards.plan(_("Reschedule")), waiting=waiting, starts_waiting=starts_waiting)
+    return with_card_texts(view, plan)
 
 
-def plan_backlog(
-    view: CollectionView,
-    card_ids: Array | None,
-    *,
-    title: str,
-    tool: Callable[[DueDates, Cost], None],
-) -> Plan:
-    cards = cards_to_move(view, view.cards(card_ids))
-    dates = cards.builder.dates
-    rows = cards.builder.rows
-    tool(dates, partial(across_presets, CardIntervals.cost_of_review_on, cards.intervals, rows))
-    moved = np.flatnonzero(dates.due != dates.reviews.due)
-    before, after = (
-        across_presets(
-            CardIntervals.recall_on, cards.intervals, rows, moved, np.maximum(due[moved], 0)
-        )
-        for due in (dates.reviews.due, dates.due)
+def plan_waiting_cards(view: CollectionView) -> Plan | None:
+    """Returns a plan that moves waiting cards into any new room, or None if none is waiting."""
+    card_ids = waiting_cards(view)
+    if not card_ids.size:
+        return None
+    plan = plan_reschedule(view, card_ids)
+    title = _("Move cards that waited for room")
+    return replace(plan, title=title, waiting=Moves.none(), starts_waiting=False)
+
+
+def plan_without_moves(view: CollectionView, title: str) -> Plan:
+    none = np.zeros(0, int)
+    return Plan(
+        title=title,
+        today=view.clock.today,
+        moves=Moves.none(),
+        kept=0,
+        skipped={},
+        due_before=view.cards_due[:FORECAST_DAYS],
+        workload=Workload.of(before=none, after=none, seconds=0),
     )
-    change = float(np.mean(after - before)) if moved.size else None
-    return with_card_texts(view, replace(cards.plan(title), recall_change=change))
-
-
-def plan_break(view: CollectionView, search: str, *, first: date, last: date) -> Plan:
-    """Returns a plan that moves cards out of a break, and stores the break in the settings.
-
-    The break is stored so that later answers and reschedules avoid those days too.
-    """
-    require_storable(search)
-    today = view.clock.date
-    pause = Break(search, first.isoformat(), last.isoformat())
-    card_ids = view.find(search)
-    tool = partial(take_break, first=(first - today).days, last=(last - today).days)
-    plan = plan_backlog(view, card_ids, title=_("Take a break"), tool=tool)
-    concerned = {preset.id for preset in view.presets_with_cards(card_ids) if preset.is_on}
-
-    def with_break(preset: Preset) -> Settings:
-        if preset.id not in concerned:
-            return preset.settings
-        ahead = [old for old in preset.settings.breaks if old.days_from(today)[1] >= 0]
-        return replace(preset.settings, breaks=tuple(dict.fromkeys([*ahead, pause])))
-
-    return replace(plan, settings=view.presets.changes(with_break))
 
 
 def with_card_texts(view: CollectionView, plan: Plan) -> Plan:
@@ -122,7 +98,9 @@ def cards_to_move(
     snapshot: CardSnapshot,
     *,
     override_manual: bool = False,
+    keep_ankis_dates: bool = False,
 ) -> CardsToMove:
+    """With `keep_ankis_dates`, no card moves in a preset whose policy is Anki's own scheduler."""
     movable = MovableCards.in_review(snapshot)
     intervals = []
     faults = []
@@ -135,6 +113,9 @@ def cards_to_move(
             movable.skip(Skip.NO_POLICY, group.rows)
 
     for_each(movable.groups(snapshot), look_up)
+    for own in intervals:
+        if keep_ankis_dates and own.policy.scheduler.is_ankis:
+            movable.skip(Skip.KEEPS_ANKIS_INTERVALS, own.group.rows)
     if not override_manual:
         movable.skip(Skip.SET_BY_HAND, snapshot.log.is_set_by_hand)
     wanted = [

@@ -9,7 +9,7 @@ from ..dates.plan import FORECAST_DAYS, Moves, Plan, Skip, Workload
 from ..dates.plan_builder import USUAL_SECONDS
 from ..errors import UserError
 from ..memory.arrays import Array, select
-from ..storage.records import Record, applied_records, dates_before
+from ..storage.records import Record, applied_records, dates_before, is_date_of
 from ..translation import _
 from .collection import CollectionView
 
@@ -51,7 +51,7 @@ def plan_rollback(view: CollectionView, record: Record) -> Plan:
     is_untouched = now.is_review & (now.reps == then.reps)
     is_untouched &= snapshot.touched_ms[rows] == then.touched_ms
     later = applied[: applied.index(record)]
-    goes_back = is_untouched & _still_ours(then, now, later, created=view.col.crt)
+    goes_back = is_untouched & _still_ours(record, then, now, later, created=view.col.crt)
     differs = (now.due != then.old_due) | (now.interval != then.old_interval)
     moves = replace(
         then,
@@ -84,9 +84,12 @@ def plan_rollback(view: CollectionView, record: Record) -> Plan:
     )
 
 
-def _still_ours(then: Moves, now: CardRows, later: list[Record], *, created: int) -> Array:
+def _still_ours(
+    record: Record, then: Moves, now: CardRows, later: list[Record], *, created: int
+) -> Array:
     try:
-        return dates_before(later, now, created=created) == then.new_due
+        due = dates_before(later, now, created=created)
     except UserError:
         # A later record is damaged, so any date may be one that it gave.
         return np.ones(len(now.id), bool)
+    return is_date_of(record, then, due=due, reps=now.reps)

@@ -1,4 +1,4 @@
-"""Empties, closes and eventually deletes the decks of exam sessions. This module needs no numpy."""
+"""Empties, closes and finally deletes the decks of study sessions. This module needs no numpy."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -22,15 +22,15 @@ _DAYS_UNTIL_DELETED = 30
 _DAY_SECONDS = 86_400
 
 
-def close_sessions(col: Collection, exam_keys: Iterable[str]) -> None:
-    exams = set(map(digest, exam_keys))
+def close_sessions(col: Collection, keys: Iterable[str]) -> None:
+    digests = set(map(digest, keys))
     for deck in session_decks(col):
-        if deck.exam in exams:
+        if deck.key in digests:
             close_session_deck(col, deck)
 
 
 def close_ended_sessions(col: Collection) -> None:
-    """Closes the decks whose exam is gone, and closed decks that hold cards again.
+    """Closes the decks whose exam or day is over, and closed decks that hold cards again.
 
     A sync can bring cards back into a closed deck, or bring back the deck as it was before closing.
     """
@@ -42,10 +42,10 @@ def close_ended_sessions(col: Collection) -> None:
         if deck.is_closed:
             must_close = bool(cards_in(col, [deck]))
         else:
-            is_todays_cli_session = not deck.has_stored_exam and deck.day >= col.sched.today
-            must_close = deck.exam not in exams and not is_todays_cli_session
+            is_for_today = not deck.has_stored_exam and deck.day >= col.sched.today
+            must_close = deck.key not in exams and not is_for_today
         if must_close:
-            write(col, partial(close_session_deck, col, deck), title=_("Exam session"))
+            write(col, partial(close_session_deck, col, deck), title=_("Study session"))
 
 
 def tidy_session_decks(col: Collection) -> OpChanges:
@@ -62,5 +62,5 @@ def tidy_session_decks(col: Collection) -> OpChanges:
             job = partial(col.sched.empty_filtered_deck, deck.id)
         else:
             continue
-        changes.MergeFrom(write(col, job, title=_("Exam session")))
+        changes.MergeFrom(write(col, job, title=_("Study session")))
     return changes

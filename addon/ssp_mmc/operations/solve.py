@@ -34,11 +34,19 @@ def measure_preset(
     models = models or models_of(view, preset)
     if (measured := view.measurements.get((preset.key, models))) is None:
         group = view.all_cards.group_of(preset)
-        measured = measure(group, models, may_advance=view.may_advance[group.rows])
+        measured = measure(
+            group,
+            models,
+            is_in_backlog=view.backlog_decks[view.all_cards.deck_places[group.rows]],
+            ankis_limits=view.ankis_limits(group.rows),
+        )
         view.measurements[preset.key, models] = measured
     cards = measured.cards.with_priority(view.priorities(preset.settings, measured.card_ids))
-    if preset.settings.new_per_day is not None:
-        cards = cards.with_new(per_day=preset.settings.new_per_day, days=FIVE_YEARS)
+    if preset.settings.keeps_up:
+        cards = cards.without_backlog()
+    if (per_day := preset.settings.new_per_day) is not None:
+        cards = cards.with_new(per_day=per_day, days=FIVE_YEARS)
+        measured = replace(measured, long_run_new_per_day=per_day)
     return replace(measured, cards=cards)
 
 

@@ -21,6 +21,34 @@ def locate(values: ArrayLike, axis: Array) -> tuple[Array, Array]:
     return below, position - below
 
 
+class Grid:
+    """Interpolates in tables that have the axes (layer, difficulty, stability).
+
+    The layers and the stabilities are interpolated on a log scale.
+    """
+
+    def __init__(self, layers: Array, difficulties: Array, stabilities: Array) -> None:
+        self._log_layers = np.log(layers)
+        self._difficulties = difficulties
+        self._log_stabilities = np.log(stabilities)
+        layer, row, column = np.indices((2, 2, 2))
+        self._corners = (layer * len(difficulties) + row) * len(stabilities) + column
+
+    def look_up(
+        self, table: Array, state: State, layer_value: Numbers, first_layer: Array | int = 0
+    ) -> Array:
+        _, rows, columns = table.shape
+        layer, layer_part = locate(np.log(layer_value), self._log_layers)
+        difficulty, stability = state
+        row, difficulty_part = locate(difficulty, self._difficulties)
+        column, stability_part = locate(np.log(stability), self._log_stabilities)
+        corner = ((first_layer + layer) * rows + row) * columns + column
+        values = table.take(np.add.outer(self._corners, corner), mode="clip")
+        for part in (layer_part, difficulty_part, stability_part):
+            values = values[0] + part * (values[1] - values[0])
+        return values
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class PolicyMatrix:
     prices: Array
@@ -35,42 +63,19 @@ class PolicyMatrix:
 
     def interval(self, state: State, price: Numbers = 1.0, table: Array | int = 0) -> Array:
         """Returns the interpolated interval in days, without rounding."""
-        return np.exp(self._look_up(self._log_intervals, state, price, table * len(self.prices)))
+        first_layer = table * len(self.prices)
+        return np.exp(self._grid.look_up(self._log_intervals, state, price, first_layer))
 
     def cost(self, state: State, price: Numbers = 1.0) -> Array:
-        return self._look_up(self.costs, state, price)
-
-    def _look_up(
-        self, table: Array, state: State, price: Numbers, first_layer: Array | int = 0
-    ) -> Array:
-        _, rows, columns = table.shape
-        layer, price_part = locate(np.log(price), self._log_prices)
-        difficulty, stability = state
-        row, difficulty_part = locate(difficulty, self.difficulties)
-        column, stability_part = locate(np.log(stability), self._log_stabilities)
-        corner = ((first_layer + layer) * rows + row) * columns + column
-        values = table.take(np.add.outer(self._corners, corner), mode="clip")
-        for part in (price_part, difficulty_part, stability_part):
-            values = values[0] + part * (values[1] - values[0])
-        return values
+        return self._grid.look_up(self.costs, state, price)
 
     @cached_property
-    def _corners(self) -> Array:
-        _, rows, columns = self.intervals.shape
-        layer, row, column = np.indices((2, 2, 2))
-        return (layer * rows + row) * columns + column
+    def _grid(self) -> Grid:
+        return Grid(self.prices, self.difficulties, self.stabilities)
 
     @cached_property
     def _log_intervals(self) -> Array:
         return np.log(self.intervals)
-
-    @cached_property
-    def _log_prices(self) -> Array:
-        return np.log(self.prices)
-
-    @cached_property
-    def _log_stabilities(self) -> Array:
-        return np.log(self.stabilities)
 
     def to_json(self) -> Json:
         return {

@@ -78,11 +78,16 @@ class _Problem:
         self.blend[np.arange(self.row.size), self.row.ravel() + 1] = self.harder.ravel()
         self.first_choice = np.arange(np.prod(self.shape)) * days.shape[-1]
 
-    def improve(self, stage_cost: Array, cost: Array) -> tuple[Array, Array]:
-        """Returns the best choice in each state, as a flat index, and the cost of that choice."""
+    def cost_of_choices(self, stage_cost: Array, cost: Array) -> Array:
+        """Returns what each choice costs in each state, if `cost` holds after the review."""
         rows = (self.blend @ cost.reshape(self.shape)).ravel()
         total = stage_cost + np.einsum("b...,b...", self.chance, rows.take(self.place))
         total += np.einsum("b...,b...", self.chance_above, rows[1:].take(self.place))
+        return total
+
+    def improve(self, stage_cost: Array, cost: Array) -> tuple[Array, Array]:
+        """Returns the best choice in each state, as a flat index, and the cost of that choice."""
+        total = self.cost_of_choices(stage_cost, cost)
         best = self.first_choice + total.argmin(axis=-1).ravel()
         return best, total.take(best)
 
@@ -183,3 +188,14 @@ def solve(
     )
     np.copyto(matrix.intervals, rest, where=resting)
     return matrix
+
+
+def costs_of_reviewing(learner: Learner, goal: Goal, matrix: PolicyMatrix, days: Array) -> Array:
+    """Returns the cost of reviewing after each of `days`, and following the policy from then on.
+
+    The result has the axes (price, difficulty, stability, day). It leaves out the wait before the
+    review, and is not discounted for that wait.
+    """
+    problem = _Problem(learner, goal, days)
+    discounted = [problem.cost_of_choices(problem.answering, cost) for cost in matrix.costs]
+    return np.array(discounted) / goal.survival(days)

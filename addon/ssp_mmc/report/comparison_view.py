@@ -59,8 +59,11 @@ def _comparison_section(comparison: Comparison, *, with_charts: bool) -> Section
         "Knowledge is the share of studied cards that you could recall, averaged over all days. "
         "A card is mastered at a stability of {days}."
     ).format(days=wording.days(comparison.target))
+    keeps_up = comparison.world.limits.are_absent
     return Section(
-        _("How the schedulers compare"),
+        _("How the schedulers compare, if you study every due card")
+        if keeps_up
+        else _("How the schedulers compare"),
         [*verdicts(comparison), *comparison.notes],
         table=_table(comparison),
         charts=_charts(comparison) if with_charts else [],

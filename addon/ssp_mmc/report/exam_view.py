@@ -1,27 +1,20 @@
 """Shows an exam's forecast, and builds the exam's line on the deck screen."""
 
-from collections.abc import Sequence
-from html import escape
+from math import ceil
 
 import numpy as np
 
+from ..operations.ended_exams import ExamSummary
 from ..sessions.exam_forecast import GOOD_RECALL, ExamForecast, ExamStatus
 from ..settings import Exam
 from ..translation import _, ngettext
 from . import wording
 from .charts import BLUE, ORANGE, axis, bars, dots, figure, line
+from .deck_screen_view import Action, Button, DeckLine
 from .page import Section, Tile
 
-_MINUTES_WORTH_STARTING = (
-    0.5  # With fewer minutes left than this, the button says "Done for today".
-)
-_STYLE = """
-.ssp-mmc-exams { margin: 1.2em auto 0; padding: 0.4em 1em !important; max-width: 44em; }
-.ssp-mmc-exams td { padding: 4px 8px; text-align: start; overflow-wrap: anywhere; }
-.ssp-mmc-exams td + td { white-space: nowrap; }
-.ssp-mmc-exams .behind { color: var(--state-learn); font-weight: bold; }
-.ssp-mmc-exams .on-track { color: var(--state-review); }
-"""
+# With fewer minutes left than this, the button says "Done for today".
+_MINUTES_WORTH_STARTING = 0.5
 
 
 def exam_section(exam: Exam, forecast: ExamForecast) -> Section:
@@ -93,26 +86,37 @@ def exam_advice(forecast: ExamForecast) -> list[str]:
     return advice
 
 
-def deck_screen_html(statuses: Sequence[ExamStatus], command: str) -> str:
-    """Returns the table of exams. Each button sends `command` followed by its exam's index."""
-    rows = "".join(_row(status, f"{command}{place}") for place, status in enumerate(statuses))
-    return f'<style>{_STYLE}</style><table class="ssp-mmc-exams">{rows}</table>' if rows else ""
-
-
-def _row(status: ExamStatus, command: str) -> str:
-    recall = _("Expected recall {recall:.0%} ({range})").format(
+def exam_line(status: ExamStatus, *, study: Action, mend: Action) -> DeckLine:
+    verdict = _("Behind") if status.is_behind else _("On track")
+    recall = _("You can expect to recall {recall:.0%} on the day ({range}).").format(
         recall=status.recall_by_model[0], range=wording.share_range(status.recall_by_model)
     )
-    verdict = _("Behind") if status.is_behind else _("On track")
+    sentences = [recall]
     label = _("Done for today")
     if status.minutes_left >= _MINUTES_WORTH_STARTING:
-        label = _("Study {minutes:.0f} min").format(minutes=max(status.minutes_left, 1))
-    return (
-        f"<tr><td><b>{escape(status.title)}</b><br>"
-        f"<small>{escape(_countdown(status.days))} · {escape(recall)}</small></td>"
-        f'<td class="{"behind" if status.is_behind else "on-track"}">{escape(verdict)}</td>'
-        f"<td><button onclick=\"pycmd('{command}')\">{escape(label)}</button></td></tr>"
-    )
+        label = wording.study_button(status.minutes_left)
+    buttons = [Button(label, study)]
+    if (mending := status.mending) and mending.minutes > ceil(status.exam.minutes_per_day):
+        message = _("{minutes} minutes a day would bring that to {recall:.0%}.")
+        sentences.append(message.format(minutes=mending.minutes, recall=mending.recall))
+        label = _("Plan {minutes} min a day").format(minutes=mending.minutes)
+        buttons.append(Button(label, mend))
+    elif mending:
+        sentences.append(_("Your minutes are enough, if you study with this button every day."))
+    return DeckLine(f"{status.title} · {_countdown(status.days)} · {verdict}", sentences, buttons)
+
+
+def ended_exam_line(summary: ExamSummary, *, catch_up: Action, close: Action) -> DeckLine:
+    message = _("You can now recall about {recall:.0%} of its {cards}.")
+    sentences = [message.format(recall=summary.recall, cards=wording.cards(summary.cards))]
+    buttons = [Button(_("Close"), close)]
+    if summary.due:
+        sentences.append(
+            _("Due in all of your decks: {cards}.").format(cards=wording.cards(summary.due))
+        )
+        buttons.insert(0, Button(_("Catch up"), catch_up))
+    title = _("{title}: the exam on {date} is over")
+    return DeckLine(title.format(title=summary.title, date=summary.exam.date), sentences, buttons)
 
 
 def _countdown(days: int) -> str:

@@ -66,10 +66,13 @@ def _changed_settings(before: Settings, after: Settings) -> Iterator[str]:
         yield _("SSP-MMC is switched off.")
     if before.former_steps and not after.former_steps:
         yield _("Your earlier learning steps come back.")
-    for exam in set(before.exams) - set(after.exams):
-        yield _("The exam on {date} ends.").format(date=exam.date)
-    for exam in set(after.exams) - set(before.exams):
-        yield _("The exam on {date} comes back.").format(date=exam.date)
+    if before.new_limit and not after.new_limit:
+        yield _("Your earlier limit on new cards comes back.")
+    old, new = ({(exam.key, exam.date) for exam in side.exams} for side in (before, after))
+    for _key, day in old - new:
+        yield _("The exam on {date} ends.").format(date=day)
+    for _key, day in new - old:
+        yield _("The exam on {date} comes back.").format(date=day)
 
 
 def _consequences(plan: Plan) -> Iterator[str]:
@@ -97,12 +100,12 @@ def _consequences(plan: Plan) -> Iterator[str]:
         yield message.format(
             points=100 * change, cards=wording.cards(round(change * len(plan.moves)))
         )
-    if plan.waiting:
+    if len(plan.waiting):
         message = _(
-            "{cards} would be better reviewed sooner, and wait for room: no day gains over 15% of "
-            "your usual time, and a deck with a backlog gains nothing."
+            "{cards} should come sooner, and will move by themselves as your days have room. A "
+            "deck with a backlog has none until you have caught up."
         )
-        yield message.format(cards=wording.cards(plan.waiting))
+        yield message.format(cards=wording.cards(len(plan.waiting)))
 
 
 def _biggest_moves(plan: Plan) -> Section:

@@ -30,6 +30,10 @@ def study_time(seconds: float) -> str:
     return _("{count} min").format(count=number(seconds / 60))
 
 
+def study_button(minutes: float) -> str:
+    return _("Study {minutes:.0f} min").format(minutes=max(minutes, 1))
+
+
 def change(before: str, after: str) -> str:
     return f"{before} → {after}"
 

@@ -150,7 +150,9 @@ def compare_for_exam(problem: Problem, world: World) -> Comparison:
     The exam is on the morning after the world's last day.
     """
     model = problem.fsrs
-    world = replace(world, limits=replace(world.limits, new_first=True))
+    world = replace(
+        world, limits=replace(world.limits, new_first=True, new_ignore_review_limit=True)
+    )
     if world.cards.size > _MOST_SIMULATED:
         world = world.sampled(_MOST_SIMULATED)
     schedulers = {OURS: ExamScheduler(world.learner, world.days), **_rivals(problem)}
@@ -209,7 +211,9 @@ def _other_goals(problem: Problem, cards: SimulatedCards) -> tuple[dict[str, Sch
     notes = []
     for goal in GOALS:
         if goal != problem.settings.goal:
-            settings = replace(problem.settings, goal=goal, minutes_per_day=None)
+            settings = replace(
+                problem.settings, goal=goal, minutes_per_day=None, shared_budget=None
+            )
             try:
                 schedulers[f"{OURS}-{goal}"] = _matched_scheduler(
                     replace(problem, settings=settings), cards

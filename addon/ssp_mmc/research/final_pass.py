@@ -15,7 +15,7 @@ class FinalPass(AnkiFsrs, PicksCards):
 
     def agenda(self, today: Today) -> Agenda:
         if today.day < self.exam_day - self.pass_days:
-            return oldest_due_first(today)
+            return oldest_due_first(today.due, today.day)
         recall = self.model.recall(today.cards.states[self.model], self.exam_day - today.last)
         weakest_first = np.argsort(recall)
         return Agenda(weakest_first[today.last[weakest_first] < today.day])

@@ -39,7 +39,11 @@ class Expected(NamedTuple):
             minutes = np.take(own.minutes, month).mean()
             as_before = np.take(own.minutes_as_before, month).mean()
             reviews = own.reviews * minutes / max(np.mean(own.minutes), 1e-9)
-            total += minutes, as_before, reviews, reviews * own.pass_rate, own.new_per_day
+            passes = reviews * own.pass_rate
+            if own.monthly_reviews:
+                reviews = np.take(own.monthly_reviews, month).mean()
+                passes = np.multiply(own.monthly_reviews, own.monthly_pass_rates)[month].mean()
+            total += minutes, as_before, reviews, passes, own.new_per_day
         return Expected(*total.tolist())
 
 

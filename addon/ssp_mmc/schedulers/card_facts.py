@@ -112,6 +112,9 @@ class CardFacts:
     def evidence(self) -> Evidence:
         return Evidence(self.slowness, self.timed_answers)
 
+    def with_evidence(self, evidence: Evidence) -> "CardFacts":
+        return replace(self, slowness=evidence.slowness, timed_answers=evidence.answers)
+
     def at(self, rows: Array | slice) -> "CardFacts":
         return self._at(rows, states_at(self.states, rows), self.answer.at(rows))
 

@@ -13,9 +13,6 @@ from .card_facts import CardFacts
 
 class Scheduler(ABC):
     is_ankis = False  # This is true if Anki gives these intervals by itself.
-    # If this is true, a card that the scheduler wants sooner than Anki does must wait for a day
-    # that has room for it.
-    waits_for_room = False
 
     @property
     def models(self) -> Sequence[MemoryModel]:

@@ -25,11 +25,9 @@ class SspMmc(Scheduler):
     table: Array | int = 0
     spread: TimeSpread = TimeSpread()  # With the default, all cards count as equally slow.
     interval_limits: IntervalLimits | None = None
-    widening: float = 1.0  # This multiplies the limits, for a user who chose to spend less time.
+    widening: Numbers = 1.0  # This multiplies the limits, for a user who chose to spend less time.
     retire_at: float = np.inf  # From this stability, a card gets the maximum interval.
     max_interval: int = MAX_INTERVAL
-
-    waits_for_room = True
 
     @property
     def models(self) -> Sequence[MemoryModel]:
@@ -49,7 +47,7 @@ class SspMmc(Scheduler):
         if not self.interval_limits:
             return np.full(len(cards), self.max_interval)
         # The best interval grows roughly as the square root of 1 / price, and so do the limits.
-        widening = np.maximum(self.widening / np.sqrt(cards.priority), 1)
+        widening = np.maximum(by_copy(self.widening, cards) / np.sqrt(cards.priority), 1)
         limit = np.floor(self.interval_limits.longest(cards) * widening)
         limit = np.minimum(limit, self.max_interval)
         return np.where(self._is_retired(cards), self.max_interval, limit)

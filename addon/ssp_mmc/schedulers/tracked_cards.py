@@ -9,15 +9,22 @@ from ..memory.model import GOOD, GRADES
 from ..memory.replay import state_after
 from .card_facts import CardFacts, LastAnswer, States, states_at
 from .scheduler import Scheduler
+from .urgency import Urgency
 
 
 class TrackedCards:
     """Every card starts as a new card that has never been seen."""
 
-    def __init__(self, scheduler: Scheduler, times: AnswerTimes, count: int) -> None:
+    def __init__(
+        self, scheduler: Scheduler, urgency: Urgency, times: AnswerTimes, count: int
+    ) -> None:
+        self._urgency = urgency
         self._scheduler = scheduler
         self._times = times
-        blank = {model: model.first_state(GRADES).blank(count) for model in scheduler.models}
+        blank = {
+            model: model.first_state(GRADES).blank(count)
+            for model in (*scheduler.models, *urgency.models)
+        }
         self._cards = CardFacts.of_new(count, blank)
         self._intervals = np.zeros(count)
         # The time of an answer counts only from the next answer on, as in the reviewer.
@@ -58,6 +65,19 @@ class TrackedCards:
         if not intervals.all():
             raise ValueError("A card has no interval before its first answer.")
         return intervals
+
+    def urgency(self, rows: ArrayLike, days: ArrayLike) -> Array:
+        """Returns the order of a catch-up session, `days` after each card's last answer.
+
+        The card with the highest value goes first.
+        """
+        rows, days = np.broadcast_arrays(np.atleast_1d(rows).astype(np.intp), days)
+        if not (np.isfinite(days).all() and (days >= 0).all()):
+            raise ValueError("Days must be finite and not negative.")
+        cards = self._cards.at(rows)
+        last = self._last_time.at(rows)
+        cards = cards.with_evidence(Evidence(*np.add(cards.evidence, last)))
+        return self._urgency.of(cards, elapsed=days, interval=self.intervals(rows))
 
     def _time_answers(self, rows: Array, days: Array, grade: Array, seconds: Array) -> None:
         opens_a_day = (self._intervals[rows] == 0) | (days >= 1)

@@ -1,1 +1,1 @@
-"""Picks each day's best cards for an exam, and forecasts what studying them will achieve."""
+"""Picks today's best cards for an exam or a backlog, and forecasts what they will achieve."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,9 @@ _GRACE_DAYS = 2  # Progress is compared with what was planned for this many days
 _ON_TRACK_SHARE = 0.75  # A user with less than this share of the planned progress is behind.
 # A user is also behind once the forecast recall has dropped by more than this.
 _RECALL_TOLERANCE = 0.02
+# A user who is behind is offered the first of these multiples of their minutes that is enough.
+_MENDING_MULTIPLES = np.array([1, 1.1, 1.2, 1.35, 1.5, 1.75, 2, 2.5, 3])
+_MENDED_WITHIN = 0.005
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +44,7 @@ class ExamWorld:
     """
 
     world: World
+    days_off: frozenset[int]
     other_models: tuple[MemoryModel, ...]
     # The `ordinary` fields describe study without an exam plan, in which the exam's cards get their
     # share of Anki's own daily limits.
@@ -55,11 +60,16 @@ class ExamWorld:
         self, *, minutes: float | None = None, model: MemoryModel | None = None
     ) -> tuple[Outcome, ExamScheduler]:
         world = self.sample
-        scheduler = ExamScheduler(world.learner, world.days)
+        scheduler = ExamScheduler(world.learner, world.days, self.days_off)
         world = replace(
             world, limits=replace(world.limits, minutes=minutes or world.limits.minutes)
         )
         return simulate(world.under(model or world.learner.model), scheduler), scheduler
+
+    def daily_minutes(self, outcome: Outcome) -> Array:
+        """Returns each day's minutes, within the limit that a sample of cards can overshoot."""
+        limits = [self.world.limits.minutes_on(day) for day in range(self.world.days)]
+        return np.minimum(outcome.daily_expected_minutes, limits)
 
     def recall_without_plan(self) -> float:
         cards = self.sample.cards
@@ -69,6 +79,13 @@ class ExamWorld:
         ).final_recall
 
 
+class Mending(NamedTuple):
+    """The minutes a day that would make up for lost days, and the recall that they would bring."""
+
+    minutes: int
+    recall: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class ExamStatus:
     exam: Exam
@@ -76,8 +93,12 @@ class ExamStatus:
     days: int
     # This is the recall of all the material on exam day. The model that plans comes first.
     recall_by_model: list[float]
-    is_behind: bool
     minutes_left: float  # Today's session would still take this long.
+    mending: Mending | None  # This is None unless the user is behind.
+
+    @property
+    def is_behind(self) -> bool:
+        return self.mending is not None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -143,11 +164,11 @@ def forecast_exam(exam: ExamWorld, days: int) -> ExamForecast:
         days=days,
         recall_by_model=_recall_by_model(exam, outcome),
         recall_without_plan=exam.recall_without_plan(),
-        minutes=outcome.daily_expected_minutes,
+        minutes=exam.daily_minutes(outcome),
         recall_by_minutes=(minutes, np.array(recalls)),
         secured=scheduler.secured,
         new_cards=new_cards,
-        new_per_day_needed=new_per_day_needed(new_cards, days),
+        new_per_day_needed=new_per_day_needed(new_cards, days - len(exam.days_off)),
         unseen=round(simulated.new_cards * simulated.scale - outcome.daily_new.sum()),
         minutes_needed=_minutes_needed(exam) if outcome.final_recall < GOOD_RECALL else None,
     )
@@ -167,8 +188,8 @@ def exam_status(exam: Exam, world: ExamWorld, *, title: str, today: date) -> Exa
         title=title,
         days=exam.days_from(today),
         recall_by_model=_recall_by_model(world, outcome),
-        is_behind=is_behind,
-        minutes_left=float(outcome.daily_expected_minutes[0]),
+        minutes_left=float(world.daily_minutes(outcome)[0]),
+        mending=_mending(world, promise.recall) if promise and is_behind else None,
     )
 
 
@@ -177,6 +198,14 @@ def _recall_by_model(exam: ExamWorld, planned: Outcome) -> list[float]:
         planned.final_recall,
         *(exam.run(model=model)[0].final_recall for model in exam.other_models),
     ]
+
+
+def _mending(exam: ExamWorld, promised: float) -> Mending:
+    """Returns the fewest minutes that bring the promised recall, or else nearly the highest."""
+    minutes = np.minimum(np.ceil(exam.world.limits.minutes * _MENDING_MULTIPLES), MOST_MINUTES)
+    aim = min(promised, exam.run(minutes=minutes[-1])[0].final_recall) - _MENDED_WITHIN
+    choices = (Mending(int(one), exam.run(minutes=one)[0].final_recall) for one in minutes)
+    return next(choice for choice in choices if choice.recall >= aim)
 
 
 def _minutes_needed(exam: ExamWorld) -> int | None:

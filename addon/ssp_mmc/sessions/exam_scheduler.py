@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,7 +24,23 @@ _SOONEST = 0.2  # An exam on the same day is taken to be this many days after th
 _FOLLOW_UP_COST = 0.5
 
 
-def review_worth(learner: Learner, cards: CardFacts, *, waited: Array, days_left: int) -> Array:
+class Countdown(NamedTuple):
+    """The time that is left until an exam."""
+
+    days: int
+    days_off: frozenset[int] = frozenset()  # These days fall in a break. They count from today.
+
+    @property
+    def study_days(self) -> int:
+        return self.days - len(self.days_off)
+
+    def after(self, days: int) -> "Countdown":
+        """Returns the countdown as it will be this many days from now."""
+        days_off = frozenset(day - days for day in self.days_off if day >= days)
+        return Countdown(self.days - days, days_off)
+
+
+def review_worth(learner: Learner, cards: CardFacts, left: Countdown, *, waited: Array) -> Array:
     """Returns the exam-day recall that reviewing each card adds per second, times its priority.
 
     Both today's session and every forecast take the cards in this order. The worth is 0 for a card
@@ -31,28 +48,28 @@ def review_worth(learner: Learner, cards: CardFacts, *, waited: Array, days_left
     """
     model = learner.model
     state = cards.states[model]
-    ahead = max(days_left, _SOONEST)
+    ahead = max(left.days, _SOONEST)
     recall = model.recall(state, waited)
     branches = learner.branches(state, recall)
     reviewed = sum(branch.chance * model.recall(branch.state, ahead) for branch in branches)
     gain = reviewed - model.recall(state, waited + ahead)
     # While there is time, a fresh card can wait: the same review will do more for it later.
-    patience = _PATIENCE * np.clip((days_left - 1) / _HURRY_DAYS, 0, 1)
+    patience = _PATIENCE * np.clip((left.study_days - 1) / _HURRY_DAYS, 0, 1)
     ripeness = (10 * (1 - recall)) ** patience
     worth = gain * ripeness / learner.expected_seconds(recall) * (waited > 0)
     worth *= cards.priority / learner.spread.expected_time_factor(cards.evidence)
     return if_worthwhile(learner, worth)
 
 
-def new_card_worth(learner: Learner, days_left: int) -> float:
+def new_card_worth(learner: Learner, left: Countdown) -> float:
     """Returns the same as `review_worth`, for a card that was never seen.
 
     While there is time for further reviews, we assume that they will make the card stick.
     """
     alone = learner.first_shares @ learner.model.recall(
-        learner.first_states, max(days_left, _SOONEST)
+        learner.first_states, max(left.days, _SOONEST)
     )
-    return max(float(alone), (days_left > 1) / (1 + _FOLLOW_UP_COST)) / learner.new_card_cost
+    return max(float(alone), (left.study_days > 1) / (1 + _FOLLOW_UP_COST)) / learner.new_card_cost
 
 
 def if_worthwhile(learner: Learner, worth: Array) -> Array:
@@ -70,6 +87,7 @@ class ExamScheduler(Scheduler, PicksCards):
     # The scheduler believes in this learner, who may differ from the simulated one.
     learner: Learner
     exam_day: int
+    days_off: frozenset[int] = frozenset()
     # For each morning so far, this is the recall on exam day if study stopped then.
     secured: list[float] = field(default_factory=list)
 
@@ -87,11 +105,11 @@ class ExamScheduler(Scheduler, PicksCards):
 
     def agenda(self, today: Today) -> Agenda:
         model = self.learner.model
-        days_left = self.exam_day - today.day
+        left = Countdown(self.exam_day, self.days_off).after(today.day)
         recall = model.recall(today.cards.states[model], self.exam_day - today.last)
         self.secured.append(float(recall.sum() / self._card_count))
         waited = today.day - today.last
-        worth = review_worth(self.learner, today.cards, waited=waited, days_left=days_left)
+        worth = review_worth(self.learner, today.cards, left, waited=waited)
         worthwhile = worth.nonzero()[0]
-        ahead_of_new = int((worth > new_card_worth(self.learner, days_left)).sum())
+        ahead_of_new = int((worth > new_card_worth(self.learner, left)).sum())
         return Agenda(worthwhile[np.argsort(-worth[worthwhile])], ahead_of_new)

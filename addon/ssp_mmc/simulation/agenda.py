@@ -31,7 +31,8 @@ class PicksCards(ABC):
     def agenda(self, today: Today) -> Agenda: ...
 
 
-def oldest_due_first(today: Today) -> Agenda:
+def oldest_due_first(due: Array, day: int) -> Agenda:
     """Returns the due cards in Anki's default order."""
-    cards = (today.due <= today.day).nonzero()[0]
-    return Agenda(cards[np.argsort(today.due[cards], kind="stable")])
+    cards = (due <= day).nonzero()[0]
+    # On 16-bit integers, numpy's stable sort is a fast radix sort.
+    return Agenda(cards[np.argsort(due[cards].astype(np.int16), kind="stable")])

@@ -5,6 +5,7 @@ import numpy as np
 from ..schedulers.card_facts import CardFacts
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
+from .study import study_to_the_end
 from .world import World
 
 
@@ -26,7 +27,7 @@ def simulated_answers(world: World, scheduler: Scheduler) -> tuple[Reviews, Card
     """
     log = AnswerLog()
     run = Run(world, scheduler, log)
-    run.to_the_end()
+    study_to_the_end(run)
     answers = Reviews(*map(np.concatenate, zip(*log.parts, strict=True)))
     order = np.lexsort((answers.day, answers.card))
     return Reviews(*(column[order] for column in answers)), run.cards

@@ -1,11 +1,12 @@
 """Describes the cards that a simulation starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil, inf
 
 import numpy as np
 
-from ..memory.arrays import Array, select
+from ..memory.arrays import Array, joined, select
 from ..memory.model import GRADES, MemoryModel, State
 from ..schedulers.card_facts import CardFacts
 
@@ -17,8 +18,8 @@ class SimulatedCards:
     facts: CardFacts  # The facts include states under the learner's model and the scheduler's.
     elapsed: Array  # This many days have passed since the last answer.
     lapses: Array
-    due_under_anki: Array  # Anki's scheduler makes the card due this many days from now.
-    may_advance: Array  # A card may be moved sooner unless its deck has a backlog.
+    due: Array  # The card is due this many days from now. It is negative for an overdue card.
+    is_in_backlog: Array  # The card's deck has a backlog, so a reschedule has no room to move it.
     usual_seconds: float = inf  # The learner has recently studied this many seconds a day.
     new_cards: int = 0
     new_per_day: float = 0.0
@@ -31,17 +32,25 @@ class SimulatedCards:
             facts=CardFacts.of_new(0, {}),
             elapsed=none,
             lapses=none,
-            due_under_anki=none,
-            may_advance=none > 0,
+            due=none,
+            is_in_backlog=none > 0,
             new_cards=cards,
             new_per_day=per_day,
         )
+
+    @staticmethod
+    def joined(parts: Sequence["SimulatedCards"]) -> "SimulatedCards":
+        return replace(joined(parts), facts=CardFacts.joined([part.facts for part in parts]))
 
     def state(self, model: MemoryModel) -> State:
         return self.facts.states[model] if self.studied else model.first_state(GRADES).blank(0)
 
     def with_priority(self, priority: Array) -> "SimulatedCards":
         return replace(self, facts=replace(self.facts, priority=priority))
+
+    def without_backlog(self) -> "SimulatedCards":
+        """Returns the cards of a user who is about to catch up, so that all of them can move."""
+        return replace(self, is_in_backlog=np.zeros(self.studied, bool))
 
     @property
     def studied(self) -> int:

@@ -9,6 +9,7 @@ from ..memory.arrays import Array
 from ..memory.model import AGAIN, State
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
+from .study import study_to_the_end
 from .world import World
 
 _POINTS_A_BLOCK = 30_000  # A block of this size fits in the processor's cache.
@@ -129,5 +130,5 @@ def simulate(
     given, knowledge is sampled at intervals of that many days.
     """
     outcome = Outcome(world, target=target, knowledge_every=knowledge_every)
-    Run(world, scheduler, outcome).to_the_end()
+    study_to_the_end(Run(world, scheduler, outcome))
     return outcome

@@ -1,4 +1,4 @@
-"""Runs one simulation, in which a learner studies cards under a scheduler."""
+"""Holds the cards of one simulation and answers them. `study.py` decides when each is answered."""
 
 from dataclasses import replace
 from math import inf
@@ -6,11 +6,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..memory.arrays import Array, Numbers, clamp, rank_in_run, run_starts
+from ..memory.arrays import Array, Numbers, clamp
 from ..memory.model import AGAIN, GOOD, State
 from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
 from ..schedulers.scheduler import Scheduler
-from .agenda import PicksCards, Today, oldest_due_first
 from .waiting import after_waiting
 from .world import World
 
@@ -35,6 +34,7 @@ class Reviews(NamedTuple):
     card: Array
     day: Array
     grade: Array
+    recall: Array  # This is the chance that the card was recalled. It is 0 at first sight.
     seconds: Array
     expected_seconds: Array
 
@@ -52,7 +52,7 @@ class Recorder(Protocol):
         """
 
 
-class _Round(NamedTuple):
+class Round(NamedTuple):
     card: Array
     start: Array
     end: Array
@@ -62,10 +62,6 @@ class _Round(NamedTuple):
 
 
 _ROWS_IN_MEMORY = 40_000
-# A card counts as stuck after this many reviews, if its gap is at most `_STUCK_DAYS`.
-_STUCK_AFTER = 100
-_STUCK_DAYS = 7
-_DOUBLING_ROUNDS = 15
 
 
 class Run:
@@ -127,137 +123,53 @@ class Run:
         intervals = scheduler.start(start)
         scheduler.remember(self.cards, start, intervals)
         self.last = extended(-given.elapsed, 0)
-        # A new card's due day is relative to its first day, until `_introduce` adds that day.
-        self.due = np.maximum(self.last + self._whole_days(intervals, self.state), 0)
-        if scheduler.waits_for_room and given.usual_seconds < inf:
-            rows = slice(given.studied)
-            review_seconds = learner.success_cost * self.time_factor[rows]
-            self.due[rows] = after_waiting(
-                self.due[rows], given, seconds=review_seconds, copies=copies
-            )
+        wanted = self.last + self._whole_days(intervals, self.state)
+        self._first_interval = wanted
+        self.due = extended(self._first_due_days(wanted[: given.studied]), inf)
         self._time_answers(np.arange(given.studied, given.size))
         self.is_leech = np.zeros(given.size, bool)
-        self.seen = given.studied
-        self.first_day = np.zeros(given.size)
-        self._rounds: list[_Round] = []
+        self._is_seen = np.arange(given.size) < given.studied
+        self._rounds: list[Round] = []
         self._unreported = 0
+        self._first_day = np.zeros(given.size)
 
-    def to_the_end(self, *, repeat_stuck: bool = False) -> None:
-        """Simulates all the days, and reports them to the recorder.
+    def introduce(self, cards: Array, day: Array | int) -> None:
+        self.last[cards] = self._first_day[cards] = day
+        self.due[cards] = day + self._first_interval[cards]
+        self._is_seen[cards] = True
 
-        `repeat_stuck` saves time on cards that are stuck at short intervals: one simulated review
-        then stands for several. It has no effect under daily limits.
-        """
-        if self.world.limits.minutes == self.world.limits.reviews == inf:
-            self._review_by_review(repeat_stuck=repeat_stuck)
-        else:
-            offers = np.ceil(np.arange(self.world.days + 1) * self.given.new_per_day - 1e-9)
-            for day, offered in enumerate(np.diff(offers).tolist()):
-                self._study_day(day, new_on_offer=offered)
+    def finish(self) -> None:
+        """Reports to the recorder whatever it has not been told yet."""
         self._report_reviews()
-        seen = np.arange(self.seen)
+        seen = np.flatnonzero(self._is_seen)
         new = seen[self.given.studied :]
         end = np.where(self.is_leech[seen], self.last[seen], self.world.days)
         self.recorder.add_ending(
             Spans(seen, self.last[seen], end, self.state.at(seen)),
             Reviews(
                 card=new,
-                day=self.first_day[new],
+                day=self._first_day[new],
                 grade=self.first_grade[new],
+                recall=np.zeros(new.size),
                 seconds=self.first_seconds[new],
                 expected_seconds=np.full(new.size, self.learner.new_card_cost),
             ),
         )
 
-    def _review_by_review(self, *, repeat_stuck: bool) -> None:
-        """Runs without daily limits. Cards are then independent, so each round reviews them all."""
-        days = self.world.days
-        if per_day := self.world.cards.new_per_day:
-            first_days = np.floor(np.arange(self.world.cards.new_cards) / per_day + 1e-9)
-            first_days = first_days[first_days < days].repeat(self.copies)
-            self._introduce(len(first_days), first_days)
-        cards = np.arange(self.seen)
-        rounds = 0
-        while (cards := cards[self.due[cards] < days]).size:
-            day = self.due[cards]
-            done = self._answer(
-                cards, day=day, recall=self._recall(cards, day), draws=self._even_draws(cards)
-            )
-            rounds += 1
-            if repeat_stuck and rounds > _STUCK_AFTER:
-                self._repeat_stuck_reviews(
-                    done, int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1
-                )
-
-    def _repeat_stuck_reviews(self, done: _Round, most: int) -> None:
-        """Records each stuck card's review up to `most` more times, and moves its dates along."""
-        gap = done.end - done.start
-        times = np.minimum((self.world.days - 1 - done.end) // gap, most) * (gap <= _STUCK_DAYS)
-        rows = np.arange(len(gap)).repeat(times.astype(int))
-        shift = (rank_in_run(run_starts(rows)) + 1) * gap[rows]
-        self.last[done.card] += times * gap
-        self.due[done.card] += times * gap
-        self._record(
-            _Round(
-                card=done.card[rows],
-                start=done.start[rows] + shift,
-                end=done.end[rows] + shift,
-                recall=done.recall[rows],
-                grade=done.grade[rows],
-                state=done.state.at(rows),
-            )
-        )
-
-    def _study_day(self, day: int, *, new_on_offer: float) -> None:
-        given = self.given
-        limits = self.world.limits
-        first_cost = self.learner.new_card_cost
-        minutes = limits.minutes if day else max(limits.minutes - limits.spent_today, 0)
-        seconds = minutes * 60 / given.scale
-        room = limits.reviews / given.scale
-        seen = slice(self.seen)
-        today = Today(day, self.cards.at(seen), due=self.due[seen], last=self.last[seen])
-        picks = (
-            self.scheduler.agenda if isinstance(self.scheduler, PicksCards) else oldest_due_first
-        )
-        cards, ahead_of_new = picks(today)
-        reserved = 0.0
-        if ahead_of_new:
-            first = cards[:ahead_of_new]
-            reserved = min(self._expected_seconds(first, self._recall(first, day)).sum(), seconds)
-        new = int(
-            min(new_on_offer, given.size - self.seen, (seconds - reserved) / first_cost, room)
-        )
-        if limits.new_first:
-            seconds -= new * first_cost
-            room -= new
-        cards = cards[: int(min(room, given.size))]
-        recall = self._recall(cards, day)
-        if seconds < inf and cards.size:
-            spent = np.cumsum(self._expected_seconds(cards, recall))
-            fitting = spent.searchsorted(seconds, side="right")
-            seconds = seconds - spent[-1] if fitting == cards.size else 0
-            cards = cards[:fitting]
-            recall = recall[:fitting]
-        if cards.size:
-            draws = self.rng.random(cards.size)
-            self._answer(cards, day=np.full(cards.size, day), recall=recall, draws=draws)
-        if not limits.new_first:
-            new = int(min(new, seconds / first_cost, room - cards.size))
-        if new:
-            self._introduce(new, day)
-
-    def _introduce(self, count: int, day: Array | int) -> None:
-        cards = slice(self.seen, self.seen + count)
-        self.last[cards] = self.first_day[cards] = day
-        self.due[cards] += day
-        self.seen += count
-
-    def _recall(self, cards: Array, day: Array | int) -> Array:
+    def recall(self, cards: Array, day: Array | int) -> Array:
         return self.learner.model.recall(self.state.at(cards), day - self.last[cards])
 
-    def _expected_seconds(self, cards: Array, recall: Array) -> Array:
+    def expected_seconds(self, cards: Array, recall: Array) -> Array:
         return self.learner.expected_seconds(recall) * self.time_factor[cards]
+
+    def _first_due_days(self, wanted: Array) -> Array:
+        """Returns the due days of the cards in study, given the days that the scheduler wants."""
+        if not self.world.starts_from_due_dates:
+            return np.maximum(wanted, 0)
+        if self.scheduler.is_ankis:
+            return self.given.due
+        seconds = self.learner.success_cost * self.time_factor[: len(wanted)]
+        return after_waiting(wanted, self.given, seconds=seconds, copies=self.copies)
 
     def _even_draws(self, cards: Array) -> Array:
         """Returns a uniform random number for each card.
@@ -276,7 +188,8 @@ class Run:
         draws[order] = self.rng.random() + _GOLDEN_RATIO * np.arange(cards.size)
         return draws - np.floor(draws)
 
-    def _answer(self, cards: Array, *, day: Array, recall: Array, draws: Array) -> _Round:
+    def answer(self, cards: Array, *, day: Array, recall: Array) -> Round:
+        draws = self._even_draws(cards)
         before = states_at(self.states, cards)
         last = self.last[cards]
         waited = day - last
@@ -309,11 +222,11 @@ class Run:
         self.due[cards] = day + self._whole_days(days, after[self.learner.model])
         if self.world.suspend_at < inf:
             self._suspend_leeches(cards[grade == AGAIN])
-        done = _Round(cards, last, day, recall, grade, before[self.learner.model])
-        self._record(done)
+        done = Round(cards, last, day, recall, grade, before[self.learner.model])
+        self.record(done)
         return done
 
-    def _record(self, done: _Round) -> None:
+    def record(self, done: Round) -> None:
         self._rounds.append(done)
         self._unreported += done.card.size
         if self._unreported > _ROWS_IN_MEMORY:
@@ -340,8 +253,9 @@ class Run:
                 card=card,
                 day=end,
                 grade=grade,
+                recall=recall,
                 seconds=np.take(self.learner.review_seconds, grade - 1) * self.time_factor[card],
-                expected_seconds=self._expected_seconds(card, recall),
+                expected_seconds=self.expected_seconds(card, recall),
             ),
         )
 

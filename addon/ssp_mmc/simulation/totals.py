@@ -3,13 +3,16 @@
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
+from .study import study_to_the_end
 from .world import World
 
 YEAR = 365
 MONTHS = 12
+FIRST_MONTHS = 2  # The period `FIRST_WEEKS` is this long.
+FIRST_WEEKS, FIRST_YEAR, WHOLE_RUN = range(3)
+_GRACE_DAYS = 7  # A card that fell due in the last week may only be waiting for a study day.
 
 
 class Totals:
@@ -18,15 +21,18 @@ class Totals:
     def __init__(self, world: World, copies: int) -> None:
         self._world = world
         self._copies = copies
-        self._ends = (min(YEAR, world.days), world.days)
-        # These arrays have one column for the first year, and one for the whole run.
-        self.seen_days = np.zeros((copies, 2))
-        self.known_days = np.zeros((copies, 2))
-        self.seconds = np.zeros((copies, 2))
-        # These arrays cover only the first year.
+        self._year = min(YEAR, world.days)
+        self._ends = (self._year * FIRST_MONTHS / MONTHS, self._year, world.days)
+        # These arrays have one column for each period: `FIRST_WEEKS`, `FIRST_YEAR` and `WHOLE_RUN`.
+        self.seen_days = np.zeros((copies, len(self._ends)))
+        self.known_days = np.zeros((copies, len(self._ends)))
+        self.seconds = np.zeros((copies, len(self._ends)))
+        # These arrays have one column for each month of the first year.
         self.monthly_seconds = np.zeros((copies, MONTHS))
-        self.reviews = np.zeros(copies)
-        self.passes = np.zeros(copies)
+        self.monthly_reviews = np.zeros((copies, MONTHS))
+        self.monthly_passes = np.zeros((copies, MONTHS))
+        self.new_cards = np.zeros(copies)  # This many are started in the first year.
+        self.backlog = np.zeros(copies)  # This many cards are overdue when the run ends.
 
     @property
     def forgotten_days(self) -> Array:
@@ -35,15 +41,15 @@ class Totals:
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
         self._add_spans(spans)
         self._add_seconds(reviews.card, reviews.day, reviews.expected_seconds)
-        in_first_year = reviews.day < self._ends[0]
-        self.reviews += self._sum(reviews.card, in_first_year)
-        self.passes += self._sum(reviews.card, in_first_year & (reviews.grade > AGAIN))
+        self.monthly_reviews += self._by_month(reviews.card, reviews.day, None)[:, :MONTHS]
+        self.monthly_passes += self._by_month(reviews.card, reviews.day, reviews.recall)[:, :MONTHS]
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
         self._add_spans(spans)
         self._add_seconds(firsts.card, firsts.day, firsts.seconds)
+        self.new_cards += self._sum(firsts.card, firsts.day < self._year)
         first_day = np.zeros(len(spans.card))
-        first_day[firsts.card] = firsts.day
+        first_day[spans.card.searchsorted(firsts.card)] = firsts.day
         for column, end in enumerate(self._ends):
             self.seen_days[:, column] = self._sum(spans.card, np.maximum(end - first_day, 0))
 
@@ -51,26 +57,26 @@ class Totals:
         area = self._world.learner.model.recalled_days
         known = area(spans.state, spans.end - spans.start)
         earlier = (spans.start < 0).nonzero()[0]
-        known_before_run = area(spans.state.at(earlier), -spans.start[earlier])
-        known_in_first_year = known * (spans.start < self._ends[0])
-        across = ((spans.start < self._ends[0]) & (spans.end > self._ends[0])).nonzero()[0]
-        known_in_first_year[across] = area(
-            spans.state.at(across), self._ends[0] - spans.start[across]
+        before_run = self._sum(
+            spans.card[earlier], area(spans.state.at(earlier), -spans.start[earlier])
         )
-        for column, days in enumerate((known_in_first_year, known)):
-            self.known_days[:, column] += self._sum(spans.card, days) - self._sum(
-                spans.card[earlier], known_before_run
-            )
+        for period, end in enumerate(self._ends):
+            known_by_then = known * (spans.start < end)
+            across = ((spans.start < end) & (spans.end > end)).nonzero()[0]
+            known_by_then[across] = area(spans.state.at(across), end - spans.start[across])
+            self.known_days[:, period] += self._sum(spans.card, known_by_then) - before_run
 
     def _add_seconds(self, card: Array, day: Array, seconds: Array) -> None:
-        month = np.minimum(day * MONTHS // self._ends[0], MONTHS).astype(int)
-        cell = card % self._copies * (MONTHS + 1) + month
-        sums: Array = np.bincount(cell, seconds, self._copies * (MONTHS + 1)).reshape(
-            self._copies, -1
-        )
-        sums = sums * self._world.cards.scale
+        sums = self._by_month(card, day, seconds)
         self.monthly_seconds += sums[:, :MONTHS]
-        self.seconds += np.column_stack([sums[:, :MONTHS].sum(axis=1), sums.sum(axis=1)])
+        self.seconds += np.cumsum(sums, axis=1)[:, [FIRST_MONTHS - 1, MONTHS - 1, MONTHS]]
+
+    def _by_month(self, card: Array, day: Array, values: Array | None) -> Array:
+        """Returns the sums for each month of the first year, and then one for all later days."""
+        month = np.minimum(day * MONTHS // self._year, MONTHS).astype(int)
+        cell = card % self._copies * (MONTHS + 1) + month
+        sums = np.bincount(cell, values, self._copies * (MONTHS + 1))
+        return sums.reshape(self._copies, -1) * self._world.cards.scale
 
     def _sum(self, card: Array, values: Array) -> Array:
         return np.bincount(card % self._copies, values, self._copies) * self._world.cards.scale
@@ -78,5 +84,8 @@ class Totals:
 
 def simulate_copies(world: World, scheduler: Scheduler, copies: int) -> Totals:
     totals = Totals(world, copies)
-    Run(world, scheduler, totals, copies).to_the_end(repeat_stuck=True)
+    run = Run(world, scheduler, totals, copies)
+    study_to_the_end(run, repeat_stuck=True)
+    overdue = np.flatnonzero(run.due < world.days - _GRACE_DAYS)
+    totals.backlog += np.bincount(overdue % copies, minlength=copies) * world.cards.scale
     return totals

@@ -13,13 +13,14 @@ def after_waiting(wanted: Array, cards: SimulatedCards, *, seconds: Array, copie
 
     `wanted` is the day that the policy asks for, and `seconds` is how long that review takes.
     """
-    due = wanted.copy()
-    present = np.maximum(cards.due_under_anki, 0)
-    is_sooner = wanted < present
-    due[is_sooner] = present[is_sooner]
+    wanted = np.maximum(wanted, 0)
+    present = cards.due
+    is_sooner = (wanted < present) & ~cards.is_in_backlog
+    is_later = (wanted > np.maximum(present, 0)) & ~cards.is_in_backlog
+    due = np.where(is_later, wanted, present).astype(float)
     room = max(EXTRA_TIME * cards.usual_seconds / cards.scale, 1e-9)
     for copy in range(copies):
-        queue = np.flatnonzero(is_sooner & cards.may_advance)
+        queue = np.flatnonzero(is_sooner)
         queue = queue[queue % copies == copy]
         queue = queue[np.argsort(wanted[queue], kind="stable")]
         # A card leaves the queue if its present due date comes in the first half of its wait. That

@@ -24,6 +24,8 @@ class Marks:
     backed_up: str = ""  # This identifies the collection file that we last backed up.
     scripts_lost: int = 0  # This counts the syncs that brought back an outdated phone script.
     has_mentioned_phone: bool = False  # This says whether we have told the user about those syncs.
+    # These exams have ended, and the user has not yet closed their summary on the deck screen.
+    ended_exams: list[Json] = field(default_factory=list)
     # The remaining fields copy our part of the config, which a sync may replace. See
     # `config_copy.py`.
     collection: str = ""

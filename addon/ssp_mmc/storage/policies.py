@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..version import __version__
 from .folder import read_cache, write_cache
 
-_VERSION = 2
+_VERSION = 3
 _RENEWAL_DAYS = 30
 
 Value = TypeVar("Value")
@@ -31,6 +31,7 @@ class AmountStudied(NamedTuple):
     day: int
     cards: int
     answers: int
+    limits: int  # This is the sum of its decks' daily limits. It serves only to notice a change.
 
     def is_near(self, then: "AmountStudied") -> bool:
         """Returns whether a cache entry that was made at `then` is still recent enough to use.
@@ -39,6 +40,7 @@ class AmountStudied(NamedTuple):
         """
         return (
             0 <= self.day - then.day < _RENEWAL_DAYS
+            and self.limits == then.limits
             and abs(self.cards - then.cards) <= max(then.cards // 25, 20)
             and abs(self.answers - then.answers) <= max(then.answers // 10, 100)
         )

@@ -20,7 +20,7 @@ from ..cards.snapshot import CardRows
 from ..dates.plan import Moves, Plan
 from ..errors import UserError
 from ..json_object import Json
-from ..memory.arrays import Array
+from ..memory.arrays import Array, joined, select
 from ..settings import SettingsChange
 from ..translation import _
 from .applied import applied_ids
@@ -54,14 +54,20 @@ class Record:
             return str(stored["title"]), int(stored["count"])
 
     def moves(self, created: int) -> Moves:
-        """Returns the recorded moves, and refuses a record from another collection.
+        """Returns the recorded moves, with a row for each waiting card too.
 
-        `created` is the collection's creation time, from which its day numbers count.
+        A record from another collection is refused. `created` is the collection's creation time,
+        from which its day numbers count.
         """
         with self._opened() as stored:
             if stored["created"] != created:
                 raise UserError(_("That rollback record belongs to another collection."))
             return Moves(**{column.name: stored[column.name] for column in fields(Moves)})
+
+    def waiting_cards(self) -> Array:
+        """Returns the ids of the cards that were left to come sooner when there is room."""
+        with self._opened() as stored:
+            return stored.get("waiting", np.zeros(0, np.int64))
 
     def settings_changes(self, presets: Presets) -> dict[int, SettingsChange]:
         with self._opened() as stored:
@@ -73,7 +79,7 @@ class Record:
             }
 
     def sessions(self) -> tuple[str, ...]:
-        """Returns the keys of the exams for which the operation built a session."""
+        """Returns the keys of the sessions that the operation built."""
         with self._opened() as stored:
             return tuple(json.loads(str(stored.get("sessions", "[]"))))
 
@@ -103,6 +109,7 @@ def write_record(folder: Path, plan: Plan, *, created: int, automatic: bool) -> 
     # Records must stay in order even if the clock was set back.
     record_id = max([int_time(1000), *(record.id + 1 for record in list_records(folder))])
     settings = {key: list(map(settings_to_json, change)) for key, change in plan.settings.items()}
+    moves = joined([plan.moves, plan.waiting])
     content = io.BytesIO()
     np.savez(
         content,
@@ -111,8 +118,9 @@ def write_record(folder: Path, plan: Plan, *, created: int, automatic: bool) -> 
         title=plan.title,
         count=len(plan.moves),
         settings=json.dumps(settings),
-        sessions=json.dumps([plan.session.exam] if plan.session else []),
-        **vars(plan.moves),
+        sessions=json.dumps([plan.session.key] if plan.session else []),
+        waiting=plan.waiting.card_id,
+        **vars(select(moves, np.unique(moves.card_id, return_index=True)[1])),
     )
     path = folder / "rollback" / f"{record_id}-{'automatic' if automatic else 'asked'}.npz"
     write_atomically(path, content.getvalue())
@@ -148,12 +156,22 @@ def _exams_added(stored: list[Json], presets: Presets) -> dict[int, SettingsChan
 def dates_before(records: Sequence[Record], cards: CardRows, *, created: int) -> Array:
     """Returns the due date that each card had before these records, which come newest first.
 
-    A record's move is taken back only if the card is on the date that the record gave it.
+    A record's move is taken back only if the card is still on a date of that record's.
     """
     due = cards.due.copy()
     for record in records if due.size else ():
         moves = record.moves(created)
         rows = np.minimum(cards.id.searchsorted(moves.card_id), len(due) - 1)
-        is_held = (cards.id[rows] == moves.card_id) & (due[rows] == moves.new_due)
+        is_held = is_date_of(record, moves, due=due[rows], reps=cards.reps[rows])
+        is_held &= cards.id[rows] == moves.card_id
         due[rows[is_held]] = moves.old_due[is_held]
     return due
+
+
+def is_date_of(record: Record, moves: Moves, *, due: Array, reps: Array) -> Array:
+    """Returns whether the card of each of the record's `moves` is on a date that the record gave.
+
+    A waiting card comes sooner by itself, so any earlier date counts until it is answered.
+    """
+    is_waiting = np.isin(moves.card_id, record.waiting_cards()) & (reps == moves.reps)
+    return (due == moves.new_due) | (is_waiting & (due < moves.new_due))

@@ -6,11 +6,30 @@ from typing import TypeVar
 
 from ..json_object import Json, with_tuples
 from ..memory.step_options import StepOptions
-from ..settings import Break, Exam, FirstExamForecast, FirstForecast, Priority, Settings
+from ..settings import (
+    Break,
+    Exam,
+    FirstExamForecast,
+    FirstForecast,
+    NewLimit,
+    Priority,
+    Settings,
+    SharedBudget,
+)
 
 FALLBACKS_KEY = "doubts"  # `Settings.fallbacks` is stored under this name.
 
-Part = TypeVar("Part", Settings, Priority, Exam, FirstExamForecast, Break, FirstForecast)
+Part = TypeVar(
+    "Part",
+    Settings,
+    Priority,
+    Exam,
+    FirstExamForecast,
+    Break,
+    FirstForecast,
+    SharedBudget,
+    NewLimit,
+)
 
 
 def settings_to_json(settings: Settings) -> Json:
@@ -31,6 +50,11 @@ def settings_from_json(stored: Json) -> Settings:
     parts["left_out"] = [int(deck) for deck in parts.get("left_out", ())]
     if forecast := parts.get("first_forecast"):
         parts["first_forecast"] = _built(FirstForecast, forecast)
+    parts["offers_seen"] = [str(offer) for offer in parts.get("offers_seen", ())]
+    if budget := parts.get("shared_budget"):
+        parts["shared_budget"] = _built(SharedBudget, budget)
+    if limit := parts.get("new_limit"):
+        parts["new_limit"] = _built(NewLimit, limit)
     if steps := parts.get("former_steps"):
         parts["former_steps"] = StepOptions.from_json(steps)
     return _built(Settings, parts)

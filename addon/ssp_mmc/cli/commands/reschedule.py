@@ -3,12 +3,14 @@ from argparse import Namespace
 from ...dates.plan import Plan
 from ...errors import UserError
 from ...json_object import Json
+from ...operations.catch_up import plan_catch_up, preview_catch_up
 from ...operations.collection import CollectionView
 from ...operations.exam import plan_exam
 from ...operations.files import write_plan
 from ...operations.reschedule import plan_reschedule
 from ...operations.solve import policy_of
 from ...report import wording
+from ...report.backlog_view import catch_up_section
 from ...report.exam_view import exam_advice
 from ...report.forecast_view import budget_advice
 from ...report.page import as_text
@@ -19,12 +21,8 @@ from ..output import print_result
 
 def run(args: Namespace) -> None:
     with viewing(args, to_write=args.apply) as view:
-        plan = _plan(args, view)
-        data = plan_json(plan) | {"applied": args.apply}
-        lines = [as_text(plan_sections(plan))]
-        if args.minutes_per_day and not has_exam(args):
-            data["recommended_new_per_day"] = _new_cards_in_budget(view)
-            lines.append(budget_advice(data["recommended_new_per_day"]))
+        plan, data, lines = _catch_up(args, view) if args.catch_up else _reschedule(args, view)
+    data["applied"] = args.apply
     if args.apply:
         data["cards_moved"] = write_plan(args.collection, plan)
         view.store.save()
@@ -40,6 +38,37 @@ def run(args: Namespace) -> None:
             else "Nothing was written. Add --apply to write it."
         )
     print_result(args, data, "\n".join(lines))
+
+
+def _reschedule(args: Namespace, view: CollectionView) -> tuple[Plan, Json, list[str]]:
+    plan = _plan(args, view)
+    data = plan_json(plan)
+    lines = [as_text(plan_sections(plan))]
+    if args.minutes_per_day and not has_exam(args):
+        data["recommended_new_per_day"] = _new_cards_in_budget(view)
+        lines.append(budget_advice(data["recommended_new_per_day"]))
+    return plan, data, lines
+
+
+def _catch_up(args: Namespace, view: CollectionView) -> tuple[Plan, Json, list[str]]:
+    if args.due_now or args.override_manual:
+        raise UserError("--catch-up moves no dates, so it takes no --due-now or --override-manual.")
+    preview = preview_catch_up(view, args.search or "", minutes=args.minutes_per_day)
+    backlog, session = preview
+    forecast = backlog.forecast
+    more = forecast.with_more_minutes
+    plan = plan_catch_up(view, session)
+    data = plan_json(plan)
+    data["catch_up"] = {
+        "due": backlog.due,
+        "session_cards": session.size,
+        "session_minutes": round(session.cards.minutes, 2),
+        "usual_minutes": round(forecast.usual_minutes, 2),
+        "days_to_clear": forecast.days,
+        "minutes_needed": more.minutes if more else None,
+        "blocks_new_cards": backlog.blocking_limit is not None,
+    }
+    return plan, data, [as_text([catch_up_section(preview, view.clock.date)])]
 
 
 def _plan(args: Namespace, view: CollectionView) -> Plan:
@@ -62,7 +91,7 @@ def plan_json(plan: Plan) -> Json:
         "earlier": plan.earlier,
         "later": plan.later,
         "unchanged": plan.kept,
-        "waiting": plan.waiting,
+        "waiting": len(plan.waiting),
         "minutes_before": plan.workload.minutes[0].round(2).tolist(),
         "minutes_after": plan.workload.minutes[1].round(2).tolist(),
         "faults": list(plan.faults),

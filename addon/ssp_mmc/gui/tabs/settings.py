@@ -50,7 +50,9 @@ class SettingsTab(Tab):
             owner.show_error(error)
             self.save_button.setEnabled(False)
             return
-        self.save_button.setEnabled(self._is_edited or bool(preset.fault))
+        # Switching on waits for the forecast, which decides whether "Use fewer steps" is ticked.
+        is_switching_on = settings.enabled and not preset.settings.enabled
+        self.save_button.setEnabled(not is_switching_on and (self._is_edited or bool(preset.fault)))
         is_edited = self._is_edited
         # The trial ignores the "Use fewer steps" box and keeps the saved steps. Solving gives a
         # forecast for both sets of steps, and `_show` picks the one that the box asks for.
@@ -71,6 +73,10 @@ class SettingsTab(Tab):
     def _show(self, policies: Policies) -> None:
         preset = self.owner.preset
         self.form.show_measured(policies.with_present_steps, steps_offer(policies, preset))
+        if not preset.settings.enabled:
+            with signals_blocked(self.form.fewer_steps.box):
+                self.form.fewer_steps.recommend(policies.favours_fewer_steps)
+        self.save_button.setEnabled(self._is_edited or bool(preset.fault))
         fewer = self.form.fewer_steps.box.isChecked()
         self.owner.page.show_sections([forecast_section(policies, preset, fewer_steps=fewer)])
 
@@ -80,7 +86,10 @@ class SettingsTab(Tab):
         self.update_page()
 
     def _restore_defaults(self) -> None:
-        self.form.show(Settings(), is_on=self.form.enabled.isChecked())
+        present = self.owner.preset.settings
+        # The steps and the collection's budget have no default that would suit everyone.
+        defaults = Settings(former_steps=present.former_steps, shared_budget=present.shared_budget)
+        self.form.show(defaults, is_on=self.form.enabled.isChecked())
         self._on_edit()
 
     def _save(self) -> None:

@@ -7,6 +7,7 @@ from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
 
 from ...calibration.calibrated_policy import CalibratedPolicy
 from ...cards.preset import Preset, Presets
+from ...operations.offers import STEPS_OFFER, having_seen
 from ...policy.goals import GOALS, goal_class
 from ...settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...translation import _
@@ -19,8 +20,10 @@ _NOTCHES = 10
 class SettingsForm:
     def __init__(self, panel: QWidget, changed: Callable[[], None]) -> None:
         self._panel = panel
+        self._shares_budget = False
         self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
         self.fewer_steps = TickLine("")
+        self.keeps_up = QCheckBox(_("From now on I will study every due card"))
         self.new_per_day = number(-1, MOST_NEW_PER_DAY)
         self.new_per_day.setSpecialValueText(_("As lately"))
         self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
@@ -46,9 +49,12 @@ class SettingsForm:
         on_edit(panel, changed)
 
     def show(self, settings: Settings, *, is_on: bool) -> None:
+        self._shares_budget = bool(settings.shared_budget)
         with signals_blocked(*self._panel.findChildren(QWidget)):
             self.enabled.setChecked(is_on)
             self.fewer_steps.box.setChecked(bool(settings.former_steps))
+            self.fewer_steps.was_clicked = False
+            self.keeps_up.setChecked(settings.keeps_up)
             self.new_per_day.setValue(-1 if settings.new_per_day is None else settings.new_per_day)
             self.goal.setCurrentIndex(GOALS.index(settings.goal))
             self.balance.setValue(round(settings.balance * _NOTCHES))
@@ -81,6 +87,7 @@ class SettingsForm:
         settings = replace(
             preset.settings,
             former_steps=preset.own_steps if self.fewer_steps.box.isChecked() else None,
+            keeps_up=self.keeps_up.isChecked(),
             new_per_day=None if self.new_per_day.value() < 0 else self.new_per_day.value(),
             goal=self.goal.currentData(),
             balance=self.balance.value() / _NOTCHES,
@@ -95,6 +102,9 @@ class SettingsForm:
             priorities=self.priorities.value(),
             on_phones=self.phones.isChecked(),
         )
+        was_offered = not (preset.is_on or self.fewer_steps.isHidden())
+        if self.enabled.isChecked() and (was_offered or self.fewer_steps.was_clicked):
+            settings = having_seen(settings, STEPS_OFFER)
         return presets.switched(settings, preset.id, {preset.key: self.enabled.isChecked()})
 
     def enable_what_applies(self) -> None:
@@ -102,7 +112,7 @@ class SettingsForm:
         for widget in (self.budget, self.per_card, self.priorities):
             widget.setEnabled(is_priced)
         self.fewer_steps.setEnabled(self.enabled.isChecked())
-        self.balance.setEnabled(is_priced and not self.budget.value())
+        self.balance.setEnabled(is_priced and not (self.budget.value() or self._shares_budget))
         for cost in (self.success, self.failure):
             # The box is read-only rather than disabled, because greyed-out text is hard to read.
             cost.setReadOnly(self.measured.isChecked())
@@ -121,11 +131,13 @@ class SettingsForm:
         for row in (
             [self.enabled],
             [self.fewer_steps],
+            [self.keeps_up],
+            [hint(_("Otherwise the plan is for the days, minutes and limits that you have now."))],
             [_("Goal"), self.goal],
             [self.balance],
             [ends],
             [_("Daily budget"), self.budget],
-            [hint(_("A budget takes the place of the slider."))],
+            [hint(_("This is for this preset alone. Any budget takes the place of the slider."))],
             [_("New cards a day"), self.new_per_day],
             [hint(_("What the forecast assumes. Anki's own limit stays as it is."))],
             [_("Target stability"), self.target],

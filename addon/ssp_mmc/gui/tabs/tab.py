@@ -48,7 +48,7 @@ class PlanTab(Tab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.plan: Plan | None = None
-        self.apply_button = button(_("Apply"), self._apply)
+        self.apply_button = button(_("Apply"), self.apply)
         self.browse_button = button(_("Browse the biggest moves"), self._browse)
         self.actions_row += [self.browse_button, self.apply_button]
 
@@ -56,10 +56,13 @@ class PlanTab(Tab):
         """Reads the controls, and returns a function that makes the plan in the background."""
         raise NotImplementedError
 
-    def update_page(self) -> None:
+    def withdraw_plan(self) -> None:
         self.plan = None
         self.apply_button.setEnabled(False)
         self.browse_button.setEnabled(False)
+
+    def update_page(self) -> None:
+        self.withdraw_plan()
         make = self.planner()
         self.owner.run(lambda: make(self.owner.view), self._offer)
 
@@ -74,6 +77,6 @@ class PlanTab(Tab):
             cards = ",".join(map(str, self.plan.moves.biggest().card_id.tolist()))
             aqt.dialogs.open("Browser", mw, search=(f"cid:{cards}",))
 
-    def _apply(self) -> None:
+    def apply(self) -> None:
         if self.plan:
             self.owner.apply(self.plan, lambda: None)

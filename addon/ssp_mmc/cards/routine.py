@@ -1,0 +1,126 @@
+"""Finds the days on which the user studies some cards, and how much they do on each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+
+from ..memory.answer_times import AnswerTimes
+from ..memory.arrays import Array
+from ..memory.history import Histories
+from ..simulation.world import DailyLimits
+from .decks import DeckTree
+
+_WEEKS = 13  # The routine is taken from this many recent weeks.
+_LONG_BREAK_WEEKS = 4  # A break of this many weeks is taken to be an exception, and is left out.
+_AT_THE_LIMIT = 0.95  # A day with this share of Anki's review limit was ended by that limit.
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnkisLimits:
+    """Anki's daily limits, as far as they apply to some cards."""
+
+    reviews: float = inf
+    new_cards: float = inf
+    new_ignore_review_limit: bool = False
+
+    @staticmethod
+    def of(tree: DeckTree, *, own: Array, everyone: Array) -> "AnkisLimits":
+        """`own` has the deck of each of the cards, and `everyone` that of every card in study."""
+        return AnkisLimits(
+            reviews=tree.review_limit_of(own, everyone=everyone),
+            new_cards=tree.new_limit_of(own) if own.size else inf,
+            new_ignore_review_limit=tree.new_ignore_review_limit,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Routine:
+    """The user's recent days of study, which we expect to repeat.
+
+    Each array has an entry for each day. The first entry is a day with today's weekday.
+    """
+
+    minutes: Array
+    minutes_on_new_cards: Array  # This is the part of `minutes` that went to cards' first days.
+    reviews: Array
+    new_cards: Array
+    ankis_limits: AnkisLimits
+
+    @property
+    def is_study_day(self) -> Array:
+        return self.minutes > 0
+
+    @property
+    def new_per_day(self) -> float:
+        """Returns the mean over all days, days off included, within Anki's limit."""
+        if not self.is_study_day.any():
+            return 0.0
+        allowed = self.ankis_limits.new_cards * self.is_study_day.mean()
+        return float(min(self.new_cards.mean(), allowed))
+
+    def on_a_study_day(self, amounts: Array) -> float:
+        return float(amounts.sum() / max(self.is_study_day.sum(), 1))
+
+    def daily_limits(self, *, has_backlog: bool) -> DailyLimits:
+        """Returns the limits within which the user studies in Anki's own queue.
+
+        A user without a backlog evidently takes as long as their due cards need. A user with one
+        stops when their time is up, unless Anki's limit has stopped them first.
+        """
+        ankis = self.ankis_limits
+        if not self.is_study_day.any():
+            return DailyLimits()
+        was_stopped_by_anki = self.reviews + self.new_cards >= _AT_THE_LIMIT * ankis.reviews
+        has_time = self.is_study_day & (was_stopped_by_anki | (not has_backlog))
+        return DailyLimits(
+            minutes_by_day=tuple(np.where(has_time, inf, self.minutes.round(2)).tolist()),
+            new_first=True,
+            reviews=ankis.reviews,
+            new_ignore_review_limit=ankis.new_ignore_review_limit,
+        )
+
+
+def find_routine(
+    parts: Sequence[tuple[Histories, AnswerTimes, Array]], ankis_limits: AnkisLimits
+) -> Routine:
+    """Each part has the answers of one preset, their times, and a mask of the cards that count."""
+    days = 1 + max(int(histories.age.max(initial=0)) for histories, _times, _cards in parts)
+    by_age = np.sum([_sums_by_age(*part, days=days) for part in parts], axis=0)
+    minutes, on_new_cards, reviews, new_cards = by_age[:, _recent_ages(by_age[0] > 0)]
+    return Routine(
+        minutes=minutes,
+        minutes_on_new_cards=on_new_cards,
+        reviews=reviews,
+        new_cards=new_cards,
+        ankis_limits=ankis_limits,
+    )
+
+
+def _sums_by_age(histories: Histories, times: AnswerTimes, cards: Array, *, days: int) -> Array:
+    counts = cards[histories.card] & (histories.time_ms >= histories.ignore_before_ms)
+    minutes = times.seconds(histories.taken_ms) / 60
+    first = histories.start[histories.card]
+    is_first_day = histories.is_first_sight[first] & (histories.age == histories.age[first])
+    amounts = minutes, minutes * is_first_day, histories.is_review, histories.is_first_sight
+    return np.array([np.bincount(histories.age, amount * counts, days) for amount in amounts])
+
+
+def _recent_ages(was_studied: Array) -> Array:
+    """Returns the days that make up the routine, each as a number of days before today.
+
+    `was_studied` is indexed in the same way. Today is left out if possible, as it is not over.
+    """
+    oldest = int(np.flatnonzero(was_studied).max(initial=0))
+    weeks = np.arange(1, oldest // 7 * 7 + 1).reshape(-1, 7)[:, ::-1]
+    active = np.flatnonzero(was_studied[weeks].any(axis=1))
+    if not active.size:
+        # The log is under a week long. Days since it ended may be a break, so they do not count.
+        newest = int(np.argmax(was_studied[1:])) + 1 if oldest else 0
+        return np.arange(oldest, newest - 1, -1)
+    kept = [active[0]]
+    for week in active[1:_WEEKS]:
+        is_long_break = week - kept[-1] > _LONG_BREAK_WEEKS
+        kept += [week] if is_long_break else range(kept[-1] + 1, week + 1)
+    return weeks[kept[:_WEEKS]].ravel()

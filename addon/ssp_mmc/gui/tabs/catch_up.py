@@ -1,0 +1,112 @@
+"""The tab for catching up: a session for today, spreading the backlog, or taking a break."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+
+from aqt import mw
+from aqt.qt import QRadioButton, qconnect
+
+from ...anki_io.tables import read_clock
+from ...dates.backlog import LONGEST_DELAY
+from ...dates.plan import Plan
+from ...operations.backlog import plan_break, plan_spreading
+from ...operations.catch_up import CatchUpPreview, preview_catch_up
+from ...operations.collection import CollectionView
+from ...report.backlog_view import catch_up_section
+from ...settings import MOST_MINUTES
+from ...translation import _
+from ..studying import catch_up
+from ..widgets import day_picker, form, heading, hint, number, on_edit
+from .host import TabHost
+from .scope import Scope
+from .tab import PlanTab
+
+
+class CatchUpTab(PlanTab):
+    def __init__(self, owner: TabHost) -> None:
+        super().__init__(owner)
+        today = read_clock(mw.col).date
+        self.scope = Scope()
+        self.study = QRadioButton(_("Study the most useful cards now"))
+        self.spread = QRadioButton(_("Spread the backlog"))
+        self.pause = QRadioButton(_("Take a break"))
+        self.study.setChecked(True)
+        self.explanation = hint("")
+        self.minutes = number(0, MOST_MINUTES, unit=_("min"))
+        self.minutes.setSpecialValueText(_("My usual time"))
+        self.days = number(0, LONGEST_DELAY, unit=_("days"))
+        self.days.setSpecialValueText(_("As long as it takes"))
+        self.first, self.last = (day_picker(today + timedelta(days)) for days in (7, 13))
+        self.rows = form(self)
+        self.rows.addRow(heading(_("Cards")))
+        self.rows.addRow(self.scope)
+        self.rows.addRow(heading(_("What to do")))
+        for choice in (self.study, self.spread, self.pause):
+            self.rows.addRow(choice)
+            qconnect(choice.clicked, lambda _is_ticked: self.update_page())
+        self.rows.addRow(self.explanation)
+        self.rows.addRow(_("Time"), self.minutes)
+        self.rows.addRow(_("Spread over"), self.days)
+        self.rows.addRow(_("First day off"), self.first)
+        self.rows.addRow(_("Last day off"), self.last)
+        self.reload()
+        on_edit(self, self.update_page)
+
+    def reload(self) -> None:
+        self.scope.offer(self.owner.deck_id, self.owner.selection)
+
+    def update_page(self) -> None:
+        self._show_inputs()
+        if not self.study.isChecked():
+            super().update_page()
+            return
+        self.withdraw_plan()
+        preview = partial(preview_catch_up, search=self.scope.search(), minutes=self._minutes())
+        self.owner.run(lambda: preview(self.owner.view), self._offer_session)
+
+    def planner(self) -> Callable[[CollectionView], Plan]:
+        search = self.scope.search()
+        if self.spread.isChecked():
+            return partial(plan_spreading, search=search, days=int(self.days.value()) or None)
+        first, last = (picker.date().toPyDate() for picker in (self.first, self.last))
+        return partial(plan_break, search=search, first=first, last=last)
+
+    def apply(self) -> None:
+        if not self.study.isChecked():
+            super().apply()
+            return
+        catch_up(self.scope.search(), minutes=self._minutes())
+        self.owner.close()
+
+    def _minutes(self) -> float | None:
+        return self.minutes.value() or None
+
+    def _offer_session(self, preview: CatchUpPreview) -> None:
+        self.owner.page.show_sections([catch_up_section(preview, read_clock(mw.col).date)])
+        self.apply_button.setEnabled(preview.session.size > 0)
+
+    def _show_inputs(self) -> None:
+        is_session = self.study.isChecked()
+        if is_session:
+            explanation = _(
+                "This opens a session of the due cards that are worth most for the time. With "
+                "nothing due, it spends spare minutes well. No due date is moved."
+            )
+        elif self.spread.isChecked():
+            explanation = _(
+                "This gives the due cards new dates, the most useful ones first. Use it if you "
+                "study on a phone."
+            )
+        else:
+            explanation = _(
+                "This moves each card to before or after the break, whichever loses less. Later "
+                "answers and exams keep out of it too."
+            )
+        self.explanation.setText(explanation)
+        self.rows.setRowVisible(self.minutes, is_session)
+        self.rows.setRowVisible(self.days, self.spread.isChecked())
+        for picker in (self.first, self.last):
+            self.rows.setRowVisible(picker, self.pause.isChecked())
+        self.browse_button.setVisible(not is_session)
+        self.apply_button.setText(_("Study now") if is_session else _("Apply"))

@@ -1,0 +1,90 @@
+"""Finds the top-level decks that have a backlog, for the deck screen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..anki_io.queries import review_minutes_today
+from ..anki_io.searches import deck_search
+from ..anki_io.session_decks import session_deck
+from ..anki_io.tables import find_cards, read_cards
+from ..dates.room import has_backlog, usual_day
+from ..memory.arrays import Array
+from ..sessions.backlog_forecast import SMALL_BACKLOG
+from .catch_up import SESSION_KEY, Backlog, backlog_of
+from .collection import CollectionView
+
+_NOTABLE_CHANGE = 0.1  # A forecast is renewed once the day's cards have changed by this share.
+
+
+class DeckBehind(NamedTuple):
+    name: str
+    search: str
+    backlog: Backlog
+
+
+class _Today(NamedTuple):
+    """A deck's figures that can be counted without reading the whole review log."""
+
+    due: int
+    reviewed: int
+    minutes: float
+
+    @property
+    def cards(self) -> int:
+        """Returns the day's cards in all. Studying does not change this figure."""
+        return self.due + self.reviewed
+
+
+class DecksBehind:
+    """Keeps each deck's forecast for the day, because making one reads the whole review log."""
+
+    def __init__(self) -> None:
+        self._inputs: object = None
+        # For each deck's name, this has the day's cards at the last look, and any backlog found.
+        self._known: dict[str, tuple[int, Backlog | None]] = {}
+
+    def find(self, view: CollectionView) -> list[DeckBehind]:
+        inputs = view.clock.today, view.decks.decks, [own.settings for own in view.presets]
+        if inputs != self._inputs:
+            self._inputs = inputs
+            self._known = {}
+        found = []
+        for place, today in _decks_with_many_due(view).items():
+            (name,) = view.decks.decks[place].path
+            search = deck_search(view.col, name)
+            cards, backlog = self._known.get(name, (0, None))
+            if abs(today.cards - cards) > _NOTABLE_CHANGE * cards:
+                backlog = backlog_of(view, search) if _is_behind(view, place) else None
+                self._known[name] = today.cards, backlog
+            if backlog:
+                backlog = backlog._replace(due=today.due, minutes_spent_today=today.minutes)
+                found.append(DeckBehind(name, search, backlog))
+        return sorted(found, key=lambda deck: deck.name)
+
+
+def _is_behind(view: CollectionView, place: int) -> bool:
+    snapshot = view.all_cards
+    return bool(has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)[place])
+
+
+def _decks_with_many_due(view: CollectionView) -> dict[int, _Today]:
+    """Returns the figures of each top-level deck that may be behind, by its place in the tree."""
+    col = view.col
+    tree = view.decks
+    is_on = np.array([preset.is_on for preset in view.presets])
+
+    def by_top_deck(deck_ids: Array, amounts: Array | int) -> Array:
+        top = tree.lineage[tree.places(deck_ids), 0]
+        return np.bincount(top, amounts * is_on[view.presets.numbers(deck_ids)], len(tree))
+
+    cards = read_cards(col, find_cards(col, "is:due"))
+    own_deck = session_deck(col, SESSION_KEY)
+    due = by_top_deck(cards.deck, np.isin(cards.filtered_deck, [0, own_deck.id if own_deck else 0]))
+    today = review_minutes_today(col)
+    reviewed = by_top_deck(today.deck, 1)
+    minutes = by_top_deck(today.deck, today.minutes)
+    return {
+        place: _Today(int(due[place]), int(reviewed[place]), float(minutes[place]))
+        for place in np.flatnonzero(due > SMALL_BACKLOG).tolist()
+    }

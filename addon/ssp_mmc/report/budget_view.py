@@ -1,0 +1,53 @@
+"""Shows how the daily budget of the whole collection is shared among the presets."""
+
+from collections.abc import Iterator
+
+from ..operations.shared_budget import BudgetPlan, PresetShare
+from ..translation import _
+from . import wording
+from .forecast_view import budget_advice, review_limit_warning, unreached_budget
+from .page import Section
+
+
+def budget_section(plan: BudgetPlan) -> Section:
+    header = [_("Preset"), _("Its minutes a day"), _("Knowledge"), _("New cards a day that fit")]
+    note = _(
+        "Each preset gets minutes for as long as a minute buys more knowledge there than "
+        "elsewhere. The figures are simulated for the coming year, with study on every day."
+    )
+    return Section(
+        _("{minutes:.0f} minutes a day, shared among your presets").format(minutes=plan.minutes),
+        list(_remarks(plan)),
+        table=[header, *map(_row, plan.shares)],
+        notes=[note],
+    )
+
+
+def _row(share: PresetShare) -> list[str]:
+    now = share.forecast.now
+    after = share.forecast.after
+    return [
+        share.preset.name,
+        wording.number(share.forecast.budget_minutes or 0),
+        wording.change(f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"),
+        "–" if share.new_cards_that_fit is None else str(share.new_cards_that_fit),
+    ]
+
+
+def _remarks(plan: BudgetPlan) -> Iterator[str]:
+    if plan.other_minutes >= 1:
+        message = _("Your other presets already take about {minutes:.0f} minutes a day.")
+        yield message.format(minutes=plan.other_minutes)
+    if not plan.is_reached:
+        needed = sum(share.forecast.budget_minutes or 0 for share in plan.shares)
+        yield unreached_budget(plan.minutes, needed=needed + plan.other_minutes)
+    if (count := plan.new_cards_that_fit) is not None:
+        yield budget_advice(count)
+    for share in plan.shares:
+        if warning := review_limit_warning(share.forecast, share.preset):
+            yield f"{share.preset.name}: {warning}"
+    for name in plan.decks_with_own_limit:
+        message = _(
+            "“{deck}” has its own limit on new cards, which only its deck options can change."
+        )
+        yield message.format(deck=name)
