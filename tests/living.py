@@ -8,7 +8,7 @@ from sample_collection import SampleCollection
 from ssp_mmc.anki_io.button_states import set_days, step_days
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.collection import CollectionView
-from ssp_mmc.operations.solve import policy_of
+from ssp_mmc.operations.solve import intervals_of
 
 _NEW = 0
 _REVIEW = 2
@@ -25,9 +25,14 @@ class Life:
         self.seed = seed
         self.chance = chance
         view = CollectionView(sample.col, accept_stale=True)
-        self.learners = {
-            preset.key: policy_of(view, preset).learner for preset in view.presets_with_cards()
-        }
+        self.learners = {}
+        self.time_factors = {}  # Each card stays as slow or as quick as its log has shown.
+        for group in view.all_cards.groups:
+            intervals = intervals_of(view, group)
+            self.learners[group.preset.key] = intervals.policy.learner
+            self.time_factors |= zip(
+                group.cards.id.tolist(), intervals.time_factor.tolist(), strict=True
+            )
         self.answers = []  # this day's grades and milliseconds, and whether each was a review
 
     def memory(self, search=""):
@@ -80,6 +85,7 @@ class Life:
             passed = int(rng.choice([2, 3, 4], p=learner.pass_shares))
             grade = passed if rng.random() < recall else 1
             seconds = max(learner.review_seconds[grade - 1] - 5 * (grade == 1), 1)
+        seconds *= self.time_factors.get(card.id, 1)
         days = buttons.intervals(card.id, step_days(states))
         set_days(states, days)
         if days and grade in days:

@@ -67,8 +67,6 @@ def uninstall(anki):
 
 
 def switch_on_with_fewer_steps(anki):
-    window = anki.switch_on(on_phones=True)
-    window.tab.form.fewer_steps.box.click()
     anki.switch_on(on_phones=True)
     assert anki.col.decks.get_config(1)["new"]["delays"] == [1]
 

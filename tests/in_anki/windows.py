@@ -90,6 +90,8 @@ def the_forecast_follows_the_settings(anki):
     window = anki.open_window()
     usual = anki.page_text(window.page)
     window.tab.form.balance.setValue(8)
+    window.tab.form.keeps_up.setChecked(True)
+    assert "with every due card studied" in anki.page_text(window.page) != usual
     assert "Study time changes by +" in anki.page_text(window.page)
     window.tab.defaults_button.click()
     assert anki.page_text(window.page) == usual
@@ -239,6 +241,7 @@ def by_keyboard(anki):
     reached = set()
     form.enabled.setFocus()
     QTest.keyClick(form.enabled, Qt.Key.Key_Space)
+    anki.settle()
     for _ in range(40):
         window.focusNextChild()
         reached.add(window.focusWidget())

@@ -75,8 +75,15 @@ class Measurement:
 
     @property
     def _daily_limits(self) -> DailyLimits:
-        has_backlog = 2 * self.cards.is_in_backlog.sum() > self.cards.studied
-        return self.routine.daily_limits(has_backlog=bool(has_backlog))
+        cards = self.cards
+        has_backlog = 2 * cards.is_in_backlog.sum() > cards.studied
+        # These cards were overdue already when the user last studied.
+        days_away = cards.elapsed.min() if cards.studied else 0
+        left_overdue = (cards.due < -days_away).sum()
+        reviews = self.routine.on_a_study_day(self.routine.reviews)
+        return self.routine.daily_limits(
+            has_backlog=bool(has_backlog), used_to_keep_up=bool(left_overdue <= reviews)
+        )
 
 
 def measure(

@@ -14,7 +14,10 @@ from .decks import DeckTree
 
 _WEEKS = 13  # The routine is taken from this many recent weeks.
 _LONG_BREAK_WEEKS = 4  # A break of this many weeks is taken to be an exception, and is left out.
-_AT_THE_LIMIT = 0.95  # A day with this share of Anki's review limit was ended by that limit.
+_SHORTEST_BREAK_DAYS = 7
+# A day whose cards are this near to Anki's review limit was ended by that limit. On a day with more
+# cards, the limit evidently did not apply.
+_NEAR_THE_LIMIT = 0.05
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +50,7 @@ class Routine:
     reviews: Array
     new_cards: Array
     ankis_limits: AnkisLimits
+    is_on_a_break: bool  # The user has not studied these cards for a week or more.
 
     @property
     def is_study_day(self) -> Array:
@@ -63,19 +67,26 @@ class Routine:
     def on_a_study_day(self, amounts: Array) -> float:
         return float(amounts.sum() / max(self.is_study_day.sum(), 1))
 
-    def daily_limits(self, *, has_backlog: bool) -> DailyLimits:
+    def daily_limits(self, *, has_backlog: bool, used_to_keep_up: bool) -> DailyLimits:
         """Returns the limits within which the user studies in Anki's own queue.
 
         A user without a backlog evidently takes as long as their due cards need. A user with one
-        stops when their time is up, unless Anki's limit has stopped them first.
+        stops when their time is up, unless Anki's limit has stopped them first. Someone who kept up
+        until a break never ran out of time, so they are taken to study as long as on their busiest
+        day.
         """
         ankis = self.ankis_limits
         if not self.is_study_day.any():
             return DailyLimits()
-        was_stopped_by_anki = self.reviews + self.new_cards >= _AT_THE_LIMIT * ankis.reviews
+        was_stopped_by_anki = np.isclose(
+            self.reviews + self.new_cards, ankis.reviews, rtol=_NEAR_THE_LIMIT
+        )
         has_time = self.is_study_day & (was_stopped_by_anki | (not has_backlog))
+        minutes = self.minutes
+        if self.is_on_a_break and used_to_keep_up:
+            minutes = self.is_study_day * minutes.max()
         return DailyLimits(
-            minutes_by_day=tuple(np.where(has_time, inf, self.minutes.round(2)).tolist()),
+            minutes_by_day=tuple(np.where(has_time, inf, minutes.round(2)).tolist()),
             new_first=True,
             reviews=ankis.reviews,
             new_ignore_review_limit=ankis.new_ignore_review_limit,
@@ -95,6 +106,7 @@ def find_routine(
         reviews=reviews,
         new_cards=new_cards,
         ankis_limits=ankis_limits,
+        is_on_a_break=_days_since_study(by_age[0] > 0) >= _SHORTEST_BREAK_DAYS,
     )
 
 
@@ -113,14 +125,22 @@ def _recent_ages(was_studied: Array) -> Array:
     `was_studied` is indexed in the same way. Today is left out if possible, as it is not over.
     """
     oldest = int(np.flatnonzero(was_studied).max(initial=0))
-    weeks = np.arange(1, oldest // 7 * 7 + 1).reshape(-1, 7)[:, ::-1]
+    newest = _days_since_study(was_studied)
+    # If the user is on a break, the weeks end where the break began.
+    end = newest if newest >= _SHORTEST_BREAK_DAYS else 1
+    weeks = (end + np.arange((oldest + 1 - end) // 7 * 7)).reshape(-1, 7)[:, ::-1]
     active = np.flatnonzero(was_studied[weeks].any(axis=1))
     if not active.size:
         # The log is under a week long. Days since it ended may be a break, so they do not count.
-        newest = int(np.argmax(was_studied[1:])) + 1 if oldest else 0
         return np.arange(oldest, newest - 1, -1)
     kept = [active[0]]
     for week in active[1:_WEEKS]:
         is_long_break = week - kept[-1] > _LONG_BREAK_WEEKS
         kept += [week] if is_long_break else range(kept[-1] + 1, week + 1)
-    return weeks[kept[:_WEEKS]].ravel()
+    ages = weeks[kept[:_WEEKS]].ravel()
+    return np.roll(ages, -(ages[0] % 7))
+
+
+def _days_since_study(was_studied: Array) -> int:
+    """Returns the days since the last study before today, or 0 if there was none."""
+    return int(np.argmax(was_studied[1:])) + 1 if was_studied[1:].any() else 0

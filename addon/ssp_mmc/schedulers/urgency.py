@@ -12,7 +12,9 @@ from .card_facts import CardFacts
 
 # The model believes that a long overdue card can wait for ever. In case it is wrong, we lean this
 # strongly towards such cards.
-_LEAN_TO_OVERDUE = 0.35
+_LEAN_TO_OVERDUE = 0.2
+_NEAR_DAYS = 45.0  # What a review adds within this many days counts as its quick gain.
+_LEAST_GAIN = 1e-3  # In card-days.
 _RECALL_RANGE = (0.02, 0.9999)
 
 
@@ -28,15 +30,32 @@ class Urgency:
     def of(self, cards: CardFacts, *, elapsed: Array, interval: Array) -> Array:
         """Returns how urgent each card is, `elapsed` days after its last answer.
 
-        The highest goes first. Values from different presets can be compared.
+        The highest goes first. Values from different presets can be compared. What a review is
+        worth over the years counts for one half, and what it adds in the next weeks for the other.
         """
         elapsed = np.maximum(elapsed, 1)
-        log_price = break_even_prices(self.learner).log_price(
-            self._agreed_state(cards, elapsed), elapsed
-        )
+        state = self._agreed_state(cards, elapsed)
+        log_price = break_even_prices(self.learner).log_price(state, elapsed)
+        worth = (np.log(self._quick_gain(state, elapsed)) - log_price) / 2
         time_factor = self.learner.spread.expected_time_factor(cards.evidence)
         lean = _LEAN_TO_OVERDUE * np.log(elapsed / interval)
-        return lean - log_price - np.log(time_factor / cards.priority)
+        return worth + lean - np.log(time_factor / cards.priority)
+
+    def _quick_gain(self, state: State, elapsed: Array) -> Array:
+        """Returns the days of recall that a review today adds in the next weeks, per second."""
+        model = self.learner.model
+        recall = model.recall(state, elapsed)
+        near = np.full(len(elapsed), _NEAR_DAYS)
+        branches = self.learner.branches(state, recall)
+        reviewed = sum(
+            branch.chance * model.recalled_days(branch.state, near) for branch in branches
+        )
+        left_alone = model.recalled_days(state, elapsed + near) - model.recalled_days(
+            state, elapsed
+        )
+        return np.maximum(reviewed - left_alone, _LEAST_GAIN) / self.learner.expected_seconds(
+            recall
+        )
 
     def _agreed_state(self, cards: CardFacts, elapsed: Array) -> State:
         """Returns the planning model's states, corrected to give the mean recall of all models."""
