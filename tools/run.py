@@ -2,10 +2,8 @@
 
     python3 tools/run.py demo | test [PYTEST ARGUMENTS] | lint | TOOL [ARGUMENTS]
 
-TOOL is a file in this folder, such as benchmark. Any Python from 3.9 can start this.
+TOOL is a file in this folder, such as benchmark.
 """
-
-from __future__ import annotations
 
 import ctypes.util
 import os
@@ -18,8 +16,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENTS = ROOT / ".venv"
 ANKI_VERSIONS = ("25.7", "26.9.3")  # the oldest that we support, and the newest
-_UV = "uv==0.14.0"
-_PYTHON = "3.13"  # as in official Anki builds
+_UV = "uv==0.14.1"
+_PYTHON = (ROOT / ".python-version").read_text().strip()
+_ANKIS_PYTHON = "3.13"  # Official Anki builds run on this version.
+_NUMPY = "numpy==2.6.0"  # The add-on ships this version.
+_NUMPY_FOR_MYPY = "numpy==2.3.5"  # With the types of 2.6, mypy takes many minutes.
 _DEBIAN_PACKAGES = {
     "nss3": "libnss3",
     "EGL": "libegl1",
@@ -52,20 +53,20 @@ def _call(*command: str | Path) -> None:
         raise SystemExit(code)
 
 
-def _set_up(environment: str, python: str, *requirements: str) -> None:
+def _set_up(environment: str, *requirements: str, python: str = _PYTHON) -> None:
     uv = program("uv", "uv")
     if not uv.exists():
         venv.create(ENVIRONMENTS / "uv", with_pip=True)
         _call(program("uv"), "-m", "pip", "install", "-q", _UV)
     if not (ENVIRONMENTS / environment).exists():
-        _call(uv, "venv", "-q", "--python", python, ENVIRONMENTS / environment)
+        _call(uv, "venv", "-q", "--python", _find_python(python), ENVIRONMENTS / environment)
     _call(uv, "pip", "install", "-q", "--python", program(environment), *requirements)
 
 
-def _anki_python() -> str:
-    """One that is installed, if pyenv hides it too; otherwise uv downloads it."""
+def _find_python(version: str) -> str:
+    """Returns pyenv's Python of this version, or else the version, for uv to find or download."""
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    return str(next(pyenv.glob(f"versions/{_PYTHON}.*/bin/python"), _PYTHON))
+    return str(next(pyenv.glob(f"versions/{version}.*/bin/python"), version))
 
 
 def _install_system_libraries() -> None:
@@ -89,24 +90,26 @@ def _install_system_libraries() -> None:
 def main(task: str = "", *arguments: str) -> None:
     tool = ROOT / "tools" / f"{task}.py"
     if task == "demo":
-        _set_up("demo", ">=3.10", "-e", ".")
+        _set_up("demo", "-e", ".")
         _call(program("demo", "ssp-mmc"), "demo")
         return
     if task not in ("test", "lint") and not tool.exists():
         raise SystemExit(__doc__)
-    _set_up("dev", _anki_python(), "-e", ".", "-r", "tools/requirements.txt")
     if task == "lint":
+        _set_up("lint", "-r", "tools/requirements.txt", _NUMPY_FOR_MYPY)
+        os.environ["PYTHONPATH"] = str(ROOT / "addon")  # lint-imports must find the package.
         for linter, *options in (
             ["ruff", "check"],
             ["ruff", "format", "--check"],
             ["mypy"],
             ["lint-imports"],
         ):
-            _call(program("dev", linter), *options)
+            _call(program("lint", linter), *options)
         return
+    _set_up("dev", "-e", ".", "-r", "tools/requirements.txt", _NUMPY)
     _install_system_libraries()
     for version in ANKI_VERSIONS:
-        _set_up(f"anki-{version}", _anki_python(), f"aqt[qt]=={version}")
+        _set_up(f"anki-{version}", f"aqt[qt]=={version}", python=_ANKIS_PYTHON)
     # Three workers keep two cores busy, since tests in Anki spend much of their time waiting.
     _call(
         program("dev"),

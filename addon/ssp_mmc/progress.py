@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-Item = TypeVar("Item")
 # A watcher is called with the share of the work that is done. It can raise to cancel the work.
 Watcher = Callable[[float], None]
 
@@ -31,7 +29,7 @@ def part_of_work(start: float, end: float) -> AbstractContextManager[None]:
     return watching(lambda share: outer(start + share * (end - start)))
 
 
-def for_each(items: Sequence[Item], work: Callable[[Item], object]) -> None:
+def for_each[Item](items: Sequence[Item], work: Callable[[Item], object]) -> None:
     """Calls `work` on each item, and gives each item an equal share of the progress."""
     for done, item in enumerate(items):
         with part_of_work(done / len(items), (done + 1) / len(items)):

@@ -9,9 +9,11 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, redirect_stdout
 from pathlib import Path
+from typing import IO
 
 from anki.collection import Collection
 from anki.errors import BackendError
+from compression import zstd
 
 from ..errors import UserError
 from .faults import file_fault
@@ -134,18 +136,16 @@ def _checked_schema(file: Path, name: Path) -> int:
 
 
 def _unpack(package: Path, target: Path) -> None:
-    import zstandard  # It is imported here because only packages need it.
-
     try:
         with zipfile.ZipFile(package) as archive, target.open("wb") as output:
             member = next((name for name in _MEMBERS if name in archive.namelist()), _MEMBERS[-1])
-            source = archive.open(member)
+            source: IO[bytes] | zstd.ZstdFile = archive.open(member)
             if member == _MEMBERS[0]:
-                source = zstandard.ZstdDecompressor().stream_reader(source)
+                source = zstd.ZstdFile(source)
             while chunk := source.read(2**24):
                 output.write(chunk)
                 _require_size(output.tell(), package)
-    except (zipfile.BadZipFile, KeyError, zstandard.ZstdError) as error:
+    except (zipfile.BadZipFile, KeyError, EOFError, zstd.ZstdError) as error:
         raise UserError(f"{package} is damaged or is not an Anki package ({error}).") from error
 
 

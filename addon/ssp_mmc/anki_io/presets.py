@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 from math import inf
 
 from anki.collection import Collection
@@ -95,7 +95,7 @@ def _preset(
     )
     text = config["ignoreRevlogsBeforeDate"] or "1970-01-01"
     try:
-        midnight = datetime.strptime(text, "%Y-%m-%d").replace(tzinfo=timezone.utc)
+        midnight = datetime.strptime(text, "%Y-%m-%d").replace(tzinfo=UTC)
     except ValueError:
         message = _("“Ignore cards reviewed before” is not a date: {text}")
         return replace(preset, fault=UserError(message.format(text=text)))

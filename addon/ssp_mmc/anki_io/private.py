@@ -1,7 +1,7 @@
 """Wraps every private name of Anki's that we rely on. Any of them may be gone in a later Anki."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from anki.cards_pb2 import Card, CardId
 from anki.collection import Collection
@@ -10,8 +10,6 @@ from anki.scheduler_pb2 import SchedulingStates
 
 from ..errors import UserError
 from ..translation import _
-
-Owner = TypeVar("Owner")
 
 
 def get_cards(col: Collection, card_ids: Sequence[int]) -> list[Card]:
@@ -30,7 +28,9 @@ def scheduling_states(reviewer: object) -> SchedulingStates | None:
     return info and _private_attribute(info, "states")
 
 
-def before_answer_buttons(reviewer_class: type[Owner], action: Callable[[Owner], None]) -> None:
+def before_answer_buttons[Owner](
+    reviewer_class: type[Owner], action: Callable[[Owner], None]
+) -> None:
     """Makes the reviewer call `action` just before it draws the answer buttons.
 
     No public hook runs after a custom scheduling script and before the labels are made.

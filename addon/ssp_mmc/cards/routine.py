@@ -133,8 +133,8 @@ def _recent_ages(was_studied: Array) -> Array:
     if not active.size:
         # The log is under a week long. Days since it ended may be a break, so they do not count.
         return np.arange(oldest, newest - 1, -1)
-    kept = [active[0]]
-    for week in active[1:_WEEKS]:
+    kept = [int(active[0])]
+    for week in active[1:_WEEKS].tolist():
         is_long_break = week - kept[-1] > _LONG_BREAK_WEEKS
         kept += [week] if is_long_break else range(kept[-1] + 1, week + 1)
     ages = weeks[kept[:_WEEKS]].ravel()

@@ -1,7 +1,7 @@
 """Describes a reschedule as data. The preview shows a plan, and applying it writes exactly that."""
 
 from dataclasses import dataclass, field, fields
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ FORECAST_DAYS = 60
 _BIGGEST_EACH_WAY = 4
 
 
-class Skip(str, Enum):
+class Skip(StrEnum):
     """Why a card is left alone. The values are part of the command line's JSON."""
 
     NEW = "new"

@@ -7,7 +7,7 @@ button.
 import time
 from collections.abc import Callable
 from functools import cached_property, partial
-from typing import TypeVar
+from typing import Self
 
 import aqt
 from anki.collection import Collection, OpChanges
@@ -32,9 +32,6 @@ from .session import Session, affects_schedule
 from .web_page import WebPage
 from .widgets import button, text
 
-Result = TypeVar("Result")
-Value = TypeVar("Value")
-Self = TypeVar("Self", bound="Dialog")
 _RECENT_SYNC_SECONDS = 300
 
 
@@ -69,7 +66,7 @@ class Dialog(QDialog):
         return f"sspMmc{cls.__name__}"
 
     @classmethod
-    def present(cls: type[Self], session: Session) -> Self:
+    def present(cls, session: Session) -> Self:
         dialog = aqt.dialogs.open(cls.name(), session)
         dialog.show()
         return dialog
@@ -85,7 +82,7 @@ class Dialog(QDialog):
         self.page_area.addWidget(page, 1)
         return page
 
-    def run(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
+    def run[Result](self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
         """Runs `work` in the background, and passes its result to `then` on the main thread.
 
         Any earlier job is cancelled, and stops the next time that it reports progress.
@@ -108,7 +105,7 @@ class Dialog(QDialog):
                 report_progress(0)
                 return work()
 
-        def finish(action: Callable[[Value], None], value: Value) -> None:
+        def finish[Value](action: Callable[[Value], None], value: Value) -> None:
             if job == self._job:
                 self._set_busy(False)
                 action(value)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from typing import TypeVar
 
 from aqt import mw
 from aqt.qt import Qt, QWidget
@@ -13,7 +12,6 @@ from ..errors import UserError
 from ..translation import _
 from .addon import PACKAGE
 
-Result = TypeVar("Result")
 _told: set[str] = set()
 
 
@@ -45,7 +43,7 @@ def report_from_background(error: Exception) -> None:
     mw.taskman.run_on_main(lambda: report_failure(error))
 
 
-def run_or_report(work: Callable[[], Result]) -> Result | None:
+def run_or_report[Result](work: Callable[[], Result]) -> Result | None:
     """Returns the result of `work`, or reports its `UserError` and returns None.
 
     Background jobs use this so that a problem with one preset or exam does not stop the others.

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from anki.collection import Collection
 from aqt import mw
@@ -17,8 +16,6 @@ from .addon import is_wanted
 from .interference import warn_of_interference
 from .messages import run_or_report
 from .syncing import report_unless_syncing
-
-Result = TypeVar("Result")
 
 
 class ReviewerPolicies:
@@ -38,7 +35,7 @@ class ReviewerPolicies:
         number = self._latest_refresh
         col = mw.col
 
-        def stage(work: Callable[[], Result], use: Callable[[Result], None]) -> None:
+        def stage[Result](work: Callable[[], Result], use: Callable[[Result], None]) -> None:
             """Runs one stage in the background, unless a newer refresh has started."""
             tasks.compute(
                 lambda: [work()] if number == self._latest_refresh else [],

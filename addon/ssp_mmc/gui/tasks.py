@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
-from typing import TypeVar
 
 from anki.collection import Collection, OpChanges
 from aqt import mw
@@ -17,7 +16,6 @@ from aqt.qt import QTimer, QWidget
 from ..errors import CancelledError
 from .messages import report_failure
 
-Result = TypeVar("Result")
 OURS = object()  # Our own operations pass this to Anki as their initiator.
 
 # Only one computation runs at a time. Computations share caches, and a second thread would only
@@ -36,7 +34,7 @@ class _Task:
         # Importing a collection replaces `mw.col` without firing a hook, so we compare it too.
         return self in _under_way and self._col is mw.col
 
-    def finish(self, callback: Callable[[Result], None], value: Result) -> None:
+    def finish[Result](self, callback: Callable[[Result], None], value: Result) -> None:
         try:
             if self.is_wanted:
                 callback(value)
@@ -50,7 +48,7 @@ def abandon_all() -> None:
     _under_way.clear()
 
 
-def compute(
+def compute[Result](
     work: Callable[[], Result],
     then: Callable[[Result], None] = lambda _result: None,
     failed: Callable[[Exception], None] = report_failure,
@@ -78,7 +76,7 @@ def compute(
     mw.taskman.run_in_background(in_turn, done, uses_collection=False)
 
 
-def store(
+def store[Result](
     work: Callable[[Collection], Result], then: Callable[[Result], None] = lambda _result: None
 ) -> None:
     """Runs a small write in the background, without telling Anki's screens to refresh."""

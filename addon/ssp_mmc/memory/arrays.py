@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +13,21 @@ if TYPE_CHECKING:
 Array = NDArray[Any]  # The elements may have any type.
 Numbers = Array | float  # Our formulas broadcast, so they accept either.
 Rows = Array | slice | int
-Table = TypeVar("Table", bound="DataclassInstance")
 
 
-def select(table: Table, rows: Array | slice) -> Table:
+def select[Table: "DataclassInstance"](table: Table, rows: Array | slice) -> Table:
     """Returns a copy of the dataclass in which each array has only the given rows."""
     return _with_columns(table, lambda name: getattr(table, name)[rows])
 
 
-def joined(tables: Sequence[Table]) -> Table:
+def joined[Table: "DataclassInstance"](tables: Sequence[Table]) -> Table:
     """Concatenates the tables' arrays. Fields that are not arrays come from the first table."""
     return _with_columns(tables[0], lambda name: np.concatenate([getattr(t, name) for t in tables]))
 
 
-def _with_columns(table: Table, column: Callable[[str], Array]) -> Table:
+def _with_columns[Table: "DataclassInstance"](
+    table: Table, column: Callable[[str], Array]
+) -> Table:
     names = [f.name for f in fields(table) if isinstance(getattr(table, f.name), np.ndarray)]
     return replace(table, **{name: column(name) for name in names})
 

@@ -8,7 +8,6 @@ replay of the log, so a model does not have to supply derivatives.
 
 from dataclasses import dataclass, replace
 from math import inf
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ _MOST_STEPS = 12
 _NUDGE = 0.01  # This is the step of the finite differences, in prior widths.
 _LEAST_GAIN = 2e-4  # The fit stops when a step gains less than this share of the loss.
 _DAMPINGS = np.geomspace(1e-4, 1, 7)
-
-Fitted = TypeVar("Fitted", bound="FittableModel")
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ class TrainingLog:
         return float(self.losses(self.predictions(model)) @ (self.recency * self.is_review))
 
 
-def fit(model: Fitted, log: TrainingLog) -> Fitted:
+def fit[Fitted: "FittableModel"](model: Fitted, log: TrainingLog) -> Fitted:
     """Returns the fitted model. Its present parameters are the start and the prior's centre."""
     if not log.is_review.any():
         return model

@@ -7,12 +7,10 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from ..errors import UserError
 from ..json_object import Json
 
-Value = TypeVar("Value")
 _UNFINISHED = ".ssp-mmc-unfinished"
 
 
@@ -87,7 +85,7 @@ def write_atomically(path: Path, content: bytes) -> None:
         unfinished.replace(path)
 
 
-def read_cache(path: Path, version: int, parse: Callable[[Json], Value]) -> Value | None:
+def read_cache[Value](path: Path, version: int, parse: Callable[[Json], Value]) -> Value | None:
     """Returns the parsed file, or None if it is missing, of another version or damaged."""
     try:
         stored = json.loads(path.read_bytes())

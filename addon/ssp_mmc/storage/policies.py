@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ..calibration.calibrate import Policies
 from ..cards.preset import Preset
@@ -21,8 +21,6 @@ from .folder import read_cache, write_cache
 
 _VERSION = 3
 _RENEWAL_DAYS = 30
-
-Value = TypeVar("Value")
 
 
 class AmountStudied(NamedTuple):
@@ -134,7 +132,7 @@ class PolicyStore:
         self._entries[name] = {"inputs": inputs, "extent": now, **content}
         self._unsaved.add(name)
 
-    def _load(
+    def _load[Value](
         self,
         name: tuple[str, str],
         inputs: str,

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, fields
-from typing import TypeVar
+from typing import TYPE_CHECKING
 
 from ..json_object import Json, with_tuples
 from ..memory.step_options import StepOptions
@@ -17,19 +17,10 @@ from ..settings import (
     SharedBudget,
 )
 
-FALLBACKS_KEY = "doubts"  # `Settings.fallbacks` is stored under this name.
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
-Part = TypeVar(
-    "Part",
-    Settings,
-    Priority,
-    Exam,
-    FirstExamForecast,
-    Break,
-    FirstForecast,
-    SharedBudget,
-    NewLimit,
-)
+FALLBACKS_KEY = "doubts"  # `Settings.fallbacks` is stored under this name.
 
 
 def settings_to_json(settings: Settings) -> Json:
@@ -68,6 +59,6 @@ def _exam_from_json(stored: Json) -> Exam:
     return _built(Exam, parts)
 
 
-def _built(kind: type[Part], stored: Json) -> Part:
+def _built[Part: "DataclassInstance"](kind: type[Part], stored: Json) -> Part:
     known = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
     return kind(**with_tuples(known))
