@@ -230,7 +230,7 @@ def test_a_new_card_with_old_log_rows_is_as_one_never_seen(on):
 
 def test_limits_widen_with_the_users_choices_and_spare_retired_cards(on):
     def longest(**settings):
-        on.switch_on(**vars(Settings(enabled=True, **settings)))
+        on.switch_on(**vars(Settings(enabled=True, keeps_up=True, **settings)))
         view = on.view()
         return intervals_of(view, view.all_cards.groups[0]).limit
 

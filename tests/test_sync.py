@@ -75,7 +75,8 @@ def test_a_change_here_keeps_its_place_among_changes_elsewhere(devices, is_befor
     desktop, phone, (older, newer) = devices(lambda sample: sample.add_studied(2, due=3000))
     if not is_before_our_write:
         desktop.reschedule()
-    for card, seconds in ((older, 999), (newer, 1001)):
+    # Our write takes one second off a change that is waiting to be sent.
+    for card, seconds in ((older, 998), (newer, 1001)):
         desktop.change("move", card, at=LONG_AGO + 1000)
         phone.change("suspend", card, at=LONG_AGO + seconds)
     if is_before_our_write:

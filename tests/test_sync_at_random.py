@@ -122,9 +122,9 @@ class Lives:
         return device.col.get_card(card).mod
 
     def edit_preset(self, side):
-        limit = int(self.rng.integers(1, 999))
+        limit = int(self.rng.integers(60, 999))
         for device in (self.ours[side], self.twins[side]):
-            device.edit_preset(self.now, new={"perDay": limit})
+            device.edit_preset(self.now, maxTaken=limit)
         time.sleep(0.03)
 
     def change_preference(self, side):
@@ -144,7 +144,7 @@ def has_something_to_send(device):
 def users_facts(device):
     """All that shows a change of the user's, and that no write of ours may alter."""
     cards = device.table("cards", "id, flags, min(queue, 0), iif(odid, odid, did) = 1, type, reps")
-    limit = device.col.decks.get_config(1)["new"]["perDay"]
+    limit = device.col.decks.get_config(1)["maxTaken"]
     return cards, limit, device.col.get_config("collapseTime")
 
 

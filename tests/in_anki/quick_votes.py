@@ -30,7 +30,12 @@ def speed_up(solve):
         return models._replace(other_models=()) if os.environ[ONE_MODEL_VARIABLE] else models
 
     def shared_vote(problem, cards):
-        inputs = replace(problem, settings=problem.settings.vote_inputs()), cards
+        # A vote is for someone who studies each card on its ideal day, so these do not matter.
+        settings = replace(problem.settings.vote_inputs(), keeps_up=False)
+        inputs = (
+            replace(problem, settings=settings, daily_limits=None),
+            replace(cards, due=None, is_in_backlog=None, usual_seconds=None),
+        )
         return calibration.Vote.from_json(_once(inputs, lambda: hold_vote(problem, cards)))
 
     def shared_policies(problem, cards, **options):

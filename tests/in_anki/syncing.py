@@ -226,6 +226,7 @@ def live_at_random(anki, phone, sync_phone, *, seed, changed, kinds):
     def write():
         tab = anki.tab(window, rng.choice(["RescheduleTab", "CatchUpTab", "ExamTab", "HistoryTab"]))
         if hasattr(tab, "spread"):
+            tab.days.setValue(7)
             tab.spread.click()
             anki.settle()
         anki.apply(tab)

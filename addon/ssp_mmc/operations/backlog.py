@@ -1,5 +1,6 @@
 """Plans how to spread a backlog over the coming days, and how to keep a break free."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -10,6 +11,7 @@ from ..cards.intervals import CardIntervals, across_presets
 from ..cards.preset import Preset
 from ..dates.backlog import LONGEST_DELAY, spread_backlog, take_break
 from ..dates.plan import Plan
+from ..errors import UserError
 from ..memory.arrays import Array
 from ..settings import Break, Settings, require_storable
 from ..translation import _
@@ -58,8 +60,12 @@ def plan_break(view: CollectionView, search: str, *, first: date, last: date) ->
 
     # An exam's promise must allow for the break, or the exam would soon count as behind.
     later = CollectionView(view.col, with_break, folder=view.folder, store=view.store)
-    interrupted = (exam for exam in view.presets.exams if exam.days_from(first) > 0)
-    renewed = {exam: with_new_forecast(later, exam) for exam in interrupted}
+    renewed = {}
+    for exam in view.presets.exams:
+        # An exam whose cards are gone must not stand in the way of a break.
+        with suppress(UserError):
+            if exam.days_from(first) > 0:
+                renewed[exam] = with_new_forecast(later, exam)
 
     def new_settings(preset: Preset) -> Settings:
         exams = tuple(renewed.get(exam, exam) for exam in preset.settings.exams)

@@ -1,7 +1,7 @@
 """Forecasts when catch-up sessions will have cleared a backlog, by simulating them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,12 @@ from ..schedulers.urgency import Urgency
 from ..simulation.agenda import Agenda, PicksCards, Today
 from ..simulation.cards import SimulatedCards
 from ..simulation.totals import YEAR, simulate_copies
-from ..simulation.world import DailyLimits, World
+from ..simulation.world import DailyLimits
 from .catch_up import UsualStudy
 from .session import Material
 
 SMALL_BACKLOG = 20  # Up to this many overdue cards never count as a backlog by themselves.
-_SAMPLE = 2000
+_SAMPLE = 1000
 _MULTIPLES = (1, 1.2, 1.5, 2, 3, 5)  # These multiples of the usual minutes are simulated.
 _MINUTES_STEP = 5  # Advice is rounded up to a multiple of this.
 _SOON_ENOUGH = 180  # More minutes are advised only if they clear the backlog within this many days.
@@ -47,9 +47,9 @@ class _CatchingUp(Scheduler, PicksCards):
 
     scheduler: Scheduler
     urgency: Urgency
-    copies: int
-    # For each morning so far, this holds the number of overdue cards in each copy.
-    overdue: list[Array] = field(default_factory=list)
+    scale: float  # Each simulated card stands for this many real ones.
+    # For each copy, this is the day whose study cleared its backlog, or None so far.
+    clear_days: list[int | None]
 
     @property
     def models(self) -> Sequence[MemoryModel]:
@@ -62,9 +62,14 @@ class _CatchingUp(Scheduler, PicksCards):
         self.scheduler.remember(cards, answered, intervals)
 
     def agenda(self, today: Today) -> Agenda:
+        copies = len(self.clear_days)
+        overdue = np.bincount(np.flatnonzero(today.due < today.day) % copies, minlength=copies)
+        for copy, count in enumerate(overdue * self.scale):
+            if today.day and count <= SMALL_BACKLOG and self.clear_days[copy] is None:
+                self.clear_days[copy] = today.day - 1
+        if self.clear_days[0] is not None:
+            return Agenda(np.zeros(0, int))  # The usual minutes were enough, so we can stop.
         due = np.flatnonzero(today.due <= today.day)
-        overdue = due[today.due[due] < today.day]
-        self.overdue.append(np.bincount(overdue % self.copies, minlength=self.copies))
         last = today.last[due]
         urgency = self.urgency.of(
             today.cards.at(due),
@@ -95,8 +100,12 @@ def forecast_backlog(
         )
         own = replace(cards, new_cards=unseen, new_per_day=new_per_day)
         world = replace(policy.problem.coming_year(own), learner=learner, days=YEAR, limits=limits)
-        scheduler = _CatchingUp(policy.scheduler, Urgency(learner), copies=len(multiples))
-        return _first_clear_days(world.sampled(_SAMPLE), scheduler)
+        world = world.sampled(_SAMPLE)
+        scheduler = _CatchingUp(
+            policy.scheduler, Urgency(learner), world.cards.scale, [None] * len(multiples)
+        )
+        simulate_copies(world, scheduler, len(multiples))
+        return scheduler.clear_days
 
     new_per_day = usual.new_per_day if unseen else 0.0
     days, *with_more = days_to_clear(new_per_day=new_per_day, multiples=_MULTIPLES)
@@ -114,13 +123,6 @@ def forecast_backlog(
         with_more_minutes=next(clearings, None),
         days_without_new_cards=without_new,
     )
-
-
-def _first_clear_days(world: World, scheduler: _CatchingUp) -> list[int | None]:
-    simulate_copies(world, scheduler, scheduler.copies)
-    overdue_after_study = np.array(scheduler.overdue[1:]) * world.cards.scale
-    is_clear = overdue_after_study <= SMALL_BACKLOG
-    return [int(days.argmax()) if days.any() else None for days in is_clear.T]
 
 
 def _studied_cards(part: Material, models: Sequence[MemoryModel]) -> SimulatedCards:
