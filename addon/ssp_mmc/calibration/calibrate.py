@@ -115,6 +115,9 @@ def calibrate(
         report_progress(0.7 + 0.15 * len(policies))
         totals = None
         if needs_check:
+            # Intervals that lose by themselves must not pass on the strength of fewer steps.
+            if policies and policies[0].choice.keeps_ankis_intervals:
+                choice = replace(choice, keeps_ankis_intervals=True)
             # Like the vote, the check ignores the settings that apply only after it.
             choice, totals = life.without_priorities().checked(own, choice)
         chosen, forecast = _price_and_forecast(own, choice, life, cards, checked=totals)
