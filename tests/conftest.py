@@ -125,7 +125,9 @@ def student(shared, made_once, tmp_path):
             made.close()
 
         folder = shutil.copytree(made_once(f"student-{fsrs}", fill), tmp_path / name)
-        return SampleCollection(folder / "collection.anki2")
+        made = SampleCollection(folder / "collection.anki2")
+        made.keeps_up = False
+        return made
 
     return make
 

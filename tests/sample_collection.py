@@ -91,6 +91,8 @@ def sm2_histories(count, rng):
 
 
 class SampleCollection:
+    keeps_up = True  # A made-up log has no routine, so its owner says this on switching on.
+
     def __init__(self, path, fsrs=True):
         self.path = path
         is_new = not path.exists()
@@ -229,10 +231,9 @@ class SampleCollection:
         self.col.decks.update_config(config)
 
     def switch_on(self, **settings):
-        """The made-up logs have no routine, so the user says that they will keep up."""
         changes = load_presets(self.col).changes(
             lambda preset: replace(
-                preset.settings, **{"enabled": True, "keeps_up": True} | settings
+                preset.settings, **{"enabled": True, "keeps_up": self.keeps_up} | settings
             )
         )
         save_settings(self.col, check_settings(self.col, changes).changes)

@@ -72,6 +72,19 @@ def test_a_session_is_one_undo_step_and_goes_home_the_next_day(behind):
     assert (behind.cards(), session_decks(behind.col)) == (before, [])
 
 
+def test_the_deck_screens_button_gives_the_same_session_as_the_whole_log(sample):
+    sample.add_studied(1200, due=-10)
+    sample.switch_on()
+    (deck,) = DecksBehind().find(sample.view())
+    assert len(deck.shortlist) < 1200
+    for done in (deck.shortlist[:0], deck.shortlist[:50], deck.shortlist[:-3], deck.shortlist):
+        sample.col.sched.suspend_cards(done.tolist())
+        expected = catch_up_session(
+            sample.view(), "", minutes=deck.backlog.minutes_left
+        ).cards.reviews
+        assert deck.session(sample.view()).cards.reviews.tolist() == expected.tolist()
+
+
 def test_no_due_card_is_left_out_for_ever(behind):
     without_history = behind.add([], due=-30)
     relearning = behind.col.find_cards("is:due")[0]

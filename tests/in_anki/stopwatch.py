@@ -1,7 +1,6 @@
 """Times the add-on through its screens, for tools/benchmark.py."""
 
 import time
-from functools import partial
 
 from aqt import gui_hooks
 from aqt.addons import AddonManager
@@ -67,19 +66,21 @@ def exam(anki):
 
 
 def catch_up(anki):
-    """On the top-level deck of the busiest preset."""
-    deck = anki.col.decks.name(anki.view().busiest_preset().deck_ids[0]).partition("::")[0]
+    """With the button of the first deck that is behind, if there is one."""
+    screen = anki.session.deck_screen
+    anki.loaded()
     start = time.perf_counter()
-    anki.session.deck_screen.mark_stale()
+    screen.mark_stale()
     anki.until(lambda: not anki.module("gui.tasks")._under_way)
-    lines = time.perf_counter() - start
+    results = {"The deck screen's lines follow a review": time.perf_counter() - start}
     anki.loaded()
-    taken = until_the_reviewer_opens(
-        anki, partial(anki.module("gui.studying").catch_up, f"deck:{deck}")
-    )
-    anki.mw.moveToState("deckBrowser")
-    anki.loaded()
-    return {"The deck screen's lines are renewed": lines, "A catch-up session starts": taken}
+    for line in [line for line in screen.lines if "to catch up on" in line.title][:1]:
+        results["A catch-up session starts"] = until_the_reviewer_opens(
+            anki, line.buttons[0].action
+        )
+        anki.mw.moveToState("deckBrowser")
+        anki.loaded()
+    return results
 
 
 def until_the_reviewer_opens(anki, action):

@@ -11,6 +11,7 @@ from aqt import mw
 from ..errors import UserError
 from ..operations import offers
 from ..operations.apply import apply_plan
+from ..operations.catch_up import catch_up_session
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.configure import check_settings
@@ -57,13 +58,13 @@ class DeckLines:
             with suppress(UserError):
                 yield ended_exam_line(
                     summary_of(view, exam),
-                    catch_up=partial(catch_up, ""),
+                    catch_up=partial(catch_up, partial(catch_up_session, search="")),
                     close=partial(self._close_summary, exam),
                 )
 
     def _backlogs(self, view: CollectionView) -> Iterator[DeckLine]:
         for deck in run_or_report(partial(self._decks_behind.find, view)) or ():
-            yield backlog_line(deck, view.clock.date, study=partial(catch_up, deck.search))
+            yield backlog_line(deck, view.clock.date, study=partial(catch_up, deck.session))
 
     def _offers(self, view: CollectionView) -> Iterator[DeckLine]:
         # Parts of one preset share their steps, so they get one offer.

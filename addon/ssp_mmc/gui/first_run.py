@@ -152,6 +152,7 @@ class FirstRun(Dialog):
             self.save(self._changes(), self._view.store, self._finish)
 
     def _preview(self) -> None:
+        self.plan = None
         self.go.setEnabled(False)
         self.run(partial(plan_switching_on, mw.col, self._changes(), self._view.store), self._offer)
 

@@ -6,10 +6,10 @@ from anki.collection import Collection, OpChanges
 from aqt import mw
 from aqt.utils import tooltip
 
-from ..operations.catch_up import catch_up_session
 from ..operations.collection import CollectionView
 from ..operations.exam import start_exam_session
 from ..operations.sessions import start_session
+from ..sessions.session import StudySession
 from ..settings import Exam
 from ..translation import _
 from . import tasks
@@ -20,8 +20,8 @@ def study_for_exam(exam: Exam) -> None:
     _study(lambda view: start_exam_session(view, exam))
 
 
-def catch_up(search: str, *, minutes: float | None = None) -> None:
-    _study(lambda view: start_session(view.col, catch_up_session(view, search, minutes=minutes)))
+def catch_up(pick: Callable[[CollectionView], StudySession]) -> None:
+    _study(lambda view: start_session(view.col, pick(view)))
 
 
 def _study(start: Callable[[CollectionView], OpChanges | None]) -> None:

@@ -1,5 +1,6 @@
 """Tells how far behind some cards are, and builds the session that catches up on them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,8 +9,9 @@ import numpy as np
 
 from ..anki_io.queries import review_minutes_today
 from ..anki_io.tables import find_cards
+from ..cards.snapshot import CardSnapshot
 from ..dates.plan import Plan
-from ..errors import require_between
+from ..errors import UserError, require_between
 from ..memory.arrays import Array
 from ..sessions.backlog_forecast import BacklogForecast, forecast_backlog
 from ..sessions.catch_up import UsualStudy, pick_due_cards, pick_early_cards, usual_study
@@ -24,6 +26,7 @@ from .sessions import material_of
 SESSION_KEY = "(catch up"
 EXTRA_MINUTES = 10  # A session lasts this long once the day's usual minutes are used up.
 _LEAST_MINUTES_LEFT = 2.0
+_SPARE_MINUTES = 60  # A shortlist holds cards for this many minutes more than the usual ones.
 
 
 class Backlog(NamedTuple):
@@ -49,13 +52,23 @@ class _Cards:
 
     view: CollectionView
     search: str
+    shortlist: Array | None = None  # If this is given, only these cards are read.
+
+    @cached_property
+    def snapshot(self) -> CardSnapshot:
+        if self.shortlist is not None:
+            return self.view.cards(self.shortlist)
+        snapshot = self.view.all_cards
+        card_ids = self.view.find(self.search)
+        return (
+            snapshot
+            if card_ids is None
+            else snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
+        )
 
     @cached_property
     def parts(self) -> list[Material]:
-        snapshot = self.view.all_cards
-        if (card_ids := self.view.find(self.search)) is not None:
-            snapshot = snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
-        return material_of(self.view, snapshot, key=SESSION_KEY)
+        return material_of(self.view, self.snapshot, key=SESSION_KEY)
 
     @cached_property
     def rows(self) -> Array:
@@ -69,13 +82,13 @@ class _Cards:
     @cached_property
     def minutes_spent_today(self) -> float:
         today = review_minutes_today(self.view.col)
-        is_own = np.isin(today.card, self.view.all_cards.cards.id[self.rows])
+        is_own = np.isin(today.card, self.snapshot.cards.id[self.rows])
         return float(today.minutes[is_own].sum())
 
     @cached_property
     def blocking_limit(self) -> int | None:
         """Returns the review limit that keeps Anki from showing new cards, if one does."""
-        snapshot = self.view.all_cards
+        snapshot = self.snapshot
         decks = self.view.decks
         top = decks.lineage[snapshot.deck_places, 0]
         is_due = np.isin(snapshot.cards.id, self.due_ids)
@@ -111,13 +124,37 @@ class _Cards:
             cards = pick_due_cards(self.parts, self.due_ids, minutes=minutes)
         else:
             cards = pick_early_cards(self.parts, minutes=minutes)
-        decks = np.unique(self.view.all_cards.cards.deck[self.rows]).tolist()
+        decks = np.unique(self.snapshot.cards.deck[self.rows]).tolist()
         rule = RebuildRule(f"did:{','.join(map(str, decks))} is:due", len(cards.reviews))
         return StudySession(SESSION_KEY, _("Catch up"), cards, rebuild_rules=(rule,))
 
 
 def backlog_of(view: CollectionView, search: str) -> Backlog:
     return _Cards(view, search).backlog()
+
+
+def backlog_with_shortlist(view: CollectionView, search: str) -> tuple[Backlog, Array]:
+    """Also returns the most urgent cards, from which today's sessions can be picked quickly."""
+    cards = _Cards(view, search)
+    minutes = cards.usual.review_minutes + _SPARE_MINUTES
+    return cards.backlog(), pick_due_cards(cards.parts, cards.due_ids, minutes=minutes).reviews
+
+
+def session_from_shortlist(
+    view: CollectionView, search: str, shortlist: Array, *, minutes: float
+) -> StudySession:
+    """Returns the same as `catch_up_session`, without reading the whole log if that can be avoided.
+
+    A card's urgency stays the same all day, unless the card is answered.
+    """
+    due = find_cards(view.col, f"({search}) is:due")
+    in_steps = find_cards(view.col, f"({search}) is:due is:learn")
+    candidates = np.union1d(np.intersect1d(shortlist, due), in_steps)
+    with suppress(UserError):  # The shortlist may be used up.
+        session = _Cards(view, search, candidates).session(minutes)
+        if session.size < len(candidates) or len(candidates) == len(due):
+            return session
+    return catch_up_session(view, search, minutes=minutes)
 
 
 def catch_up_session(

@@ -11,7 +11,14 @@ from ..anki_io.tables import find_cards, read_cards
 from ..dates.room import has_backlog, usual_day
 from ..memory.arrays import Array
 from ..sessions.backlog_forecast import SMALL_BACKLOG
-from .catch_up import SESSION_KEY, Backlog, backlog_of
+from ..sessions.session import StudySession
+from .catch_up import (
+    EXTRA_MINUTES,
+    SESSION_KEY,
+    Backlog,
+    backlog_with_shortlist,
+    session_from_shortlist,
+)
 from .collection import CollectionView
 
 _NOTABLE_CHANGE = 0.1  # A forecast is renewed once the day's cards have changed by this share.
@@ -21,6 +28,11 @@ class DeckBehind(NamedTuple):
     name: str
     search: str
     backlog: Backlog
+    shortlist: Array  # These are the ids of the deck's most urgent cards.
+
+    def session(self, view: CollectionView) -> StudySession:
+        minutes = self.backlog.minutes_left or EXTRA_MINUTES
+        return session_from_shortlist(view, self.search, self.shortlist, minutes=minutes)
 
 
 class _Today(NamedTuple):
@@ -42,7 +54,7 @@ class DecksBehind:
     def __init__(self) -> None:
         self._inputs: object = None
         # For each deck's name, this has the day's cards at the last look, and any backlog found.
-        self._known: dict[str, tuple[int, Backlog | None]] = {}
+        self._known: dict[str, tuple[int, DeckBehind | None]] = {}
 
     def find(self, view: CollectionView) -> list[DeckBehind]:
         inputs = view.clock.today, view.decks.decks, [own.settings for own in view.presets]
@@ -52,20 +64,22 @@ class DecksBehind:
         found = []
         for place, today in _decks_with_many_due(view).items():
             (name,) = view.decks.decks[place].path
-            search = deck_search(view.col, name)
-            cards, backlog = self._known.get(name, (0, None))
+            cards, deck = self._known.get(name, (0, None))
             if abs(today.cards - cards) > _NOTABLE_CHANGE * cards:
-                backlog = backlog_of(view, search) if _is_behind(view, place) else None
-                self._known[name] = today.cards, backlog
-            if backlog:
-                backlog = backlog._replace(due=today.due, minutes_spent_today=today.minutes)
-                found.append(DeckBehind(name, search, backlog))
+                deck = _if_behind(view, place, name)
+                self._known[name] = today.cards, deck
+            if deck:
+                backlog = deck.backlog._replace(due=today.due, minutes_spent_today=today.minutes)
+                found.append(deck._replace(backlog=backlog))
         return sorted(found, key=lambda deck: deck.name)
 
 
-def _is_behind(view: CollectionView, place: int) -> bool:
+def _if_behind(view: CollectionView, place: int, name: str) -> DeckBehind | None:
     snapshot = view.all_cards
-    return bool(has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)[place])
+    if not has_backlog(snapshot, usual_day(snapshot), snapshot.cards.due)[place]:
+        return None
+    search = deck_search(view.col, name)
+    return DeckBehind(name, search, *backlog_with_shortlist(view, search))
 
 
 def _decks_with_many_due(view: CollectionView) -> dict[int, _Today]:

@@ -14,6 +14,7 @@ from ...operations.backlog import plan_break, plan_spreading
 from ...operations.catch_up import CatchUpPreview, preview_catch_up
 from ...operations.collection import CollectionView
 from ...report.backlog_view import catch_up_section
+from ...sessions.session import StudySession
 from ...settings import MOST_MINUTES
 from ...translation import _
 from ..studying import catch_up
@@ -27,6 +28,7 @@ class CatchUpTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         today = read_clock(mw.col).date
+        self._session: StudySession | None = None
         self.scope = Scope()
         self.study = QRadioButton(_("Study the most useful cards now"))
         self.spread = QRadioButton(_("Spread the backlog"))
@@ -62,7 +64,8 @@ class CatchUpTab(PlanTab):
             super().update_page()
             return
         self.withdraw_plan()
-        preview = partial(preview_catch_up, search=self.scope.search(), minutes=self._minutes())
+        minutes = self.minutes.value() or None
+        preview = partial(preview_catch_up, search=self.scope.search(), minutes=minutes)
         self.owner.run(lambda: preview(self.owner.view), self._offer_session)
 
     def planner(self) -> Callable[[CollectionView], Plan]:
@@ -75,14 +78,12 @@ class CatchUpTab(PlanTab):
     def apply(self) -> None:
         if not self.study.isChecked():
             super().apply()
-            return
-        catch_up(self.scope.search(), minutes=self._minutes())
-        self.owner.close()
-
-    def _minutes(self) -> float | None:
-        return self.minutes.value() or None
+        elif session := self._session:
+            catch_up(lambda _view: session)
+            self.owner.close()
 
     def _offer_session(self, preview: CatchUpPreview) -> None:
+        self._session = preview.session
         self.owner.page.show_sections([catch_up_section(preview, read_clock(mw.col).date)])
         self.apply_button.setEnabled(preview.session.size > 0)
 
