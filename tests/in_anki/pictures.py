@@ -86,8 +86,14 @@ def everything(anki, folder):
             anki.apply(tab)
     window.close()
     anki.mw.resize(760, 560)
+    is_behind = len(anki.col.find_cards("is:due")) > 600
+    if not is_behind:
+        anki.col.sched.set_due_date(anki.col.find_cards("is:review")[:600], "0")
+        anki.mw.reset()
     anki.loaded()
     shoot(anki.mw, "deck-screen")
+    if not is_behind:
+        anki.undo()
     anki.col.decks.select(window.preset.deck_ids[0])
 
     for key in anki.module("gui.browser").KEYS:

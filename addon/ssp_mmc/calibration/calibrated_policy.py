@@ -43,7 +43,7 @@ class CalibratedPolicy:
         settings = self.problem.settings
         if self.scheduler.is_ankis and not self.problem.has_fewer_steps:
             return Verdict.KEEPS
-        if not self.chosen.reached:
+        if not (self.chosen.reached or self.scheduler.is_ankis):
             return Verdict.UNMATCHED
         has_own_aim = settings.balance or settings.has_budget or settings.priorities
         if has_own_aim or settings.retire_mastered or not self.problem.goal.is_priced:

@@ -111,6 +111,7 @@ class DueDates:
         weeks, pattern = np.unique(reviews.week[cards], axis=0, return_inverse=True)
         # This estimates the load of the reviews that are not scheduled yet.
         to_come = np.maximum(self.usual_load - self.load, 0)
+        to_come[0] = 0  # Today's reviews are all known.
         for number, week in enumerate(weeks):
             group = cards[pattern.ravel() == number]
             days = np.arange(first, last + 1)

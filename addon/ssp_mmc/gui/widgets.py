@@ -20,6 +20,7 @@ from aqt.qt import (
     QMouseEvent,
     QObject,
     QPushButton,
+    QResizeEvent,
     QScrollArea,
     QSizePolicy,
     QSlider,
@@ -165,6 +166,17 @@ class TickLine(QWidget):
     def set_text(self, words: str) -> None:
         self.label.setText(words)
         self.box.setAccessibleName(words)
+        if self.isVisible():
+            self._fit_label()
+
+    # Qt calls this method by name.
+    def resizeEvent(self, _event: QResizeEvent | None) -> None:
+        self._fit_label()
+
+    def _fit_label(self) -> None:
+        """Makes room for every line, which a form inside a scroll area does not do by itself."""
+        self.label.setMinimumHeight(0)
+        self.label.setMinimumHeight(self.label.heightForWidth(self.label.width()))
 
     # Qt calls this method by name.
     def mouseReleaseEvent(self, _event: QMouseEvent | None) -> None:

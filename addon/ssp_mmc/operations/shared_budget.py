@@ -39,6 +39,12 @@ class BudgetPlan:
     changes: dict[int, SettingsChange]
     decks_with_own_limit: list[str]  # These decks do not follow their preset's limit on new cards.
 
+    def minutes_of(self, share: PresetShare) -> float:
+        """Returns the preset's minutes. The simulated ones are scaled to add up to the budget."""
+        own = share.forecast.budget_minutes or 0.0
+        total = sum(other.forecast.budget_minutes or 0.0 for other in self.shares)
+        return own * (self.minutes - self.other_minutes) / total if self.is_reached else own
+
     @property
     def new_cards_that_fit(self) -> int | None:
         counts = [own.new_cards_that_fit for own in self.shares]

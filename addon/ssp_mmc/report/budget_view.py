@@ -18,17 +18,17 @@ def budget_section(plan: BudgetPlan) -> Section:
     return Section(
         _("{minutes:.0f} minutes a day, shared among your presets").format(minutes=plan.minutes),
         list(_remarks(plan)),
-        table=[header, *map(_row, plan.shares)],
+        table=[header, *(_row(share, plan.minutes_of(share)) for share in plan.shares)],
         notes=[note],
     )
 
 
-def _row(share: PresetShare) -> list[str]:
+def _row(share: PresetShare, minutes: float) -> list[str]:
     now = share.forecast.now
     after = share.forecast.after
     return [
         share.preset.name,
-        wording.number(share.forecast.budget_minutes or 0),
+        f"{minutes:.0f}",
         wording.change(f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"),
         "–" if share.new_cards_that_fit is None else str(share.new_cards_that_fit),
     ]
@@ -39,10 +39,17 @@ def _remarks(plan: BudgetPlan) -> Iterator[str]:
         message = _("Your other presets already take about {minutes:.0f} minutes a day.")
         yield message.format(minutes=plan.other_minutes)
     if not plan.is_reached:
-        needed = sum(share.forecast.budget_minutes or 0 for share in plan.shares)
+        needed = sum(map(plan.minutes_of, plan.shares))
         yield unreached_budget(plan.minutes, needed=needed + plan.other_minutes)
     if (count := plan.new_cards_that_fit) is not None:
         yield budget_advice(count)
+        pace = sum(share.forecast.after.new_per_day for share in plan.shares)
+        if pace > count + 1:
+            message = _(
+                "The table is for your present pace of {pace:.0f} new cards a day. That leaves "
+                "less time for reviews, so you would know a smaller share of more cards."
+            )
+            yield message.format(pace=pace)
     for share in plan.shares:
         if warning := review_limit_warning(share.forecast, share.preset):
             yield f"{share.preset.name}: {warning}"

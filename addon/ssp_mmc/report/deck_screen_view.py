@@ -8,8 +8,9 @@ Action = Callable[[], None]
 
 _STYLE = """
 .ssp-mmc-lines { margin: 1.2em auto 0; padding: 0.4em 1em !important; max-width: 48em; }
-.ssp-mmc-lines td { padding: 6px 8px; text-align: start; overflow-wrap: anywhere; }
-.ssp-mmc-lines td + td { text-align: end; overflow-wrap: normal; }
+.ssp-mmc-lines td { padding: 6px 8px; text-align: start; white-space: normal; }
+.ssp-mmc-lines td:first-child { overflow-wrap: anywhere; }
+.ssp-mmc-lines td + td { text-align: end; }
 .ssp-mmc-lines button { white-space: nowrap; margin: 2px; }
 .ssp-mmc-lines small { display: block; margin-top: 2px; }
 """
