@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -40,17 +39,17 @@ def top_decks(col):
     return {deck.name: deck.id for deck in decks if "::" not in deck.name}
 
 
-def live_a_day(life, minutes_for, uses_the_button):
+def live_a_day(life, allowed, uses_the_button):
     """Returns the minutes spent on each deck."""
     sample = life.sample
     behind = DecksBehind().find(sample.view()) if uses_the_button else []
     searches = {deck.name: deck.search for deck in behind}
     spent = {}
     for name, deck in top_decks(sample.col).items():
-        minutes = minutes_for(name)
+        minutes = allowed[name]
         search = f"deck:{name}"
         spent[name] = 0
-        if minutes and name in searches:
+        if minutes > 0 and name in searches:
             sample.catch_up(searches[name])
             spent[name] += life.study(search=search, minutes=minutes)
         if spent[name] < minutes:
@@ -62,6 +61,7 @@ def live(life, minutes_for, days, uses_the_button=False):
     """Returns the outcome, and the minutes that were spent on each day and deck."""
     sample = life.sample
     spent = []
+    owed = dict.fromkeys(top_decks(sample.col), 0)
     new_cards = len(sample.col.find_cards("is:new"))
     forgotten = []
     for day in range(days):
@@ -71,7 +71,10 @@ def live(life, minutes_for, days, uses_the_button=False):
             policy_of(view, preset)
         view.store.save()
         sample.move_waiting_cards()
-        spent.append(live_a_day(life, partial(minutes_for, day), uses_the_button))
+        allowed = {deck: minutes_for(day, deck) - owed[deck] for deck in owed}
+        spent.append(live_a_day(life, allowed, uses_the_button))
+        if uses_the_button:  # Finishing the last card takes time, which this twin pays back.
+            owed = {deck: max(spent[-1][deck] - allowed[deck], 0) for deck in owed}
         life.sleep()
         if day % 4 == 3:
             forgotten.append(1 - life.recall("-is:new"))
@@ -157,5 +160,5 @@ def test_the_forecast_comes_true_and_the_button_gains(request, tmp_path, who):
     assert forecast.first_pass_rate == pytest.approx(with_us.pass_rate, abs=0.03)
     assert with_us.forgotten <= 1.02 * without.forgotten
     assert with_the_button.forgotten < without.forgotten
-    # The person finishes the card that they are on, which adds a few seconds.
+    # The last day's last card cannot be paid back.
     assert with_the_button.minutes <= 1.005 * without.minutes
