@@ -14,7 +14,7 @@ from ssp_mmc.errors import UserError
 from ssp_mmc.operations.catch_up import backlog_of, catch_up_session
 from ssp_mmc.operations.decks_behind import DecksBehind
 from ssp_mmc.operations.reschedule import plan_reschedule
-from ssp_mmc.operations.solve import intervals_of, policy_of
+from ssp_mmc.operations.solve import intervals_of, measure_preset, policy_of
 from ssp_mmc.operations.sync import repair
 from ssp_mmc.operations.waiting import waiting_cards
 from ssp_mmc.report.backlog_view import backlog_line
@@ -143,6 +143,16 @@ def test_if_the_usual_minutes_never_clear_it_the_line_says_what_would(sample):
     assert not sample.col.sched.deck_due_tree(1).new_count
 
 
+def test_decks_that_were_given_up_or_put_on_hold_do_not_fill_the_screen(sample):
+    for number in range(6):
+        deck = sample.col.decks.id(f"Deck {number}")
+        sample.add_many([([Row(40 + 100 * number)], {"due": -30, "did": deck})] * 40)
+    sample.col.decks.save(sample.col.decks.by_name("Deck 1") | {"reviewLimit": 0})
+    sample.switch_on()
+    names = [deck.name for deck in DecksBehind().find(sample.view())]
+    assert names == ["Deck 0", "Deck 2", "Deck 3", "Deck 4"]
+
+
 def test_the_command_builds_the_same_session(behind, capsys):
     expected = catch_up_session(behind.view(), "", minutes=7).cards.reviews.tolist()
     before = behind.cards()
@@ -154,6 +164,14 @@ def test_the_command_builds_the_same_session(behind, capsys):
     assert in_session(behind) == sorted(expected)
     behind.roll_back()
     assert behind.cards() == before
+
+
+def test_a_routine_is_read_from_before_a_long_break_with_its_weekdays(sample):
+    study_days = [day for day in range(95, 200) if day % 7 in (0, 5)]
+    sample.add_many([([Row(300), Row(day)], {}) for day in study_days])
+    view = sample.view()
+    is_study_day = measure_preset(view, view.presets[0]).routine.is_study_day
+    assert is_study_day.tolist() == [day % 7 in (0, 2) for day in range(91)]
 
 
 def test_three_days_of_twenty_new_cards_are_a_pace_of_twenty(sample):

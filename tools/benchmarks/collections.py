@@ -103,7 +103,6 @@ _ours = partial(_run, "from ssp_mmc.cli.main import main; sys.exit(main())")
 
 
 def collection_rows(original: Path) -> Iterator[Row]:
-
     def reschedule(col: Collection) -> None:
         apply_plan(col, plan_reschedule(CollectionView(col, Preset.switched_on)))
 
@@ -161,6 +160,7 @@ def collection_rows(original: Path) -> Iterator[Row]:
         ["events", "--output", output],
         ["policy", "--output", output],
         ["compare", "--html", output],
+        ["reschedule", "--catch-up"],
         ["reschedule", "--exam-in", 60, "--minutes-per-day", 30],
     ):
         yield f"`{' '.join(map(str, words[:2]))}`", shown(_ours(*words, copy)[0])

@@ -21,6 +21,7 @@ from .catch_up import (
 )
 from .collection import CollectionView
 
+_MOST_DECKS = 4  # Old decks that were given up must not fill the screen.
 _NOTABLE_CHANGE = 0.1  # A forecast is renewed once the day's cards have changed by this share.
 
 
@@ -55,15 +56,26 @@ class DecksBehind:
         self._inputs: object = None
         # For each deck's name, this has the day's cards at the last look, and any backlog found.
         self._known: dict[str, tuple[int, DeckBehind | None]] = {}
+        self._last_studied_ms: Array | None = None
 
     def find(self, view: CollectionView) -> list[DeckBehind]:
+        """Returns the decks that are behind or, if there are many, those studied most recently."""
         inputs = view.clock.today, view.decks.decks, [own.settings for own in view.presets]
         if inputs != self._inputs:
             self._inputs = inputs
             self._known = {}
-        found = []
-        for place, today in _decks_with_many_due(view).items():
-            (name,) = view.decks.decks[place].path
+            self._last_studied_ms = None
+        candidates = _decks_with_many_due(view)
+        if not candidates:
+            return []
+        if (last_studied_ms := self._last_studied_ms) is None:
+            last_studied_ms = self._last_studied_ms = _last_studied_ms(view)
+        found: list[DeckBehind] = []
+        for place in sorted(candidates, key=lambda place: -last_studied_ms[place]):
+            if len(found) == _MOST_DECKS:
+                break
+            today = candidates[place]
+            name = "::".join(view.decks.decks[place].path)
             cards, deck = self._known.get(name, (0, None))
             if abs(today.cards - cards) > _NOTABLE_CHANGE * cards:
                 deck = _if_behind(view, place, name)
@@ -72,6 +84,13 @@ class DecksBehind:
                 backlog = deck.backlog._replace(due=today.due, minutes_spent_today=today.minutes)
                 found.append(deck._replace(backlog=backlog))
         return sorted(found, key=lambda deck: deck.name)
+
+
+def _last_studied_ms(view: CollectionView) -> Array:
+    snapshot = view.all_cards
+    latest = np.zeros(len(view.decks), np.int64)
+    np.maximum.at(latest, view.decks.lineage[snapshot.deck_places, 0], snapshot.touched_ms)
+    return latest
 
 
 def _if_behind(view: CollectionView, place: int, name: str) -> DeckBehind | None:
@@ -98,7 +117,9 @@ def _decks_with_many_due(view: CollectionView) -> dict[int, _Today]:
     today = review_minutes_today(col)
     reviewed = by_top_deck(today.deck, 1)
     minutes = by_top_deck(today.deck, today.minutes)
+    # A review limit of 0 is how users put a deck on hold.
+    may_be_behind = (due > SMALL_BACKLOG) & (tree.review_limits > 0)
     return {
         place: _Today(int(due[place]), int(reviewed[place]), float(minutes[place]))
-        for place in np.flatnonzero(due > SMALL_BACKLOG).tolist()
+        for place in np.flatnonzero(may_be_behind).tolist()
     }
