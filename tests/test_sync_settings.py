@@ -203,3 +203,15 @@ def test_a_newer_release_elsewhere_costs_no_choice_and_no_session(devices):
     desktop.col.set_config("sspMmc", readable)  # After an update, the add-on can read them again.
     repair(desktop.col)
     assert len(desktop.settings().exams) == 1
+
+
+@pytest.mark.parametrize("first_to_sync", [0, 1])
+def test_two_computers_that_both_use_fewer_steps_end_with_one_preset(devices, first_to_sync):
+    *both, _cards = devices(lambda sample: sample.add_studied(10), others=[True])
+    for device in both:
+        device.switch_on(former_steps=StepOptions())
+    first, second = both[first_to_sync], both[1 - first_to_sync]
+    sync_in_turn(first, second, first, second, first)
+    presets = [device.col.decks.get_config(1) | {"usn": 0} for device in both]
+    assert presets[0] == presets[1]
+    assert presets[0]["new"]["delays"] == [1]

@@ -40,7 +40,10 @@ def _wanted_steps(
     present, note = steps
     own = stored.get(preset_id, StoredSettings())
     former = own.chosen.former_steps
-    if former and (is_ticked or not note):
+    # If two computers shorten the steps between syncs, Anki swaps their versions of the preset. The
+    # computer that gets the older note renews it, so that both end with the same one.
+    is_outdated = note and note.preset_id == preset_id and note.chosen_ms < own.steps_chosen_ms
+    if former and (is_ticked or not note or is_outdated):
         shortened = present.shortened(former) if is_ticked else present
         # Release 2.0.0 shortened steps without leaving a note, so those get one here too.
         if shortened.restored(former) != shortened:
