@@ -174,6 +174,16 @@ def test_a_routine_is_read_from_before_a_long_break_with_its_weekdays(sample):
     assert is_study_day.tolist() == [day % 7 in (0, 2) for day in range(91)]
 
 
+def test_due_now_plans_for_someone_who_keeps_up(behind, capsys):
+    def shown(*flags):
+        assert main(["reschedule", str(behind.path), "--due-now", "--json", *flags]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    behind.close()
+    assert shown() == shown("--keeps-up") != shown("--no-keeps-up")
+    behind.reopen()
+
+
 def test_three_days_of_twenty_new_cards_are_a_pace_of_twenty(sample):
     sample.add_many([(learned(day), {}) for day in (1, 2, 3) for _ in range(20)])
     view = sample.view()

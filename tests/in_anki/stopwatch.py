@@ -34,6 +34,8 @@ def first_run(anki):
     results = {"First run: something true to read": time.perf_counter() - start}
     anki.until(lambda: not dialog.is_busy, seconds=120)
     results["First run: every preset voted"] = time.perf_counter() - start
+    dialog.keeps_up.setChecked(True)  # Otherwise no card would move in the large collections.
+    anki.until(lambda: not dialog.is_busy, seconds=120)
     for choice in dialog.choices:
         choice.is_on.box.setChecked(True)
     dialog.also_reschedule.setChecked(False)

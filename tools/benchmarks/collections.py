@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -65,6 +66,14 @@ def _timed(
     return taken
 
 
+def _saying_they_keep_up(original: Path) -> Path:
+    copy = shutil.copyfile(original, original.with_stem(f"{original.stem}-keeps-up"))
+    col = Collection(str(copy))
+    save_settings(col, load_presets(col).changes(lambda own: replace(own.settings, keeps_up=True)))
+    col.close()
+    return copy
+
+
 def _switch_on(col: Collection) -> None:
     save_settings(col, load_presets(col).changes(lambda preset: preset.switched_on().settings))
     col.close()
@@ -117,10 +126,13 @@ def collection_rows(original: Path) -> Iterator[Row]:
     def redate_answers(col: Collection) -> None:
         assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
+    taken, megabytes = _ours("reschedule", _fresh_copy(original), "--apply")
+    yield "Fit, vote and reschedule: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
+    # By default the large collections keep Anki's intervals, and then no card would move.
+    original = _saying_they_keep_up(original)
     timed = partial(_timed, original)
     solved = _fresh_copy(original)
-    taken, megabytes = _ours("reschedule", solved, "--apply")
-    yield "Fit, vote and reschedule: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
+    _ours("reschedule", solved, "--apply")
     # Put the fits and policies beside the original, so that every later copy starts with them.
     for kind in ("fits", "policies"):
         shutil.copytree(folder_of(solved) / kind, folder_of(original) / kind)

@@ -52,7 +52,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     reschedule.add_argument(
         "--due-now",
         action="store_true",
-        help="move every card at once, to today if overdue, instead of waiting for room",
+        help="move every card at once, to today if overdue; this implies --keeps-up",
     )
     _exam(reschedule).add_argument(
         "--catch-up",

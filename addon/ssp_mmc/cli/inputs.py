@@ -45,6 +45,9 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
     if has_exam(args) or getattr(args, "catch_up", False):
         # Here --minutes-per-day limits the session. It sets no daily budget.
         given["minutes_per_day"] = None
+    if getattr(args, "due_now", False) and given["keeps_up"] is None:
+        # Whoever asks for every overdue card today means to study them all.
+        given["keeps_up"] = True
     if getattr(args, "priority", None):
         given["priorities"] = tuple(
             Priority(search, _number(weight)) for search, weight in args.priority
