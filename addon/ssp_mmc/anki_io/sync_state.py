@@ -21,5 +21,6 @@ def collection_identity(col: Collection) -> str:
 
 def cards_with_answers_synced_since(col: Collection, usn: int) -> list[int]:
     # The first upload gives every row of the log the `usn` 0, so those rows are left out.
-    query = "select distinct cid from revlog where usn >= ? and ease > 0"
-    return sorted(database(col).list(query, max(usn, 1)))
+    # With `distinct`, SQLite would scan the whole log instead of using its index on `usn`.
+    query = "select cid from revlog where usn >= ? and ease > 0"
+    return sorted(set(database(col).list(query, max(usn, 1))))

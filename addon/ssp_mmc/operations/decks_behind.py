@@ -31,6 +31,9 @@ class DeckBehind(NamedTuple):
     backlog: Backlog
     shortlist: Array  # These are the ids of the deck's most urgent cards.
 
+    def has_used_up_shortlist(self, due_ids: Array) -> bool:
+        return bool(np.isin(self.shortlist, due_ids).sum() < len(self.shortlist) / 4)
+
     def session(self, view: CollectionView) -> StudySession:
         minutes = self.backlog.minutes_left or EXTRA_MINUTES
         return session_from_shortlist(view, self.search, self.shortlist, minutes=minutes)
@@ -65,7 +68,8 @@ class DecksBehind:
             self._inputs = inputs
             self._known = {}
             self._last_studied_ms = None
-        candidates = _decks_with_many_due(view)
+        due_ids = find_cards(view.col, "is:due")
+        candidates = _decks_with_many_due(view, due_ids)
         if not candidates:
             return []
         if (last_studied_ms := self._last_studied_ms) is None:
@@ -77,7 +81,8 @@ class DecksBehind:
             today = candidates[place]
             name = "::".join(view.decks.decks[place].path)
             cards, deck = self._known.get(name, (0, None))
-            if abs(today.cards - cards) > _NOTABLE_CHANGE * cards:
+            has_changed = abs(today.cards - cards) > _NOTABLE_CHANGE * cards
+            if has_changed or (deck and deck.has_used_up_shortlist(due_ids)):
                 deck = _if_behind(view, place, name)
                 self._known[name] = today.cards, deck
             if deck:
@@ -101,7 +106,7 @@ def _if_behind(view: CollectionView, place: int, name: str) -> DeckBehind | None
     return DeckBehind(name, search, *backlog_with_shortlist(view, search))
 
 
-def _decks_with_many_due(view: CollectionView) -> dict[int, _Today]:
+def _decks_with_many_due(view: CollectionView, due_ids: Array) -> dict[int, _Today]:
     """Returns the figures of each top-level deck that may be behind, by its place in the tree."""
     col = view.col
     tree = view.decks
@@ -111,7 +116,7 @@ def _decks_with_many_due(view: CollectionView) -> dict[int, _Today]:
         top = tree.lineage[tree.places(deck_ids), 0]
         return np.bincount(top, amounts * is_on[view.presets.numbers(deck_ids)], len(tree))
 
-    cards = read_cards(col, find_cards(col, "is:due"))
+    cards = read_cards(col, due_ids)
     own_deck = session_deck(col, SESSION_KEY)
     due = by_top_deck(cards.deck, np.isin(cards.filtered_deck, [0, own_deck.id if own_deck else 0]))
     today = review_minutes_today(col)
