@@ -343,6 +343,8 @@ def an_unticked_deck_with_its_own_retention_stays_off(anki, deck):
     unticked, others = dates("="), dates("!=")
     dialog = anki.shown("FirstRun")
     anki.settle()
+    dialog.keeps_up.setChecked(True)  # Otherwise this made-up log keeps Anki's dates.
+    anki.settle()
     for choice in dialog.choices:
         choice.is_on.box.setChecked(deck not in choice.preset.deck_ids)
     for _ in range(2):
