@@ -77,8 +77,8 @@ class Measurement:
     def _daily_limits(self) -> DailyLimits:
         cards = self.cards
         has_backlog = 2 * cards.is_in_backlog.sum() > cards.studied
-        # These cards were overdue already when the user last studied.
         days_away = cards.elapsed.min() if cards.studied else 0
+        # These cards were overdue already when the user last studied.
         left_overdue = (cards.due < -days_away).sum()
         reviews = self.routine.on_a_study_day(self.routine.reviews)
         return self.routine.daily_limits(

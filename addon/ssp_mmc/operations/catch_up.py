@@ -58,13 +58,7 @@ class _Cards:
     def snapshot(self) -> CardSnapshot:
         if self.shortlist is not None:
             return self.view.cards(self.shortlist)
-        snapshot = self.view.all_cards
-        card_ids = self.view.find(self.search)
-        return (
-            snapshot
-            if card_ids is None
-            else snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
-        )
+        return self.view.all_cards_choosing(self.view.find(self.search))
 
     @cached_property
     def parts(self) -> list[Material]:

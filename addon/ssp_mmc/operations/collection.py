@@ -66,11 +66,15 @@ class CollectionView:
 
     def cards(self, card_ids: Array | None) -> CardSnapshot:
         """Returns these cards and their siblings, or the whole collection if given None."""
+        if card_ids is None or len(card_ids) > MANY_IDS:
+            return self.all_cards_choosing(card_ids)
+        return self._read(card_ids)
+
+    def all_cards_choosing(self, card_ids: Array | None) -> CardSnapshot:
+        """Returns the whole collection with these cards chosen, or all of them if given None."""
         if card_ids is None:
             return self.all_cards
-        if len(card_ids) > MANY_IDS:
-            return self.all_cards.narrowed(np.isin(self.all_cards.cards.id, card_ids))
-        return self._read(card_ids)
+        return self.all_cards.narrowed(np.isin(self.all_cards.cards.id, card_ids))
 
     def drop_cached_cards(self) -> None:
         """Frees the cached cards and measurements. Call this on a view that is kept for long."""

@@ -44,9 +44,7 @@ def plan_reschedule(
     Without `wait_for_room`, every card moves at once, and an overdue card moves to today.
     """
     # The room on each day depends on the whole collection.
-    snapshot = view.all_cards
-    if card_ids is not None:
-        snapshot = snapshot.narrowed(np.isin(snapshot.cards.id, card_ids))
+    snapshot = view.all_cards_choosing(card_ids)
     cards = cards_to_move(view, snapshot, override_manual=override_manual, keep_ankis_dates=True)
     dates = cards.builder.dates
     dates.reviews.movable[_answered_under_this_policy(snapshot)[cards.builder.rows]] = False

@@ -50,12 +50,10 @@ class Urgency:
         reviewed = sum(
             branch.chance * model.recalled_days(branch.state, near) for branch in branches
         )
-        left_alone = model.recalled_days(state, elapsed + near) - model.recalled_days(
-            state, elapsed
-        )
-        return np.maximum(reviewed - left_alone, _LEAST_GAIN) / self.learner.expected_seconds(
-            recall
-        )
+        recalled_so_far = model.recalled_days(state, elapsed)
+        left_alone = model.recalled_days(state, elapsed + near) - recalled_so_far
+        gain = np.maximum(reviewed - left_alone, _LEAST_GAIN)
+        return gain / self.learner.expected_seconds(recall)
 
     def _agreed_state(self, cards: CardFacts, elapsed: Array) -> State:
         """Returns the planning model's states, corrected to give the mean recall of all models."""
