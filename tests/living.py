@@ -74,7 +74,7 @@ class Life:
         # A card's luck is its own, so that two lives differ only where their scheduling does.
         rng = np.random.default_rng([self.seed, card.id, card.reps])
         grade = 3
-        seconds = 5.0
+        seconds = 5.001
         if card.ctype == _NEW:
             first = learner.first_sights[
                 rng.choice(len(learner.first_sights), p=learner.first_shares)

@@ -49,7 +49,7 @@ class Row(NamedTuple):
     kind: int = REVIEW
     interval: int = 10
     factor: int = 2500
-    taken_ms: int = 8000
+    taken_ms: int = 8001  # A whole second that many answers share would count as made up.
 
 
 def reset(days_ago):
@@ -231,10 +231,9 @@ class SampleCollection:
         self.col.decks.update_config(config)
 
     def switch_on(self, **settings):
+        usual = {"enabled": True, "keeps_up": self.keeps_up}
         changes = load_presets(self.col).changes(
-            lambda preset: replace(
-                preset.settings, **{"enabled": True, "keeps_up": self.keeps_up} | settings
-            )
+            lambda preset: replace(preset.settings, **usual | settings)
         )
         save_settings(self.col, check_settings(self.col, changes).changes)
 

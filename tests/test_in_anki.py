@@ -127,7 +127,7 @@ def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
         "windows.the_forecast_follows_the_settings",
         "windows.bad_settings_are_explained_and_not_saved",
         "windows.saving_stores_the_settings_and_installs_the_script",
-        "windows.an_export_quotes_cards_only_when_asked",
+        "reviewing.an_answer_without_the_reviewer_gets_our_interval",
         "windows.the_browser_shows_states_and_reschedules_its_selection",
         "windows.card_info_follows_the_card",
         "windows.the_state_line_shows_only_with_the_answer",
@@ -151,6 +151,8 @@ def test_scene(play, scene):
         "installing.disabling_removes_the_phone_script",
         "reviewing.our_failure",
         "reviewing.private_name_gone",
+        "reviewing.a_button_add_on_that_loads_later",
+        "installing.a_broken_numpy_is_passed_over",
         "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
         "syncing.other_reschedulers",
         "windows.closing_during_work",
@@ -232,6 +234,25 @@ def test_offers_on_the_deck_screen(play, sample):
     sample.col.set_deck(sample.add_new(30), deck)
     scene = "catching_up.each_offer_is_one_click_and_is_made_once"
     assert play(scene, sample.close(), deck=deck) is None
+
+
+def test_costly_cards(play, sample):
+    sample.add_studied(150)
+    rows = [Row(day, 1, interval=1, taken_ms=300_000 + day) for day in range(8, 0, -1)]
+    card = sample.add([*learned(9), *rows], text="A hard proof")
+    sample.switch_on()
+    scene = "windows.costly_cards_are_shown_browsed_and_exported"
+    assert play(scene, sample.close(), card=card) is None
+
+
+@pytest.mark.parametrize("is_on", [False, True])
+def test_the_user_is_asked_what_hard_means(play, sample, is_on):
+    sample.add_studied(150)
+    sample.col.db.execute("update revlog set ease = 2 where ease = 1")
+    if is_on:
+        sample.switch_on()
+    scene = f"windows.{'the_deck_screen' if is_on else 'first_run'}_asks_what_hard_means"
+    assert play(scene, sample.close(), profile={"welcomed": is_on}) is None
 
 
 def test_waiting_cards_move_when_anki_opens(play, sample):

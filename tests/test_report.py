@@ -51,6 +51,7 @@ def histories_from(model, cards=250_000, reviews=5):
         ones,
         ones,
         ones,
+        ones,
     )
     return find_histories(log, 9000 * DAY_SECONDS)
 
@@ -99,7 +100,7 @@ def test_the_html_report_stands_alone_and_keeps_card_text_as_text(tmp_path):
     sample = SampleCollection(tmp_path / "c.anki2")
     sample.add_studied(600)
     sample.add(
-        [*learned(9), *(Row(day, 1, taken_ms=60_000) for day in range(8, 0, -1))],
+        [*learned(9), *(Row(day, 1, taken_ms=300_000) for day in range(8, 0, -1))],
         text="</script><img src=x>",
     )
     command = ["compare", str(sample.close()), "--days", "100", "--html", str(tmp_path / "r.html")]

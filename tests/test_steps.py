@@ -11,6 +11,7 @@ from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import LEARN
 from ssp_mmc.memory.step_options import StepOptions
+from ssp_mmc.memory.step_rules import ListedSteps
 from ssp_mmc.memory.steps import StepHabits
 from ssp_mmc.operations.offers import presets_to_offer_fewer_steps
 from ssp_mmc.operations.solve import policies_of, policy_of
@@ -119,7 +120,8 @@ def test_the_cost_of_steps_is_that_of_living_through_them(sample):
             grade = int(rng.choice(GRADES, p=shares))
             sample.answer(card, grade)
             spent += habits.seconds[grade - 1]
-    assert habits.on_average(1, OWN.learning).seconds == pytest.approx(spent / 600, rel=0.12)
+    expected = habits.after_a_lapse([ListedSteps(OWN.learning)])
+    assert expected.seconds == pytest.approx(spent / 600, rel=0.12)
 
 
 def test_each_list_of_steps_is_restored_by_itself(sample):

@@ -54,7 +54,8 @@ def later_time_errors(col: Collection) -> tuple[float, float]:
     whole = find_histories(log, cutoff)
     times = measure_answer_times(early)
     believed = measure_spread(early, times).belief(times.evidence(early))[0]
-    rows, slowness = times.slowness(whole)
+    rows, tally = times.tally(whole)
+    slowness = tally.slowness
     later = (whole.time_ms[rows] >= middle) & (early.length[whole.card[rows]] > 0)
     return float(np.mean((slowness - believed[whole.card[rows]])[later] ** 2)), float(
         np.mean(slowness[later] ** 2)

@@ -20,7 +20,10 @@ class LoadedPolicy:
     def new_cards(self, count: int) -> TrackedCards:
         """Returns `count` cards that have never been studied."""
         policy = self._policy
-        return TrackedCards(policy.scheduler, policy.urgency, policy.times, count)
+        hard_is_lapse = policy.problem.settings.hard_is_lapse
+        return TrackedCards(
+            policy.scheduler, policy.urgency, policy.times, count, hard_is_lapse=hard_is_lapse
+        )
 
 
 def load_policy(

@@ -15,6 +15,7 @@ MOST_SECONDS = 3600
 # Searches are limited in length because every sync sends the settings whole.
 _LONGEST_SEARCH = 4000
 MOST_NEW_PER_DAY = 9999
+FORGOT, REMEMBERED = "forgot", "remembered"  # The user may mean either by pressing Hard.
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ class Settings:
     shared_budget: SharedBudget | None = None  # This counts only if `minutes_per_day` is None.
     # The user says that they will study every due card, whatever their log and Anki's limits say.
     keeps_up: bool = False
+    hard_means: str | None = None  # This is `FORGOT` or `REMEMBERED`, once the user has said.
     retention_floor: float = 0.7
     retention_ceiling: float = 0.99
     per_card_cost: bool = True
@@ -162,6 +164,8 @@ class Settings:
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
             raise UserError(_("Unknown goal: {goal}.").format(goal=self.goal))
+        if self.hard_means not in (None, FORGOT, REMEMBERED):
+            raise UserError(_("Unknown meaning of Hard: {value}.").format(value=self.hard_means))
         require_between(_("Target stability"), self.target_stability, 1, 36500)
         require_between(_("Balance"), self.balance, -1, 1)
         require_between(_("Retention floor"), self.retention_floor, 0.3, 0.98)
@@ -178,6 +182,10 @@ class Settings:
     @property
     def needs_phone_script(self) -> bool:
         return self.enabled and self.on_phones
+
+    @property
+    def hard_is_lapse(self) -> bool:
+        return self.hard_means == FORGOT
 
     @property
     def has_budget(self) -> bool:
@@ -235,6 +243,7 @@ class Settings:
             per_card_cost=self.per_card_cost,
             new_per_day=self.new_per_day,
             keeps_up=self.keeps_up,
+            hard_means=None if self.hard_is_lapse else self.hard_means,
             fallbacks=self.fallbacks,
         )
         return self.policy_inputs() != usual

@@ -89,3 +89,17 @@ def what_release_2_left_is_put_right(anki):
     assert not anki.col.db.list("select id from cards where did not in (select id from decks)")
     assert anki.col.db.scalar("select min(usn) from cards") == -1
     assert not Path(anki.col.path).with_suffix(".ssp-mmc").joinpath("unsent.npz").exists()
+
+
+def before_a_broken_numpy_is_passed_over():
+    """Another add-on has left one whose compiled part is for another Python."""
+    package = Path(sys.argv[1], "another-add-on", "numpy")
+    package.mkdir(parents=True)
+    (package / "version.py").write_text("version = '1.26.4'")
+    (package / "__init__.py").write_text("from . import version\nfrom . import _multiarray_umath")
+    sys.path.insert(0, str(package.parent))
+
+
+def a_broken_numpy_is_passed_over(anki):
+    anki.switch_on()
+    still_on(anki)

@@ -18,6 +18,7 @@ TABS = (
     "Budget",
     "CatchUp",
     "Exam",
+    "Costly",
     "History",
 )
 

@@ -123,15 +123,13 @@ def our_failure(anki):
 
 
 def before_private_name_gone():
-    """A later Anki that has renamed the method."""
-    renamed = textwrap.dedent(inspect.getsource(Reviewer._showEaseButtons)).replace(
-        "._answerButtons(", "._renamed("
-    )
-    scope = {"json": json}
-    exec(renamed, scope)
-    Reviewer._showEaseButtons = scope["_showEaseButtons"]
-    Reviewer._renamed = Reviewer._answerButtons
-    del Reviewer._answerButtons
+    """A later Anki that has renamed the attribute."""
+    for name, method in list(vars(Reviewer).items()):
+        if inspect.isfunction(method) and "self._v3" in (source := inspect.getsource(method)):
+            scope = vars(inspect.getmodule(Reviewer))
+            renamed = textwrap.dedent(source).replace("self._v3", "self._renamed")
+            exec(f"from __future__ import annotations\n{renamed}", scope, made := {})
+            setattr(Reviewer, name, made[name])
 
 
 def private_name_gone(anki):
@@ -139,7 +137,52 @@ def private_name_gone(anki):
     anki.review()
     for _ in range(2):
         answer_good_with_ankis_intervals(anki)
-    anki.told_once("no longer has “_answerButtons”")
+    anki.told_once("no longer has “_v3”")
+
+
+def an_answer_without_the_reviewer_gets_our_interval(anki):
+    anki.switch_on().close()
+    differences = 0
+    for card in map(anki.col.get_card, anki.col.find_cards("is:due prop:ivl>30")[:5]):
+        own = ankis_own(anki, card)
+        wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+        label = anki.col.sched.nextIvlStr(card, 3)
+        card.start_timer()
+        anki.col.sched.answerCard(card, 3)
+        assert card.ivl == logged_interval(anki, card) == wanted
+        differences += wanted != own.good.normal.review.scheduled_days
+        own.good.normal.review.scheduled_days = wanted
+        assert anki.col.sched.describe_next_states(own)[2] == label
+    assert differences
+
+
+def a_button_add_on_that_loads_later(anki):
+    """Such an add-on replaces the method that draws the buttons, and gets its labels somehow."""
+    start_reviewing(anki)
+    sched, backend, reviewer = anki.col.sched, anki.col._backend, anki.mw.reviewer
+    for get_labels, is_ours in (
+        (lambda: sched.describe_next_states(reviewer._v3.states), True),
+        (lambda: backend.describe_next_states(reviewer._v3.states), True),
+        (lambda: [sched.nextIvlStr(reviewer.card, ease) for ease in range(1, 5)], True),
+        (lambda: backend.describe_next_states(ankis_own(anki, reviewer.card)), False),
+        (lambda: backend.describe_next_states(ankis_own(anki, reviewer.card)), False),
+    ):
+        Reviewer._answerButtons = lambda _self, get_labels=get_labels: "".join(
+            f"<button data-ease={ease} onclick='pycmd(\"ease{ease}\")'>"
+            f"<span class=nobold>{label}</span></button> "
+            for ease, label in enumerate(get_labels(), start=1)
+        )
+        card = anki.question()
+        states = ankis_own(anki, card)
+        own = states.good.normal.review.scheduled_days
+        ours = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+        reviewer._showAnswer()
+        shown = labels(anki)
+        press(anki, 3)
+        assert logged_interval(anki, card) == (ours if is_ours else own)
+        states.good.normal.review.scheduled_days = logged_interval(anki, card)
+        assert backend.describe_next_states(states)[2] == shown[2]
+    anki.told_once("Another add-on")
 
 
 def graded_now(anki):

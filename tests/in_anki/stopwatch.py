@@ -151,7 +151,7 @@ def everything(anki):
 
 
 def per_review(anki):
-    """Our work for a card: the buttons, the answer hook and the count afterwards."""
+    """Our work for a card: its intervals, and the check of the buttons' labels."""
     hooks = anki.module("gui.reviewer")
     reviewer = anki.mw.reviewer
     times = []
@@ -161,10 +161,9 @@ def per_review(anki):
     while anki.mw.state == "review" and len(times) < 100:
         start = time.perf_counter()
         hooks.on_question(reviewer.card)
-        hooks._set_intervals(reviewer)
-        hooks.on_answer_shown(reviewer.card)
-        hooks._before_answer((True, 3), reviewer, reviewer.card)
-        hooks.on_answered(reviewer, reviewer.card, 3)
+        hooks.before_card_shows("", reviewer.card, "reviewAnswer")
+        hooks.show_state_line(reviewer.card)
+        hooks.check_labels(reviewer.card)
         times.append(time.perf_counter() - start)
 
         reviewer._showAnswer()

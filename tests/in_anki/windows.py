@@ -80,6 +80,7 @@ def every_tab_has_a_page(anki, has_cards):
         "BudgetTab": "No daily budget",
         "CatchUpTab": "Today's session" if has_cards else "finds no cards",
         "ExamTab": "Recall on the day" if has_cards else "finds no cards",
+        "CostlyTab": "" if has_cards else "No card takes far more time",
         "HistoryTab": "Roll back",
     }.items():
         anki.tab(window, name)
@@ -121,17 +122,60 @@ def saving_stores_the_settings_and_installs_the_script(anki):
     assert "SSP-MMC" in anki.script()
 
 
-def an_export_quotes_cards_only_when_asked(anki):
+def costly_cards_are_shown_browsed_and_exported(anki, card):
+    def browsed():
+        browser = anki.shown("Browser")
+        anki.js(browser.editor.web, "1")
+        anki.settle()
+        found = list(anki.col.find_cards(browser.current_search()))
+        browser.close()
+        anki.until(lambda: not aqt.dialogs._dialogs["Browser"][1])
+        return found
+
+    anki.loaded()
+    (line,) = [line for line in anki.session.deck_screen.lines if "next year" in line.title]
+    line.buttons[0].action()
+    assert browsed() == [card]
+    line.buttons[1].action()
+    anki.loaded()
+    assert "next year" not in anki.js(anki.mw.web, "document.body.innerText")
+
     target = Path(anki.mw.pm.base, "report.html")
-    tab = anki.tab(anki.open_window(), "MemoryTab")
+    tab = anki.tab(anki.open_window(), "CostlyTab")
     anki.module("gui.tabs.reports").getSaveFile = lambda *_options: str(target)  # a system dialog
     for is_asked in (False, True):
         tab.export_button.click()
         anki.settle()
-        page = target.read_text("utf-8")
-        assert "Your costliest cards" in page
-        assert ("<td>card 1" in page) == is_asked
+        assert ("<td>A hard proof" in target.read_text("utf-8")) == is_asked
         tab.with_card_text.setChecked(True)
+    tab.browse_button.click()
+    assert browsed() == [card]
+
+
+def first_run_asks_what_hard_means(anki):
+    first = anki.shown("FirstRun")
+    anki.settle()
+    (choice,) = first.choices
+    assert "Hard may mean that you forgot" in choice.findings.text()
+    choice.hard_means.setCurrentIndex(choice.hard_means.findData("forgot"))
+    anki.settle()
+    assert "Hard counts as forgotten" in choice.findings.text()
+    first.also_reschedule.setChecked(False)
+    first.go.click()
+    anki.settle()
+    assert (anki.settings().enabled, anki.settings().hard_means) == (True, "forgot")
+
+
+def the_deck_screen_asks_what_hard_means(anki):
+    def policy():
+        anki.loaded()
+        return next(iter(anki.session.policies.buttons.policies.values()))
+
+    assert policy().scheduler.is_ankis
+    (line,) = [line for line in anki.session.deck_screen.lines if "when you forget" in line.title]
+    line.buttons[0].action()
+    assert not policy().scheduler.is_ankis
+    assert "when you forget" not in anki.js(anki.mw.web, "document.body.innerText")
 
 
 def ways_in(anki, deck, markup):

@@ -13,7 +13,8 @@ _DAY_SECONDS = 86_400
 def step_days(states: SchedulingStates) -> dict[int, int]:
     """Returns the wait in days, by grade, for each button that leads to a step or a preview."""
     steps = {}
-    for grade, state in _by_grade(states).items():
+    for grade, answer in _by_grade(states).items():
+        state = _normal(answer)
         if not state.HasField("review"):
             step = state.relearning.learning if state.HasField("relearning") else state.learning
             steps[grade] = ceil(step.scheduled_secs / _DAY_SECONDS)
@@ -21,18 +22,25 @@ def step_days(states: SchedulingStates) -> dict[int, int]:
 
 
 def set_days(states: SchedulingStates, days: dict[int, int] | None) -> None:
-    """Sets the interval of each button that leads to a review.
+    """Calls `set_answer_days` for each of the four buttons."""
+    for grade, answer in _by_grade(states).items():
+        set_answer_days(answer, states.current, grade, days)
 
-    Grades that are not in `days` keep Anki's interval, but it is still marked as ours in the card's
-    custom data. If `days` is None, nothing changes at all.
+
+def set_answer_days(
+    answer: SchedulingState, current: SchedulingState, grade: int, days: dict[int, int] | None
+) -> int | None:
+    """Sets the interval of an answer that leads to a review, and returns that interval.
+
+    A grade that is not in `days` keeps Anki's interval, but it is still marked as ours in the
+    card's custom data. If `days` is None, nothing changes at all.
     """
-    if days is None:
-        return
-    answers = (states.again, states.hard, states.good, states.easy)
-    for answer, (grade, state) in zip(answers, _by_grade(states).items(), strict=True):
-        if state.HasField("review"):
-            state.review.scheduled_days = days.get(grade, state.review.scheduled_days)
-            _mark_as_ours(answer, states.current.custom_data, state.review.scheduled_days)
+    state = _normal(answer)
+    if days is None or not state.HasField("review"):
+        return None
+    state.review.scheduled_days = days.get(grade, state.review.scheduled_days)
+    _mark_as_ours(answer, current.custom_data, state.review.scheduled_days)
+    return state.review.scheduled_days
 
 
 def _mark_as_ours(answer: SchedulingState, present_data: str, days: int) -> None:
@@ -43,12 +51,10 @@ def _mark_as_ours(answer: SchedulingState, present_data: str, days: int) -> None
         answer.custom_data = marked
 
 
-def _by_grade(states: SchedulingStates) -> dict[int, SchedulingState.Normal]:
-    return {
-        grade: state.filtered.rescheduling.original_state
-        if state.HasField("filtered")
-        else state.normal
-        for grade, state in enumerate(
-            (states.again, states.hard, states.good, states.easy), start=1
-        )
-    }
+def _by_grade(states: SchedulingStates) -> dict[int, SchedulingState]:
+    return dict(enumerate((states.again, states.hard, states.good, states.easy), start=1))
+
+
+def _normal(answer: SchedulingState) -> SchedulingState.Normal:
+    is_filtered = answer.HasField("filtered")
+    return answer.filtered.rescheduling.original_state if is_filtered else answer.normal

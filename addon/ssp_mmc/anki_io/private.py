@@ -1,11 +1,10 @@
 """Wraps every private name of Anki's that we rely on. Any of them may be gone in a later Anki."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from anki.cards_pb2 import Card, CardId
 from anki.collection import Collection
-from anki.hooks import wrap
 from anki.scheduler_pb2 import SchedulingStates
 
 from ..errors import UserError
@@ -28,15 +27,11 @@ def scheduling_states(reviewer: object) -> SchedulingStates | None:
     return info and _private_attribute(info, "states")
 
 
-def before_answer_buttons[Owner](
-    reviewer_class: type[Owner], action: Callable[[Owner], None]
-) -> None:
-    """Makes the reviewer call `action` just before it draws the answer buttons.
-
-    No public hook runs after a custom scheduling script and before the labels are made.
-    """
-    name = "_answerButtons"
-    setattr(reviewer_class, name, wrap(_private_attribute(reviewer_class, name), action, "before"))
+def ankis_states(col: Collection, card_id: int) -> SchedulingStates:
+    """Returns the states that Anki's own scheduler gives the card, with its custom data."""
+    states = _private_attribute(col, "_backend", "get_scheduling_states")(card_id)
+    states.current.custom_data = get_cards(col, [card_id])[0].custom_data
+    return states
 
 
 def _private_attribute(owner: object, *names: str) -> Any:

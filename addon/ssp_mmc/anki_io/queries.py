@@ -16,7 +16,7 @@ from ..memory.model import State
 from ..memory.revlog import FILTERED, RESCHEDULED
 from .button_states import INTERVAL_KEY
 from .database import database
-from .tables import DUE, HOME_DECK, in_batches, read_card_columns, read_clock
+from .tables import DUE, HOME_DECK, in_batches, read_card_columns
 
 
 class DeckCounts(NamedTuple):
@@ -33,24 +33,6 @@ def count_by_deck(col: Collection, card_ids: Array | None = None) -> DeckCounts:
     columns = f"{HOME_DECK}, count(), sum(type != {CARD_TYPE_NEW}), sum(reps)"
     rows = database(col).all(f"select {columns} from cards {chosen} group by 1")
     return DeckCounts(*np.array(rows, np.int64).reshape(-1, 4).T)
-
-
-class TimeToday(NamedTuple):
-    """Each array has an entry for each card that was reviewed today."""
-
-    card: Array
-    deck: Array  # This is the card's home deck.
-    minutes: Array
-
-
-def review_minutes_today(col: Collection) -> TimeToday:
-    """Returns today's time on each card that is not in its first day of learning."""
-    morning_ms = 1000 * read_clock(col).morning
-    answers = f"revlog join cards on cards.id = cid where revlog.id >= {morning_ms} and ease > 0"
-    is_old = f"(select min(id) from revlog as first where first.cid = cards.id) < {morning_ms}"
-    query = f"select cid, {HOME_DECK}, sum(time) from {answers} group by cid having {is_old}"
-    card, deck, taken_ms = np.array(database(col).all(query), np.int64).reshape(-1, 3).T
-    return TimeToday(card, deck, taken_ms / 60_000)
 
 
 def read_stored_states(col: Collection, card_ids: Array) -> State:

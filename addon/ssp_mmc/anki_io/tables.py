@@ -41,6 +41,13 @@ _FEW_CARDS = 20_000
 DUE = "iif(odid, odue, due)"
 HOME_DECK = "iif(odid, odid, did)"
 
+_LONGEST_MS = 2**24 - 1  # This is over twice the highest cap that Anki allows on an answer's time.
+_PREVIOUS_ANSWER = "select max(id) from revlog as earlier where earlier.id < revlog.id"
+# A cap is a whole number of seconds, so only such times need the gap since the previous answer.
+_GAP_MS = (
+    f"iif(time % 1000 or time < 3000, 0, min(ifnull(id - ({_PREVIOUS_ANSWER}), 0), {_LONGEST_MS}))"
+)
+
 
 def read_clock(col: Collection) -> Clock:
     return Clock(today=col.sched.today, cutoff=col.sched.day_cutoff)
@@ -114,21 +121,23 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
     filters = (
         _whole_table(col, "revlog", MOST_REVIEWS) if is_scan else in_batches("cid in {}", card_ids)
     )
-    # The three smallest columns are packed into one, because every column costs a conversion to
-    # text and back.
-    columns = ["cid", "id", "ivl", "time", "(ease & 7) + 8 * (type & 7) + 64 * factor"]
+    # The small columns are packed together, because every column costs a conversion to text and
+    # back.
+    times = f"max(min(time, {_LONGEST_MS}), 0) + {_LONGEST_MS + 1} * ({_GAP_MS})"
+    columns = ["cid", "id", "ivl", times, "(ease & 7) + 8 * (type & 7) + 64 * factor"]
     chunks = []
-    for card_id, time_ms, interval, taken, packed in _queries(col, "revlog", columns, filters):
+    for card_id, time_ms, interval, both_ms, packed in _queries(col, "revlog", columns, filters):
         distinct, which = np.unique(card_id, return_inverse=True)
         card = np.minimum(card_ids.searchsorted(distinct), len(card_ids) - 1)[which]
         grade = (packed & 7).astype(np.int8)
         kind = (packed >> 3 & 7).astype(np.int8)
-        small = (part.astype(np.int32) for part in (interval, packed >> 6, taken))
+        gap, taken = np.divmod(both_ms, _LONGEST_MS + 1)
+        small = (part.astype(np.int32) for part in (interval, packed >> 6, taken, gap))
         known = card_ids[card] == card_id  # Deleted cards leave their rows behind.
         chunks.append(
             [part[known] for part in (card.astype(np.int32), time_ms, grade, kind, *small)]
         )
-    parts = _joined(chunks, 7)
+    parts = _joined(chunks, 8)
     chunks.clear()  # This keeps a large log from being in memory three times.
     order = _order_by_card_and_time(parts[0], parts[1])
     return Revlog(len(card_ids), *(parts.pop(0)[order] for _column in range(len(parts))))

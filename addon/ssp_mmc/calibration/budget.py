@@ -10,8 +10,7 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..simulation.cards import SimulatedCards
-from ..simulation.totals import MONTHS
-from ..simulation.world import DailyLimits
+from ..simulation.world import MONTHS, DailyLimits
 from .calibrated_policy import scheduler_at
 from .model_comparison import ModelRuns, SimulatedTotals
 from .price_search import FoundPrice, find_price

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..json_object import Json, with_tuples
 from ..memory.answer_times import AnswerTimes
+from ..memory.grade_check import GradeDoubt
 from ..memory.learner import Learner
 from ..memory.models import model_from_json
 from ..progress import part_of_work, report_progress
@@ -59,8 +60,9 @@ class Policies(NamedTuple):
             "with_fewer_steps": fewer and fewer.to_json(),
             "critics": [model.to_json() for model in problem.other_models],
             "days": problem.days,
+            "grade_doubt": problem.grade_doubt,
             "daily_limits": asdict(problem.daily_limits),
-            "times": asdict(self.with_present_steps.times),
+            "times": self.with_present_steps.times.to_json(),
             "vote": self.vote.to_json(),
             "results": [[asdict(p.chosen), asdict(p.forecast)] for p in self if p],
         }
@@ -75,22 +77,22 @@ class Policies(NamedTuple):
             other_models=tuple(map(model_from_json, stored["critics"])),
             measured_with_fewer_steps=fewer and Learner.from_json(fewer),
             days=stored["days"],
+            grade_doubt=stored["grade_doubt"] and GradeDoubt(stored["grade_doubt"]),
             daily_limits=DailyLimits(**with_tuples(stored["daily_limits"])),
         )
-        times = stored["times"]
         policies = [
             CalibratedPolicy(
                 problem=own,
                 choice=choice,
                 chosen=FoundPrice(**chosen),
                 forecast=Forecast.from_json(forecast),
-                times=AnswerTimes(times["longest_seconds"], tuple(times["usual_log_seconds"])),
+                times=AnswerTimes.from_json(stored["times"]),
             )
             for (own, choice), (chosen, forecast) in zip(
                 _variants(problem, Vote.from_json(stored["vote"])), stored["results"], strict=True
             )
         ]
-        return Policies(policies[0], policies[1] if fewer else None)
+        return Policies(policies[0], policies[1] if len(policies) > 1 else None)
 
 
 def calibrate(
@@ -107,6 +109,8 @@ def calibrate(
     the same inputs to skip the voting, which is most of the work.
     """
     needs_check = not vote and problem.goal.is_priced and cards.studied >= FEW_CARDS
+    # Anki leaves forgotten cards unlearned if the user presses Hard, so its time is no yardstick.
+    needs_check &= not problem.settings.hard_is_lapse
     with part_of_work(0, 0.6):
         vote = vote or hold_vote(problem, voting_cards or cards)
     life = DailyLife(problem, cards)
@@ -161,6 +165,8 @@ def _price_and_forecast(
         after=now,
     )
     chosen = choice.matched
+    if problem.waits_for_meaning_of_hard:
+        return chosen, forecast
     if problem.goal.is_priced:
         if settings.has_budget:
             return _within_budget(problem, choice, cards, forecast)

@@ -41,12 +41,15 @@ class CalibratedPolicy:
     @property
     def verdict(self) -> Verdict:
         settings = self.problem.settings
+        if self.problem.waits_for_meaning_of_hard:
+            return Verdict.WAITS
         if self.scheduler.is_ankis and not self.problem.has_fewer_steps:
             return Verdict.KEEPS
         if not (self.chosen.reached or self.scheduler.is_ankis):
             return Verdict.UNMATCHED
         has_own_aim = settings.balance or settings.has_budget or settings.priorities
-        if has_own_aim or settings.retire_mastered or not self.problem.goal.is_priced:
+        has_own_aim = has_own_aim or settings.retire_mastered or settings.hard_is_lapse
+        if has_own_aim or not self.problem.goal.is_priced:
             return Verdict.TRADES
         return self.forecast.gain
 
@@ -107,7 +110,8 @@ def scheduler_in_use(problem: Problem, choice: Choice, price: float) -> Schedule
 
     Ours is used despite the vote if the user's settings ask for something that Anki cannot do.
     """
-    if choice.keeps_ankis_intervals and not problem.settings.shapes_intervals:
+    keeps = choice.keeps_ankis_intervals and not problem.settings.shapes_intervals
+    if keeps or problem.waits_for_meaning_of_hard:
         return problem.present_scheduler()
     return scheduler_at(problem, choice, price)
 

@@ -35,7 +35,8 @@ class DailyLife(ModelRuns):
     @cached_property
     def now(self) -> SimulatedTotals:
         """Returns the totals under Anki's scheduler and the user's own steps, as a single copy."""
-        return self.mean(self._problem.present_learner, self._problem.present_scheduler())
+        problem = self._problem
+        return self.mean(problem.present_learner, problem.present_scheduler_as_used())
 
     def without_priorities(self) -> "DailyLife":
         """Returns the same life with all cards of the usual priority, which Anki ignores anyway."""

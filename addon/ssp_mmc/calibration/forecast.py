@@ -11,7 +11,8 @@ import numpy as np
 from ..json_object import Json
 from ..memory.arrays import Array
 from ..settings import FirstForecast
-from ..simulation.totals import FIRST_MONTHS, FIRST_YEAR, MONTHS
+from ..simulation.totals import FIRST_MONTHS, FIRST_YEAR
+from ..simulation.world import MONTHS
 from .model_comparison import SimulatedTotals
 
 # A change in study time or in forgetting counts only if it exceeds this share.
@@ -24,6 +25,7 @@ class Verdict(Enum):
     KNOWS_MORE = auto()  # Time is the user's limit, so they forget less in the same time.
     SHORTER_BACKLOG = auto()  # Time is the user's limit, and fewer cards are left overdue.
     KEEPS = auto()  # Anki's intervals stay, as the models do not agree that others save time.
+    WAITS = auto()  # Anki's intervals stay until the user says what they mean by Hard.
     NO_BETTER = auto()  # Study time hardly changes in the first year.
     INVESTS = auto()  # The policy takes more time in the first year, and saves time later.
     UNMATCHED = auto()  # The retention floor or ceiling keeps the price from reaching its aim.

@@ -15,8 +15,8 @@ from ..memory.arrays import Array
 from ..memory.learner import Learner
 from ..schedulers.scheduler import Scheduler
 from ..simulation.outcome import simulate
-from ..simulation.totals import FIRST_YEAR, WHOLE_RUN, YEAR, simulate_copies
-from ..simulation.world import World
+from ..simulation.totals import FIRST_YEAR, WHOLE_RUN, simulate_copies
+from ..simulation.world import YEAR, World
 from .problem import Problem
 
 SAMPLE = 2500  # Each copy simulates at most this many cards.

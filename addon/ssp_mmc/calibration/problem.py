@@ -7,9 +7,10 @@ from math import inf
 
 from ..memory.answer_times import TimeSpread
 from ..memory.arrays import Numbers
+from ..memory.grade_check import GradeDoubt
 from ..memory.learner import Learner
-from ..memory.model import MemoryModel
-from ..memory.models.fsrs6 import Fsrs6
+from ..memory.model import HARD, MemoryModel
+from ..memory.models.fsrs6 import Fsrs6, Fsrs6MissingLapses
 from ..policy.goal import Goal
 from ..policy.goals import goal_class
 from ..policy.goals.target import ReachTarget
@@ -20,10 +21,9 @@ from ..schedulers.anki_sm2 import AnkiSm2, Sm2Options
 from ..schedulers.limits import IntervalLimits
 from ..schedulers.scheduler import AnkiScheduler, Scheduler
 from ..schedulers.ssp_mmc import SspMmc
-from ..settings import Settings
+from ..settings import REMEMBERED, Settings
 from ..simulation.cards import SimulatedCards
-from ..simulation.totals import YEAR
-from ..simulation.world import FIVE_YEARS, DailyLimits, World
+from ..simulation.world import FIVE_YEARS, YEAR, DailyLimits, World
 
 THREE_YEARS = 1095
 
@@ -49,6 +49,13 @@ class Baseline:
         longest = self.options.max_interval
         return AnkiFsrs(fsrs, self.retention, max_interval=longest, stretch=stretch)
 
+    def as_used(self, fsrs: MemoryModel, *, hard_is_lapse: bool) -> AnkiScheduler:
+        if not hard_is_lapse:
+            return self.scheduler(fsrs)
+        if self.is_fsrs and isinstance(fsrs, Fsrs6):
+            return self.scheduler(Fsrs6MissingLapses(fsrs.w, fsrs.hard_step_can_lower))
+        return AnkiSm2(self.options, lapse_grade=HARD)
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -64,6 +71,7 @@ class Problem:
     measured_with_fewer_steps: Learner | None = None
     has_fewer_steps: bool = False
     has_limits: bool = True
+    grade_doubt: GradeDoubt | None = None
     # These are the days and minutes on which the user studies, and Anki's limit on their reviews.
     daily_limits: DailyLimits = DailyLimits()
     days: int = FIVE_YEARS  # Knowledge is matched to the baseline's over this many days.
@@ -90,6 +98,11 @@ class Problem:
 
     def with_fewer_steps(self) -> "Problem | None":
         return replace(self, has_fewer_steps=True) if self.measured_with_fewer_steps else None
+
+    @property
+    def waits_for_meaning_of_hard(self) -> bool:
+        """Returns whether Anki's intervals must stay, because the grades cannot be trusted."""
+        return bool(self.grade_doubt) and self.settings.hard_means != REMEMBERED
 
     @property
     def voters(self) -> tuple[MemoryModel, ...]:
@@ -139,6 +152,10 @@ class Problem:
 
     def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> Scheduler:
         return self.baseline.scheduler(self.fsrs, stretch)
+
+    def present_scheduler_as_used(self) -> Scheduler:
+        """Returns Anki's scheduler, which takes lapses for passes if the user presses Hard."""
+        return self.baseline.as_used(self.fsrs, hard_is_lapse=self.settings.hard_is_lapse)
 
     def scheduler(self, matrix: PolicyMatrix, price: Numbers) -> SspMmc:
         """Returns our scheduler as the vote sees it. `scheduler_at` adds the user's choices."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..json_object import Json
 from ..memory.arrays import Array, clamp
+from ..policy.goals.knowledge import SameKnowledge
 from ..policy.matrix import PolicyMatrix
 from ..policy.solver import solve
 from ..progress import report_progress
@@ -67,6 +68,9 @@ class Vote(NamedTuple):
 
 def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
     """Returns the best policy for the present learning steps, and for fewer steps if possible."""
+    if problem.waits_for_meaning_of_hard:
+        return Vote(_without_vote(problem), None)
+
     fewer = problem.with_fewer_steps()
     if not problem.goal.is_priced:
         return Vote(_as_solved(problem), _as_solved(fewer) if fewer else None)
@@ -154,3 +158,10 @@ def _as_solved(problem: Problem) -> Choice:
     """Returns the solver's own policy, for a goal that has no price and so needs no vote."""
     matrix = solve(problem.learner, problem.goal, problem.bounds)
     return Choice(matrix=matrix, matched=FoundPrice(1.0, reached=True), keeps_ankis_intervals=False)
+
+
+def _without_vote(problem: Problem) -> Choice:
+    """Keeps Anki's intervals. The matrix serves only to put prices on cards."""
+    matrix = solve(problem.learner, SameKnowledge(), problem.bounds)
+    price = FoundPrice(float(np.median(matrix.prices)), reached=True)
+    return Choice(matrix=matrix, matched=price, keeps_ankis_intervals=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..calibration.calibrated_policy import CalibratedPolicy
+from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Numbers
 from ..memory.model import MemoryModel, State
 from ..schedulers.card_facts import CardFacts
@@ -69,16 +70,19 @@ class CardIntervals:
     def urgency(self, rows: Array) -> Array:
         """Returns the order in which to catch up on these studied cards. The highest goes first."""
         urgency = self.policy.urgency
-        # Unlike an interval, this is needed only after the last answer has been timed.
-        evidence = self.policy.times.evidence(self.group.histories)
         states = {model: self.group.state(model) for model in urgency.models}
-        cards = replace(self.facts, states=states).with_evidence(evidence).at(rows)
+        cards = replace(self.facts, states=states).with_evidence(self._evidence).at(rows)
         return urgency.of(cards, elapsed=self.elapsed[rows], interval=self.interval[rows])
 
     @cached_property
     def time_factor(self) -> Array:
         """Returns how long each card takes to answer, as a multiple of the usual time."""
-        return self.policy.learner.spread.expected_time_factor(self.facts.evidence)
+        return self.policy.learner.spread.expected_time_factor(self._evidence)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        """Unlike the evidence in `facts`, this includes the time of the last answer."""
+        return self.policy.times.evidence(self.group.histories)
 
     @cached_property
     def price(self) -> Array:
@@ -111,8 +115,27 @@ class CardIntervals:
     @property
     def recent_seconds_a_day(self) -> float:
         histories = self.group.histories
-        recent = histories.taken_ms[histories.age < _RECENT_DAYS]
-        return float(self.policy.times.seconds(recent).sum() / _RECENT_DAYS)
+        recent = self.policy.times.seconds(histories)[histories.age < _RECENT_DAYS]
+        return float(recent.sum() / _RECENT_DAYS)
+
+    @cached_property
+    def minutes_today(self) -> Array:
+        """Returns the time that each card has really taken today."""
+        histories = self.group.histories
+        times = self.policy.times
+        is_today = (histories.age == 0) & (histories.taken_ms > 0)
+        seconds = np.bincount(
+            histories.card, times.seconds(histories) * is_today, len(self.priority)
+        )
+        return seconds / 60
+
+    @property
+    def review_minutes_today(self) -> Array:
+        """Returns `minutes_today`, but 0 for the cards that were first seen today."""
+        histories = self.group.histories
+        is_new_today = np.zeros(len(self.priority), bool)
+        is_new_today[histories.card[histories.is_first_sight & (histories.age == 0)]] = True
+        return self.minutes_today * ~is_new_today
 
     @cached_property
     def seconds_to_mastery(self) -> Array:
@@ -158,10 +181,10 @@ class CardIntervals:
 
     @property
     def _is_known(self) -> Array:
-        return self.group.histories.length > 0
+        return self.group.has_state
 
     def _of_known(self, values: Numbers) -> Array:
-        """Expands values for the cards with a history to all cards, with NaN for the rest."""
+        """Expands values for the cards with a memory state to all cards, with NaN for the rest."""
         full = np.full(len(self._is_known), np.nan)
         full[self._is_known] = values
         return full

@@ -8,13 +8,15 @@ import numpy as np
 from ..calibration.calibrate import FEW_CARDS, Policies, calibrate
 from ..calibration.problem import THREE_YEARS, Problem
 from ..calibration.vote import Vote
-from ..memory.answer_times import AnswerTimes, measure_answer_times
+from ..memory.answer_times import AnswerTimes
 from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
+from ..memory.grade_check import GradeDoubt, check_grades
 from ..memory.habits import Habits, measure_habits
 from ..memory.learner import Learner
-from ..memory.model import MemoryModel
+from ..memory.model import AGAIN, MemoryModel
 from ..memory.step_options import StepOptions
+from ..memory.step_rules import FsrsRules
 from ..schedulers.anki_sm2 import AnkiSm2
 from ..schedulers.card_facts import LastAnswer
 from ..simulation.cards import REFERENCE_CARDS, SimulatedCards
@@ -24,6 +26,7 @@ from .routine import AnkisLimits, Routine, find_routine
 from .snapshot import PresetCards
 
 _LONG_RUN_DAYS = 180
+_RECENT_LAPSES = 1000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +34,8 @@ class Measurement:
     models: FittedModels
     habits: Habits
     times: AnswerTimes
+    grade_doubt: GradeDoubt | None
+    fsrs_steps: FsrsRules | None  # This is None unless FSRS stands in for an empty list of steps.
     # These are the cards in study, plus five years of new cards at the recent pace.
     cards: SimulatedCards
     card_ids: Array  # These are the ids of the cards in study.
@@ -46,11 +51,11 @@ class Measurement:
 
     def problem(self, preset: Preset) -> Problem:
         def learner(steps: StepOptions) -> Learner:
-            if preset.baseline.is_fsrs:
-                # With no steps set, Anki's FSRS still repeats a failed card on the same day, so we
-                # model that as one step.
-                steps = StepOptions(*(own or (10.0,) for own in steps))
-            return self.habits.learner(self.models.planner, steps)
+            if preset.settings.hard_is_lapse:
+                # Anki sees no lapse in Hard, so it gives no relearning steps.
+                return self.habits.learner(self.models.planner, steps._replace(relearning=()))
+            by_fsrs = self.fsrs_steps if preset.baseline.is_fsrs else None
+            return self.habits.learner(self.models.planner, steps, by_fsrs)
 
         steps = preset.own_steps
         return Problem(
@@ -61,6 +66,7 @@ class Measurement:
             measured_with_fewer_steps=learner(steps.fewer()) if steps.fewer() != steps else None,
             daily_limits=DailyLimits() if preset.settings.keeps_up else self._daily_limits,
             days=THREE_YEARS,
+            grade_doubt=self.grade_doubt,
         )
 
     def calibrate(self, problem: Problem, *, vote: Vote | None = None) -> Policies:
@@ -91,8 +97,11 @@ def measure(
 ) -> Measurement:
     """Measures the preset's learner and cards. Every card is given the usual priority."""
     histories = group.histories
-    times = measure_answer_times(histories)
-    tracked = [models.planner, *models.other_models, group.preset.baseline.fsrs or models.planner]
+    times = group.times
+    baseline = group.preset.baseline
+    fsrs = baseline.fsrs or models.planner
+    as_used = baseline.as_used(fsrs, hard_is_lapse=group.preset.settings.hard_is_lapse)
+    tracked = [models.planner, *models.other_models, fsrs, *as_used.models]
     routine = find_routine([(histories, times, np.ones(len(group.rows), bool))], ankis_limits)
     cards = replace(
         simulated_cards(group, tracked, times),
@@ -104,6 +113,8 @@ def measure(
         models=models,
         habits=measure_habits(histories, times),
         times=times,
+        grade_doubt=check_grades(histories),
+        fsrs_steps=_fsrs_steps(group),
         cards=cards.at(group.is_studied).with_new(per_day=routine.new_per_day, days=FIVE_YEARS),
         card_ids=group.cards.id[group.is_studied],
         answers=len(histories.card),
@@ -133,3 +144,13 @@ def simulated_cards(
         elapsed=-group.last_day,
         lapses=group.cards.lapses,
     )
+
+
+def _fsrs_steps(group: PresetCards) -> FsrsRules | None:
+    baseline = group.preset.baseline
+    if not baseline.fsrs or all(group.preset.own_steps) or not baseline.fsrs.has_same_day_formula:
+        return None
+    histories = group.histories
+    lapses = np.flatnonzero(histories.is_review & (histories.grade == AGAIN))
+    recent = lapses[np.argsort(histories.age[lapses], kind="stable")[:_RECENT_LAPSES]]
+    return FsrsRules.of(baseline.fsrs, baseline.retention, group.trace(baseline.fsrs).at(recent))

@@ -112,7 +112,7 @@ def find_routine(
 
 def _sums_by_age(histories: Histories, times: AnswerTimes, cards: Array, *, days: int) -> Array:
     counts = cards[histories.card] & (histories.time_ms >= histories.ignore_before_ms)
-    minutes = times.seconds(histories.taken_ms) / 60
+    minutes = times.seconds(histories) / 60
     first = histories.start[histories.card]
     is_first_day = histories.is_first_sight[first] & (histories.age == histories.age[first])
     amounts = minutes, minutes * is_first_day, histories.is_review, histories.is_first_sight

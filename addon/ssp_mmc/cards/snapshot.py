@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..memory.answer_times import AnswerTimes, measure_answer_times
 from ..memory.arrays import Array, select
 from ..memory.history import Histories, find_histories
-from ..memory.model import AGAIN, GOOD, MemoryModel, State
+from ..memory.model import AGAIN, GOOD, HARD, MemoryModel, State
 from ..memory.replay import LastStates, replay, seed_states, state_after, trace
 from ..memory.revlog import RESCHEDULED, Revlog, value_at
 from ..schedulers.card_facts import CardFacts, LastAnswer
@@ -63,9 +64,44 @@ class PresetCards:
 
     @cached_property
     def histories(self) -> Histories:
-        return find_histories(
-            self.log, self.clock.cutoff, self.preset.ignore_before_ms, self.cards.reps
-        )
+        ignored_ms = self.preset.ignore_before_ms
+        found = find_histories(self.log, self.clock.cutoff, ignored_ms, self.cards.reps)
+        return replace(found, grade=self.as_meant(found.grade))
+
+    def as_meant(self, grade: Array) -> Array:
+        """Returns the grades with Again in place of Hard, if the user means Hard that way."""
+        is_lapse = (grade == HARD) & self.preset.settings.hard_is_lapse
+        return np.where(is_lapse, AGAIN, grade).astype(grade.dtype)
+
+    @cached_property
+    def as_anki_reads_them(self) -> "PresetCards":
+        """Returns these cards with Hard as a pass, whatever the user means by it."""
+        return self.meaning_by_hard(None)
+
+    def meaning_by_hard(self, meaning: str | None) -> "PresetCards":
+        settings = replace(self.preset.settings, hard_means=meaning)
+        if settings.hard_is_lapse == self.preset.settings.hard_is_lapse:
+            return self
+        return replace(self, preset=replace(self.preset, settings=settings), _states={})
+
+    @cached_property
+    def times(self) -> AnswerTimes:
+        """Measures the usual answer times. This needs a whole preset, or a large sample."""
+        return measure_answer_times(self.histories)
+
+    @cached_property
+    def seconds(self) -> Array:
+        """Returns how long each answer in `histories` took, going by `times`."""
+        return self.times.seconds(self.histories)
+
+    @cached_property
+    def is_guessed(self) -> Array:
+        """Marks the studied cards without a usable history, whose interval is all that we know."""
+        return (self.histories.length == 0) & ~self.cards.is_new
+
+    @property
+    def has_state(self) -> Array:
+        return (self.histories.length > 0) | self.is_guessed
 
     def seeds(self, model: MemoryModel) -> State:
         """Returns the estimated starting states for cards whose early history is missing."""
@@ -77,7 +113,7 @@ class PresetCards:
         )
 
     def state(self, model: MemoryModel) -> State:
-        """Returns each card's present memory state, or NaN if it has no usable history."""
+        """Returns each card's present memory state, or NaN for a new card."""
         return self._last_states(model).after
 
     def state_if_good(self, model: MemoryModel, rows: Array) -> State:
@@ -97,17 +133,32 @@ class PresetCards:
     def _last_states(self, model: MemoryModel) -> LastStates:
         if model not in self._states:
             seeds = self.seeds(model) if self.histories.truncated.any() else None
-            self._states[model] = replay(self.histories, model, seeds)
+            states = self._states[model] = replay(self.histories, model, seeds)
+            if (rows := np.flatnonzero(self.is_guessed)).size:
+                guessed = seed_states(
+                    model,
+                    interval=np.maximum(self.cards.interval[rows], 1),
+                    factor=self.cards.factor[rows],
+                    retention=self.preset.historical_retention,
+                )
+                states.after.put(rows, guessed)
         return self._states[model]
 
     @property
     def is_studied(self) -> Array:
-        return (self.histories.length > 0) & ~self.cards.is_suspended & ~self.cards.is_new
+        return ~self.cards.is_suspended & ~self.cards.is_new
 
     @cached_property
     def last_day(self) -> Array:
         """Returns the day of each card's last answer, counting from today, which is 0."""
-        return self.clock.day_of(self.histories.last(self.histories.time_ms))
+        day = self.clock.day_of(self.histories.last(self.histories.time_ms))
+        if not self.is_guessed.any():
+            return day
+        cards = self.cards
+        by_due = np.minimum(cards.due - cards.interval - self.clock.today, 0) * cards.is_review
+        row = self.log.last_row(self.log.is_answer)
+        by_ignored_row = self.clock.day_of(value_at(self.log.time_ms, row))
+        return np.where(self.is_guessed, np.where(row >= 0, by_ignored_row, by_due), day)
 
     @property
     def ease(self) -> Array:
@@ -119,7 +170,8 @@ class PresetCards:
         """Returns what the log says of each card, with the usual answer speed and priority."""
         histories = self.histories
         models = tuple(models)
-        grade = np.maximum(histories.last(histories.grade), AGAIN).astype(int)
+        grade = np.where(histories.length > 0, histories.last(histories.grade), GOOD).astype(int)
+        guessed_interval = self.cards.interval * self.is_guessed
         waited = histories.last(histories.elapsed)
         answer = LastAnswer(
             grade=grade,
@@ -133,7 +185,7 @@ class PresetCards:
         return replace(
             CardFacts.of_new(len(grade), {model: self.state(model) for model in models}),
             answer=answer,
-            longest_recalled=histories.longest_recalled,
+            longest_recalled=np.maximum(histories.longest_recalled, guessed_interval),
             # SM-2 has planned no interval while we schedule a card, so we use the real wait.
             sm2_interval=waited,
             sm2_ease=self.ease * (waited > 0),
@@ -144,7 +196,7 @@ class PresetCards:
 
         If we gave that interval instead, the result is what Anki would have given.
         """
-        return scheduler.intervals(self.facts(scheduler.models))
+        return scheduler.intervals(self.as_anki_reads_them.facts(scheduler.models))
 
     @property
     def logged_interval(self) -> Array:
@@ -171,7 +223,8 @@ class PresetCards:
         log = self.log
         last = self._last_dated_row
         is_ours = self.preset.was_on(value_at(log.time_ms, last)) & value_at(log.is_answer, last)
-        return np.where(is_ours, np.nan, np.maximum(self.logged_interval, 1))
+        logged = np.where(is_ours, np.nan, self.logged_interval)
+        return np.maximum(np.where(self.is_guessed, self.cards.interval, logged), 1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -200,7 +253,7 @@ class CardSnapshot:
     def group_of(self, preset: Preset) -> PresetCards:
         for group in self.groups:
             if group.preset.key == preset.key:
-                return group
+                return group.meaning_by_hard(preset.settings.hard_means)
         return self._group(preset, np.zeros(len(self.chosen), bool))
 
     @cached_property

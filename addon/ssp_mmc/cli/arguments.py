@@ -144,6 +144,11 @@ def _settings(parser: argparse.ArgumentParser) -> None:
         help="assume that every due card is studied, whatever the log and Anki's limits say",
     )
     group.add_argument(
+        "--hard-means",
+        choices=("forgot", "remembered"),
+        help="say whether you press Hard or Again when you forget",
+    )
+    group.add_argument(
         "--retire-mastered",
         action=argparse.BooleanOptionalAction,
         help="give mastered cards the maximum interval",

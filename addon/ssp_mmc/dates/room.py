@@ -6,7 +6,6 @@ import numpy as np
 
 from ..cards.decks import DeckTree
 from ..cards.snapshot import CardSnapshot
-from ..memory.answer_times import AnswerTimes
 from ..memory.arrays import Array, clamp, rank_in_run, run_starts
 from ..memory.revlog import DAY_SECONDS, REVIEW
 from ..sessions.backlog_forecast import SMALL_BACKLOG
@@ -44,7 +43,14 @@ def usual_day(snapshot: CardSnapshot) -> UsualDay:
     is_recent = age < RECENT_DAYS
     rows = rows[is_recent]
     deck = deck[is_recent]
-    seconds = np.bincount(deck, AnswerTimes().seconds(log.taken_ms[rows]), len(tree))
+
+    seconds = np.zeros(len(tree))
+    for group in snapshot.groups:
+        own_deck = snapshot.deck_places[group.rows][group.histories.card]
+        ago_ms = latest[tree.lineage[own_deck, 0]] - group.histories.time_ms
+        is_counted = ago_ms < RECENT_DAYS * DAY_SECONDS * 1000
+        seconds += np.bincount(own_deck, group.seconds * is_counted, len(tree))
+
     day = snapshot.clock.day_of(time_ms[is_recent]) % (RECENT_DAYS + 1)
     cell = deck * (RECENT_DAYS + 1) + day
     by_day = np.bincount(cell, log.kind[rows] == REVIEW, len(tree) * (RECENT_DAYS + 1))

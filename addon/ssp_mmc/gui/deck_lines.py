@@ -15,17 +15,21 @@ from ..operations.catch_up import catch_up_session
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.configure import check_settings
+from ..operations.costly_cards import CostlyCards, find_costly_cards
 from ..operations.decks_behind import DecksBehind
 from ..operations.ended_exams import ended_exams, forget_ended_exam, summary_of
 from ..operations.exam import plan_new_exam, status_of
 from ..report.backlog_view import backlog_line
+from ..report.costly_view import costly_line
 from ..report.deck_screen_view import DeckLine
 from ..report.exam_view import ended_exam_line, exam_line
+from ..report.log_view import hard_line
 from ..report.offers_view import new_presets_line, steps_line
 from ..sessions.exam_forecast import ExamStatus
-from ..settings import Exam
+from ..settings import Exam, SettingsChange
 from ..storage.folder import folder_of
 from . import tasks
+from .browsing import browse
 from .messages import run_or_report
 from .studying import catch_up, study_for_exam
 
@@ -37,13 +41,20 @@ class DeckLines:
         self._on_change = on_change
         self._open_first_run = open_first_run
         self._decks_behind = DecksBehind()
+        # Finding the costly cards reads the whole log, so they are kept with the day of the search.
+        self._costly: tuple[int | None, CostlyCards | None] = None, None
 
     def find(self, col: Collection) -> list[DeckLine]:
         """Returns the lines. Call this in the background."""
         view = CollectionView(col, accept_stale=True)
         if not view.presets.enabled:
             return []
-        lines = [*self._exams(view), *self._backlogs(view), *self._offers(view)]
+        lines = [
+            *self._exams(view),
+            *self._backlogs(view),
+            *self._offers(view),
+            *self._costly_cards(view),
+        ]
         view.store.save()
         return lines
 
@@ -67,7 +78,11 @@ class DeckLines:
             yield backlog_line(deck, view.clock.date, study=partial(catch_up, deck.session))
 
     def _offers(self, view: CollectionView) -> Iterator[DeckLine]:
-        # Parts of one preset share their steps, so they get one offer.
+        # Parts of one preset share their settings, so they get one offer.
+        doubted = {own[0].id: own for own in offers.presets_to_ask_about_hard(view)}
+        for preset_id, (preset, policy) in doubted.items():
+            yield hard_line(preset, policy, say=partial(_say_what_hard_means, preset_id))
+
         found = {own[0].id: own for own in offers.presets_to_offer_fewer_steps(view)}
         for preset_id, (preset, policies) in found.items():
             yield steps_line(
@@ -79,6 +94,18 @@ class DeckLines:
         if presets := offers.presets_to_offer(view):
             decline = partial(_decline, offers.PRESET_OFFER, {preset.id for preset in presets})
             yield new_presets_line(presets, accept=self._open_first_run, decline=decline)
+
+    def _costly_cards(self, view: CollectionView) -> Iterator[DeckLine]:
+        if offers.COSTLY_CARDS_OFFER in {
+            offer for preset in view.presets.enabled for offer in preset.settings.offers_seen
+        }:
+            return
+        if self._costly[0] != view.clock.today:
+            self._costly = view.clock.today, run_or_report(partial(find_costly_cards, view))
+        if (found := self._costly[1]) and found.cards:
+            presets = {preset.id for preset in view.presets.enabled}
+            close = partial(_decline, offers.COSTLY_CARDS_OFFER, presets)
+            yield costly_line(found, browse=partial(browse, found.ids), close=close)
 
     def _close_summary(self, exam: Exam) -> None:
         forget_ended_exam(folder_of(mw.col.path), exam)
@@ -96,10 +123,16 @@ def _plan_more_minutes(status: ExamStatus) -> None:
 
 
 def _use_fewer_steps(preset_id: int) -> None:
-    col = mw.col
-    changes = offers.changes_to_accept_fewer_steps(load_presets(col), {preset_id})
+    _check_and_save(offers.changes_to_accept_fewer_steps(load_presets(mw.col), {preset_id}))
+
+
+def _say_what_hard_means(preset_id: int, meaning: str) -> None:
+    _check_and_save(offers.changes_to_say_what_hard_means(load_presets(mw.col), preset_id, meaning))
+
+
+def _check_and_save(changes: dict[int, SettingsChange]) -> None:
     tasks.compute(
-        partial(check_settings, col, changes),
+        partial(check_settings, mw.col, changes),
         lambda checked: tasks.change(mw, partial(save_settings, changes=checked.changes)),
     )
 

@@ -57,7 +57,7 @@ class FirstRun(Dialog):
         qconnect(self.also_reschedule.toggled, lambda _is_ticked: self._show_total())
         self.keeps_up = QCheckBox(_("From now on I will study every due card"))
         self.keeps_up.hide()
-        qconnect(self.keeps_up.toggled, lambda _is_ticked: self._simulate(self.choices))
+        qconnect(self.keeps_up.toggled, lambda _is_ticked: self._simulate_all())
         self._is_simulating = True
         self.not_now = button(_("Not now"), self.close)
         self.go = button("", self._on_main_button)
@@ -97,7 +97,13 @@ class FirstRun(Dialog):
     def _list_presets(self, found: tuple[list[Preset], Section]) -> None:
         presets, section = found
         self.page.show_sections([section])
-        self.choices = [PresetChoice(preset, self._rows, self._show_total) for preset in presets]
+        self.choices = [
+            PresetChoice(preset, self._rows, self._show_total, self._simulate_all)
+            for preset in presets
+        ]
+        self._simulate_all()
+
+    def _simulate_all(self) -> None:
         self._simulate(self.choices)
 
     def _simulate(self, waiting: list[PresetChoice]) -> None:

@@ -8,7 +8,7 @@ import sysconfig
 import tempfile
 import threading
 import zipfile
-from importlib.util import find_spec
+from contextlib import suppress
 from pathlib import Path
 
 from aqt import mw
@@ -42,15 +42,26 @@ def libraries_folder() -> Path:
 
 
 def load_numpy() -> None:
-    """Imports numpy, and unpacks our bundled copy only if no other can be found.
+    """Imports numpy, and unpacks our bundled copy only if no other works.
 
     An existing numpy is preferred because one process cannot load two.
     """
     with _lock:
-        if find_spec("numpy") is None:
-            sys.path.append(str(_unpacked(_archive(FOLDER / "vendor"), libraries_folder())))
-            importlib.invalidate_caches()
-        importlib.import_module("numpy")
+        with suppress(Exception):  # A broken copy can fail in any way.
+            _import_numpy()
+            return
+
+        folder = str(_unpacked(_archive(FOLDER / "vendor"), libraries_folder()))
+        for name in [name for name in sys.modules if name.partition(".")[0] == "numpy"]:
+            del sys.modules[name]
+        sys.path.insert(0, folder)
+        importlib.invalidate_caches()
+        _import_numpy()
+
+
+def _import_numpy() -> None:
+    for part in ("linalg", "polynomial", "random", "typing"):
+        importlib.import_module(f"numpy.{part}")
 
 
 def _archive(vendor: Path) -> Path:

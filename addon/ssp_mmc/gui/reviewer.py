@@ -1,19 +1,21 @@
-"""Puts our intervals on the answer buttons."""
+"""Checks the labels on the reviewer's buttons, and adds the line with the card's state."""
 
 import json
-from typing import TYPE_CHECKING, Literal
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, cast
 
 from anki.cards import Card
-from aqt import gui_hooks, mw
-from aqt.reviewer import Reviewer
+from anki.lang import without_unicode_isolation
+from anki.scheduler.v3 import Scheduler
+from aqt import mw
 
-from ..anki_io.button_states import set_days, step_days
-from ..anki_io.private import before_answer_buttons, scheduling_states
-from ..errors import UserError
+from ..anki_io.private import ankis_states
 from ..translation import _
+from . import answers
 from .addon import shows_state_line
-from .loading import current, with_session
-from .messages import describe, tell_once
+from .loading import with_session
+from .messages import tell_once
 
 if TYPE_CHECKING:
     from ..cards.intervals import CardDetails
@@ -26,32 +28,25 @@ _LINE = """{
   document.body.append(line);
 }"""
 
-# Anki's `reviewer_will_answer_card` hook passes whether to go on with the answer, and the grade.
-_Choice = tuple[bool, Literal[1, 2, 3, 4]]
-# This maps the current card's id to our interval in days for each grade, or to None if we have no
-# intervals for it.
-_button_days: dict[int, dict[int, int] | None] = {}
-_install_errors: list[UserError] = []
 _has_line = False
 
 
-def install() -> None:
-    try:
-        before_answer_buttons(Reviewer, _set_intervals)
-    except UserError as error:
-        _install_errors.append(error)
-    gui_hooks.reviewer_will_answer_card.append(_before_answer)
+def before_card_shows(html: str, _card: Card, kind: str) -> str:
+    """Sets our intervals before any add-on can draw the buttons, whichever was loaded first."""
+    if kind == "reviewAnswer":
+        answers.update_reviewer()
+    return html
 
 
 def on_question(_card: Card) -> None:
     global _has_line
-    _button_days.clear()
+    answers.forget_shown_card()
     if _has_line:
         _has_line = False
         mw.reviewer.web.eval('document.getElementById("ssp-mmc-state")?.remove()')
 
 
-def on_answer_shown(card: Card) -> None:
+def show_state_line(card: Card) -> None:
     """Shows the card's memory state under the answer, if the user has asked for that.
 
     The state is not shown with the question, where it would be a hint.
@@ -69,36 +64,34 @@ def on_answer_shown(card: Card) -> None:
         with_session(lambda session: session.look_up([card.id], show))
 
 
-def on_answered(_reviewer: Reviewer, card: Card, _grade: int) -> None:
-    if current.session and current.session.policies.buttons:
-        current.session.policies.buttons.count_answer(card.due)
-
-
-def _before_answer(choice: _Choice, reviewer: Reviewer, _card: Card) -> _Choice:
-    # A quick key press can come before the buttons are drawn.
-    _set_intervals(reviewer)
-    return choice
-
-
-def _set_intervals(reviewer: Reviewer) -> None:
-    """Puts our intervals into the scheduling states that the answer buttons lead to.
-
-    The intervals are computed only on the first call for a card, so that Anki saves the same
-    intervals that the buttons showed.
-    """
-    if reviewer.card is None:
+def check_labels(card: Card) -> None:
+    """Keeps Anki's intervals if another add-on has drawn those on the buttons in place of ours."""
+    if not (states := answers.update_reviewer()):
         return
-    card_id = reviewer.card.id
-    buttons = current.session.policies.buttons if current.session else None
-    try:
-        if card_id not in _button_days:
-            _button_days[card_id] = None
-            if buttons and buttons.policies and (states := scheduling_states(reviewer)):
-                if _install_errors:
-                    raise _install_errors[0]
-                _button_days[card_id] = buttons.intervals(card_id, step_days(states))
-        if _button_days[card_id] is not None and (states := scheduling_states(reviewer)):
-            set_days(states, _button_days[card_id])
-    except Exception as error:
-        message = _("Anki's own intervals are in use, because ours failed. {reason}")
-        tell_once(message.format(reason=describe(error)), topic="reviewer")
+    scheduler = cast(Scheduler, mw.col.sched)
+    ours = set(scheduler.describe_next_states(states))
+    ankis = set(scheduler.describe_next_states(ankis_states(mw.col, card.id)))
+
+    def compare(drawn: str | None) -> None:
+        is_current = mw.reviewer.card is card and mw.reviewer.state == "answer"
+        if (
+            is_current
+            and drawn
+            and _has_any(drawn, ankis - ours)
+            and not _has_any(drawn, ours - ankis)
+        ):
+            answers.keep_ankis_intervals(card.id)
+            message = _(
+                "Another add-on writes Anki's own intervals on the answer buttons, so your cards "
+                "get those. To use SSP-MMC's intervals, switch that add-on off."
+            )
+            tell_once(message)
+
+    if ours != ankis:
+        mw.reviewer.bottom.web.evalWithCallback("document.body.innerText", compare)
+
+
+def _has_any(text: str, labels: Iterable[str]) -> bool:
+    plain = without_unicode_isolation(text)
+    patterns = (re.escape(without_unicode_isolation(label)) for label in labels)
+    return any(re.search(rf"(?<![\d.,]){pattern}(?![a-z])", plain) for pattern in patterns)

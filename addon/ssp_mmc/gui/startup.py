@@ -18,7 +18,7 @@ from ..operations.upgrade import finish_writes_of_release_2, unsent_writes_file
 from ..storage.phone_script import remove_script
 from ..storage.settings import is_in_use
 from ..translation import set_language
-from . import browser, card_info, entry_points, reviewer, tasks
+from . import answers, browser, card_info, entry_points, reviewer, tasks
 from .addon import PACKAGE, is_wanted
 from .loading import current
 from .messages import report_failure
@@ -36,7 +36,7 @@ def start() -> None:
     mw.addonManager.setWebExports(PACKAGE, r"ssp_mmc/report/.*\.(js|css)")
     entry_points.add_menu()
     current.open_first_run = entry_points.open_first_run
-    reviewer.install()
+    answers.install()
     wrap_sync()
     hooks: list[tuple[Any, Callable[..., None]]] = [
         (gui_hooks.collection_did_load, _on_collection_load),
@@ -49,8 +49,9 @@ def start() -> None:
         (gui_hooks.operation_did_execute, _on_operation),
         (gui_hooks.addons_dialog_will_delete_addons, _on_delete),
         (gui_hooks.reviewer_did_show_question, reviewer.on_question),
-        (gui_hooks.reviewer_did_show_answer, reviewer.on_answer_shown),
-        (gui_hooks.reviewer_did_answer_card, reviewer.on_answered),
+        (gui_hooks.reviewer_did_show_answer, reviewer.show_state_line),
+        (gui_hooks.reviewer_did_show_answer, reviewer.check_labels),
+        (gui_hooks.reviewer_will_end, answers.forget_shown_card),
         (gui_hooks.deck_browser_will_show_options_menu, entry_points.extend_gear_menu),
         (gui_hooks.deck_browser_will_render_content, _on_deck_screen),
         (gui_hooks.deck_options_did_load, entry_points.extend_deck_options),
@@ -63,6 +64,7 @@ def start() -> None:
     ]
     for hook, action in hooks:
         hook.append(_guarded(action))
+    gui_hooks.card_will_show.append(reviewer.before_card_shows)
     gui_hooks.webview_did_receive_js_message.append(_on_message)
 
 
@@ -134,6 +136,7 @@ def _on_profile_close() -> None:
 def _forget_session() -> None:
     tasks.abandon_all()
     browser.forget_cells()
+    answers.forget_shown_card()
     current.is_open = False
     current.session = None
 

@@ -1,6 +1,6 @@
 """Small Qt widgets and helpers, set up with our defaults."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 
@@ -68,7 +68,7 @@ def number(
     return box
 
 
-def choice(options: dict[str, object]) -> QComboBox:
+def choice(options: Mapping[str, object]) -> QComboBox:
     box = QComboBox()
     # A long deck name must not widen the window.
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)

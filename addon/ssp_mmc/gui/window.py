@@ -26,7 +26,7 @@ from .tabs.catch_up import CatchUpTab
 from .tabs.exam import ExamTab
 from .tabs.history import HistoryTab
 from .tabs.host import TabHost
-from .tabs.reports import CompareTab, MemoryTab, PolicyTab
+from .tabs.reports import CompareTab, CostlyTab, MemoryTab, PolicyTab
 from .tabs.reschedule import RescheduleTab
 from .tabs.results import ResultsTab
 from .tabs.settings import SettingsTab
@@ -56,6 +56,7 @@ class Window(TabHost):
             _("Reschedule"): {RescheduleTab: ""},
             _("Catch up"): {CatchUpTab: ""},
             _("Exam"): {ExamTab: ""},
+            _("Costly cards"): {CostlyTab: ""},
             _("Roll back"): {HistoryTab: ""},
         }
         self.page_box = choice({})

@@ -3,19 +3,27 @@
 An answer's *slowness* is the log of its seconds, minus the usual log for that kind of answer. We
 model it as the card's own lasting slowness plus noise, both normally distributed. The best estimate
 of a card's lasting slowness is then the mean over its answers, shrunk towards zero.
+
+A long answer usually means that the learner was away, so it is capped. But if most of a card's
+answers are long, the card is a *long card*, such as a problem among words. It counts at its own
+time, with no cap and next to no shrinking.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, clamp
+from ..json_object import Json, with_tuples
+from .arrays import Array, clamp, run_starts
 from .history import Histories
+from .logged_times import SHORTEST_ANSWER_MS, LoggedTimes, check_logged_times
 from .model import EASY
 
 _IDLE_DEVIATIONS = 3
-_SHORTEST_ANSWER_MS = 200
+_LONGEST_SECONDS = 1800  # Even a long card's answers are capped at this.
+_LONG_CARD_WEIGHT = 100  # Each answer of a long card counts as this many.
+_LEAST_CARDS_TO_JUDGE = 4
 _TYPICAL_ANSWER_MS = 7000
 _PRIOR_CARDS = 50
 
@@ -36,6 +44,8 @@ class TimeSpread:
 
     lasting: float = 0.0
     noise: float = 0.6
+    # A new card may turn out to be a long card, so on average it takes this many times as long.
+    new_card_factor: float = 1.0
 
     def belief(self, evidence: Evidence) -> tuple[Array, Array]:
         """Returns the mean and variance of each card's lasting slowness, given the evidence."""
@@ -51,51 +61,102 @@ class TimeSpread:
         return self.time_factor(mean + variance / 2)
 
 
+class Tally(NamedTuple):
+    """Holds sums over timed answers, from which `AnswerTimes.weighed` makes the evidence."""
+
+    answers: Array
+    long_answers: Array  # These took over half of the time at which we cap an answer.
+    very_long_answers: Array  # These took all of that time.
+    slowness: Array
+    uncapped_slowness: Array
+
+
 @dataclass(frozen=True)
 class AnswerTimes:
     """Describes how long a learner's answers usually take."""
 
     longest_seconds: float = 60.0  # Longer times are capped, because the learner was away.
     usual_log_seconds: tuple[float, ...] = (2.0,) * 8  # The index is `answer_kind`.
+    logged: LoggedTimes = LoggedTimes()
+    # It usually takes two long answers to make a long card. If this is true, one very long answer
+    # is enough.
+    trusts_one_answer: bool = False
 
-    def seconds(self, taken_ms: Array) -> Array:
-        return clamp(taken_ms / 1000, _SHORTEST_ANSWER_MS / 1000, self.longest_seconds)
+    def seconds(self, histories: Histories) -> Array:
+        """Returns how long each answer really took. An untimed answer gets the usual time."""
+        capped, uncapped = self._readings(histories.taken_ms, histories.gap_ms)
+        seconds = np.where(self.is_long_card(histories)[histories.card], uncapped, capped)
+        untimed = np.flatnonzero(~self.logged.is_timed(histories.taken_ms))
+        seconds[untimed] = np.exp(np.take(self.usual_log_seconds, answer_kind(histories, untimed)))
+        return seconds
 
-    def slowness(self, histories: Histories) -> tuple[Array, Array]:
-        """Returns the rows that show how fast a card is, and the slowness of each row."""
-        rows = _rows_that_show_speed(histories)
-        return rows, self.slowness_of(
-            seconds=histories.taken_ms[rows] / 1000,
-            grade=histories.grade[rows],
-            is_review=histories.is_review[rows],
+    def is_long_card(self, histories: Histories) -> Array:
+        return self._makes_long_card(self._sums(histories, with_last=True))
+
+    def tally(self, histories: Histories) -> tuple[Array, Tally]:
+        """Returns the rows that show how fast a card is, and a tally for each of those rows."""
+        rows = _rows_that_show_speed(histories, self.logged)
+        kind = answer_kind(histories, rows)
+        return rows, self.tally_of(histories.taken_ms[rows], histories.gap_ms[rows], kind)
+
+    def tally_of(self, taken_ms: Array, gap_ms: Array, kind: Array) -> Tally:
+        usual = np.take(self.usual_log_seconds, kind)
+        capped, uncapped = self._readings(taken_ms, gap_ms)
+        is_cut_off = self.logged.is_capped(taken_ms) & (not self.logged.is_often_capped)
+        return Tally(
+            answers=np.ones(len(kind)),
+            long_answers=is_cut_off | (capped >= self.longest_seconds / 2),
+            very_long_answers=is_cut_off | (capped >= self.longest_seconds),
+            slowness=np.log(capped) - usual,
+            uncapped_slowness=np.log(uncapped) - usual,
         )
 
-    def slowness_of(self, *, seconds: Array, grade: Array, is_review: Array) -> Array:
-        usual = np.take(self.usual_log_seconds, grade - 1 + EASY * is_review)
-        return np.log(self.seconds(1000 * seconds)) - usual
+    def weighed(self, tally: Tally) -> Evidence:
+        is_long = self._makes_long_card(tally)
+        return Evidence(
+            np.where(is_long, _LONG_CARD_WEIGHT * tally.uncapped_slowness, tally.slowness),
+            np.where(is_long, _LONG_CARD_WEIGHT * tally.answers, tally.answers),
+        )
 
     def evidence(self, histories: Histories, *, with_last: bool = True) -> Evidence:
-        rows, slowness = self.slowness(histories)
-        if not with_last:
-            is_earlier = ~np.roll(histories.is_first, -1)[rows]
-            rows = rows[is_earlier]
-            slowness = slowness[is_earlier]
-        card = histories.card[rows]
-        count = len(histories.length)
-        return Evidence(np.bincount(card, slowness, count), np.bincount(card, minlength=count))
+        return self.weighed(self._sums(histories, with_last=with_last))
 
     def evidence_before(self, histories: Histories, rows: Array) -> Evidence:
         """Returns what was known about the card's speed before each of the answers in `rows`."""
-        speed_rows, slowness = self.slowness(histories)
-        total = np.append(0, np.cumsum(slowness))
+        speed_rows, tally = self.tally(histories)
         first = speed_rows.searchsorted(histories.start[histories.card[rows]])
         last = speed_rows.searchsorted(rows)
-        return Evidence(total[last] - total[first], last - first)
+        totals = (np.append(0, np.cumsum(part)) for part in tally)
+        return self.weighed(Tally(*(total[last] - total[first] for total in totals)))
 
+    def to_json(self) -> Json:
+        return asdict(self)
 
-def is_timed(taken_ms: Array) -> Array:
-    """Marks answers with a real duration. Imports, "Grade now" and some clients log none."""
-    return taken_ms >= _SHORTEST_ANSWER_MS
+    @staticmethod
+    def from_json(stored: Json) -> "AnswerTimes":
+        logged = LoggedTimes(**with_tuples(stored["logged"]))
+        parts: Json = with_tuples(stored) | {"logged": logged}
+        return AnswerTimes(**parts)
+
+    def _readings(self, taken_ms: Array, gap_ms: Array) -> tuple[Array, Array]:
+        """Returns each answer's seconds if the card is of the usual kind, and if it is long."""
+        uncapped = self.logged.uncapped_ms(taken_ms, gap_ms) / 1000
+        usual = uncapped if self.logged.is_often_capped else taken_ms / 1000
+        shortest = SHORTEST_ANSWER_MS / 1000
+        longest = max(_LONGEST_SECONDS, self.longest_seconds)
+        return clamp(usual, shortest, self.longest_seconds), clamp(uncapped, shortest, longest)
+
+    def _sums(self, histories: Histories, *, with_last: bool) -> Tally:
+        rows, tally = self.tally(histories)
+        counts = with_last or ~np.roll(histories.is_first, -1)[rows]
+        card = histories.card[rows]
+        return Tally(*(np.bincount(card, part * counts, len(histories.length)) for part in tally))
+
+    def _makes_long_card(self, tally: Tally) -> Array:
+        is_sure = (tally.long_answers >= 2) | (
+            self.trusts_one_answer & (tally.very_long_answers > 0)
+        )
+        return is_sure & (2 * tally.long_answers > tally.answers)
 
 
 def answer_kind(histories: Histories, rows: Array) -> Array:
@@ -104,36 +165,63 @@ def answer_kind(histories: Histories, rows: Array) -> Array:
 
 
 def measure_answer_times(histories: Histories) -> AnswerTimes:
-    rows = _rows_that_show_speed(histories)
+    logged = check_logged_times(histories)
+    rows = _rows_that_show_speed(histories, logged)
+    taken_ms = histories.taken_ms[rows]
+    if logged.is_often_capped:
+        taken_ms = logged.uncapped_ms(taken_ms, histories.gap_ms[rows])
+
     # We mix in a few typical times, so that a short or unusual log cannot distort the quartiles.
     typical = np.log(_TYPICAL_ANSWER_MS / 1000) + np.linspace(-1, 1, 9)
-    logs = np.log(histories.taken_ms[rows] / 1000)
+    logs = np.log(taken_ms / 1000)
     low, middle, high = np.percentile(np.append(logs, typical), [25, 50, 75])
     log_cap = middle + _IDLE_DEVIATIONS * max((high - low) / 1.35, 0.5)
+
     kind = answer_kind(histories, rows)
     total = np.bincount(kind, np.minimum(logs, log_cap), 8) + middle
     usual = total / (np.bincount(kind, minlength=8) + 1)
-    return AnswerTimes(float(np.exp(log_cap)), tuple(usual.tolist()))
+    times = AnswerTimes(float(np.exp(log_cap)), tuple(usual.tolist()), logged)
+    return replace(times, trusts_one_answer=_does_one_answer_tell(histories, times))
 
 
 def measure_spread(histories: Histories, times: AnswerTimes) -> TimeSpread:
     """Splits the variance of slowness into the part within cards and the part between them."""
-    rows, slowness = times.slowness(histories)
-    card = histories.card[rows]
+    rows, tally = times.tally(histories)
+    is_long_card = times.is_long_card(histories)
+    is_usual = ~is_long_card[histories.card[rows]]
+    card = histories.card[rows][is_usual]
+    slowness = tally.slowness[is_usual]
+
     total = np.bincount(card, slowness)
     count = np.bincount(card)
     total = total[count > 0]
     count = count[count > 0]
-    repeats = len(rows) - len(count)
-    if not repeats:
-        return TimeSpread()
-    noise = max((np.square(slowness).sum() - (total**2 / count).sum()) / repeats, 0.01)
-    repeated = (count > 1).sum()
-    lasting = max(slowness.var() - noise, 0) * repeated / (repeated + _PRIOR_CARDS)
-    return TimeSpread(float(np.sqrt(lasting)), float(np.sqrt(noise)))
+    spread = TimeSpread()
+    if repeats := len(card) - len(count):
+        noise = max((np.square(slowness).sum() - (total**2 / count).sum()) / repeats, 0.01)
+        repeated = (count > 1).sum()
+        lasting = max(slowness.var() - noise, 0) * repeated / (repeated + _PRIOR_CARDS)
+        spread = TimeSpread(float(np.sqrt(lasting)), float(np.sqrt(noise)))
+    if not is_long_card.any():
+        return spread
+
+    # With no lasting slowness at all, even a long card would be shrunk to the usual time.
+    spread = replace(spread, lasting=max(spread.lasting, spread.noise / 2))
+    factors = spread.expected_time_factor(times.evidence(histories))[histories.length > 0]
+    return replace(spread, new_card_factor=float(max(factors.mean(), 1)))
 
 
-def _rows_that_show_speed(histories: Histories) -> Array:
+def _does_one_answer_tell(histories: Histories, times: AnswerTimes) -> bool:
+    """Returns whether cards whose first answer was very long have mostly gone on that way."""
+    rows, tally = times.tally(histories)
+    card = histories.card[rows]
+    is_first = run_starts(card)
+    is_later = np.isin(card, card[is_first & tally.very_long_answers]) & ~is_first
+    cards = len(np.unique(card[is_later]))
+    return bool(cards >= _LEAST_CARDS_TO_JUDGE and tally.long_answers[is_later].mean() > 0.75)
+
+
+def _rows_that_show_speed(histories: Histories, logged: LoggedTimes) -> Array:
     # Same-day steps are left out, because any card is quick to answer minutes after it was seen.
     opens_a_day = histories.is_review | histories.is_first_sight
-    return np.flatnonzero(opens_a_day & is_timed(histories.taken_ms))
+    return np.flatnonzero(opens_a_day & logged.is_timed(histories.taken_ms))

@@ -1,10 +1,11 @@
 """Measures how a learner grades and how long they take. No memory model is involved."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from .answer_times import AnswerTimes, TimeSpread, is_timed, measure_spread
+from .answer_times import AnswerTimes, TimeSpread, measure_spread
 from .arrays import Array, Numbers, run_starts
 from .history import Histories
 from .learner import (
@@ -13,9 +14,11 @@ from .learner import (
     USUAL_REVIEW_SECONDS,
     FirstSight,
     Learner,
+    LongStepHabits,
 )
 from .model import AGAIN, GOOD, GRADES, MemoryModel
 from .step_options import StepOptions
+from .step_rules import FsrsRules, ListedSteps, StepRule
 from .steps import StepHabits
 
 # The population's values weigh as much as this many of the learner's own answers.
@@ -44,7 +47,17 @@ class Habits:
     spread: TimeSpread
     step_share: float  # This share of all logged time went to same-day steps.
 
-    def learner(self, model: MemoryModel, options: StepOptions) -> Learner:
+    def learner(
+        self, model: MemoryModel, options: StepOptions, by_fsrs: FsrsRules | None = None
+    ) -> Learner:
+        """`by_fsrs` takes the place of an empty list of steps."""
+        learning: StepRule = ListedSteps(options.learning)
+        relearning_rules: Sequence[StepRule] = [ListedSteps(options.relearning)]
+        if by_fsrs and not options.learning:
+            learning = by_fsrs.learning
+        if by_fsrs and not options.relearning:
+            relearning_rules = by_fsrs.relearning
+
         sights = (
             FirstSight.of(
                 model,
@@ -56,10 +69,14 @@ class Habits:
             for grade, share, seconds in zip(
                 GRADES.tolist(), self.first_shares, self.first_seconds, strict=True
             )
-            for path in self.learning.paths(grade, options.learning)
+            for path in self.learning.paths(grade, learning)
         )
-        relearning = self.relearning.on_average(AGAIN, options.relearning)
+        relearning = self.relearning.after_a_lapse(relearning_rules)
         lapse, *passes = self.review_seconds
+        long_steps = None
+        if options.has_long_steps:
+            again = self.learning.after_a_lapse([learning])
+            long_steps = LongStepHabits(options, again.steps, lapse + again.seconds)
         return Learner(
             model=model,
             first_sights=tuple(sights),
@@ -67,6 +84,7 @@ class Habits:
             review_seconds=(lapse + relearning.seconds, *passes),
             relearning_steps=relearning.steps,
             spread=self.spread,
+            long_steps=long_steps,
         )
 
 
@@ -82,8 +100,9 @@ def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
     # Times are divided by each card's time factor. Most lapses happen on slow cards, so their
     # slowness would otherwise count twice: in the cost of a lapse, and in the card's own factor.
     time_factor = spread.expected_time_factor(times.evidence(histories))[histories.card]
-    seconds = times.seconds(histories.taken_ms)
-    timed = is_timed(histories.taken_ms) & (histories.time_ms >= histories.ignore_before_ms)
+    seconds = times.seconds(histories)
+    is_own = histories.time_ms >= histories.ignore_before_ms
+    timed = is_own & times.logged.is_timed(histories.taken_ms)
     # The population's times are scaled by this learner's overall speed, because a quick learner
     # would also be quick on a button that they never press.
     usual = np.take(_USUAL_REVIEW_SECONDS, grade - 1) * time_factor

@@ -24,6 +24,7 @@ class Histories:
     elapsed: Array  # This many days had passed since the card's previous answer.
     grade: Array
     taken_ms: Array
+    gap_ms: Array
     # These arrays have one entry for each card.
     length: Array
     truncated: Array  # This is true if the history starts later than the card's first sight.
@@ -109,6 +110,7 @@ def find_histories(
         elapsed=np.where(run_starts(card), 0, np.roll(age, 1) - age),
         grade=log.grade[kept],
         taken_ms=log.taken_ms[kept],
+        gap_ms=log.gap_ms[kept],
         length=np.bincount(card, minlength=log.card_count),
         truncated=~complete,
         seed_interval=np.maximum(value_at(log.interval, start), 1),

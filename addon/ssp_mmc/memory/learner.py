@@ -13,6 +13,7 @@ from .arrays import Array, Numbers
 from .model import AGAIN, HARD, MemoryModel, SolvableModel, State
 from .models import model_from_json
 from .models.fsrs6 import Fsrs6
+from .step_options import StepOptions
 from .steps import NO_STEPS, ONE_GOOD_STEP, Step, Steps, after_steps
 
 # These are medians and means over Open Spaced Repetition's data set of 10,000 Anki users.
@@ -40,6 +41,16 @@ class FirstSight(NamedTuple):
         return FirstSight(share, seconds, grade, steps, tuple(map(float, state)))
 
 
+class LongStepHabits(NamedTuple):
+    """Describes the steps of a learner whose preset has a step of a day or more."""
+
+    options: StepOptions
+    # A card that is forgotten during such a learning step goes through the learning steps again,
+    # and not through the relearning steps.
+    steps_after_lapse: Steps
+    lapse_seconds: float
+
+
 class Branch(NamedTuple):
     """Describes one possible result of a review."""
 
@@ -55,6 +66,7 @@ class Learner:
     review_seconds: tuple[float, ...]  # These times are by grade, and include same-day steps.
     relearning_steps: Steps = NO_STEPS
     spread: TimeSpread = TimeSpread()
+    long_steps: LongStepHabits | None = None
 
     @cached_property
     def success_cost(self) -> float:
@@ -66,7 +78,8 @@ class Learner:
 
     @property
     def new_card_cost(self) -> float:
-        return sum(sight.share * sight.seconds for sight in self.first_sights)
+        usual = sum(sight.share * sight.seconds for sight in self.first_sights)
+        return usual * self.spread.new_card_factor
 
     @property
     def solvable_model(self) -> SolvableModel:
@@ -102,6 +115,15 @@ class Learner:
             after.put(lapsed, after_steps(self.model, after.at(lapsed), self.relearning_steps))
         return after
 
+    @cached_property
+    def while_learning(self) -> "Learner":
+        """Returns this learner as they are with a card that is still in long learning steps."""
+        assert self.long_steps
+        _options, steps, seconds = self.long_steps
+        return replace(
+            self, relearning_steps=steps, review_seconds=(seconds, *self.review_seconds[1:])
+        )
+
     def branches(self, state: State, recall: Array) -> list[Branch]:
         model = self.solvable_model
         relearned = after_steps(model, model.after_lapse(state, recall), self.relearning_steps)
@@ -127,6 +149,7 @@ class Learner:
             review_seconds=tuple(stored["review_seconds"]),
             relearning_steps=_steps_from_json(stored["relearning_steps"]),
             spread=TimeSpread(**stored["spread"]),
+            long_steps=stored["long_steps"] and _long_steps_from_json(*stored["long_steps"]),
         )
 
 
@@ -140,6 +163,12 @@ def _sights_under(model: MemoryModel, sights: tuple[FirstSight, ...]) -> tuple[F
 
 def _steps_from_json(stored: list[tuple[int, float, float]]) -> Steps:
     return tuple(Step(*step) for step in stored)
+
+
+def _long_steps_from_json(
+    options: list[list[float]], steps: list[tuple[int, float, float]], seconds: float
+) -> LongStepHabits:
+    return LongStepHabits(StepOptions.from_json(options), _steps_from_json(steps), seconds)
 
 
 def graded_learner(

@@ -23,12 +23,24 @@ class Revlog:
     interval: Array  # A positive interval is in days, and a negative one is in seconds.
     factor: Array
     taken_ms: Array
+    # This is the time since the collection's previous answer. It is read only where `taken_ms` may
+    # have been capped, and is 0 elsewhere.
+    gap_ms: Array
 
     @cached_property
     def is_answer(self) -> Array:
         """Marks the graded answers, which are the only rows that say something about memory."""
         graded = (self.grade >= 1) & (self.grade <= 4)
         return graded & (self.kind < MANUAL) & ~self.is_preview
+
+    @cached_property
+    def counts_for_retention(self) -> Array:
+        """Marks the reviews, and any other answers that follow an interval of a day or more."""
+        rows = np.flatnonzero(~self.is_preview)
+        spans_a_day = (self.interval[rows] >= 1) | (self.interval[rows] <= -DAY_SECONDS)
+        follows_a_day = np.zeros(len(self.card), bool)
+        follows_a_day[rows] = np.roll(spans_a_day, 1) & ~run_starts(self.card[rows])
+        return self.is_answer & (follows_a_day | (self.kind == REVIEW))
 
     @property
     def is_preview(self) -> Array:

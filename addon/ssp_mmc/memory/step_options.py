@@ -11,6 +11,10 @@ class StepOptions(NamedTuple):
     learning: tuple[float, ...] = (1.0, 10.0)
     relearning: tuple[float, ...] = (10.0,)
 
+    @property
+    def has_long_steps(self) -> bool:
+        return max((*self.learning, *self.relearning), default=0) >= DAY_MINUTES
+
     def fewer(self) -> "StepOptions":
         """Returns the options with only the first step of each list.
 

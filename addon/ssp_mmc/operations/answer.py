@@ -12,6 +12,7 @@ from ..calibration.calibrated_policy import CalibratedPolicy
 from ..cards.snapshot import PresetCards
 from ..dates.buttons import button_days
 from ..memory.arrays import Array, Numbers, select
+from ..memory.grade_check import check_grades
 from ..memory.model import GRADES
 from ..memory.revlog import LEARN, REVIEW, Revlog
 from .collection import CollectionView
@@ -33,7 +34,7 @@ class AnswerButtons:
         for preset in view.presets.enabled:
             stored = stored_policies(view, preset)
             policy = stored and stored.for_steps(fewer=preset.has_fewer_steps)
-            if not policy and or_bundled:
+            if not policy and or_bundled and not check_grades(view.sample_of(preset).histories):
                 policy = bundled_policy(preset.settings, preset.baseline)
             if policy and not preset.fault:
                 policies[preset.key] = policy
@@ -107,6 +108,7 @@ def _with_each_grade(log: Revlog, kind: int) -> Revlog:
         "interval": 0,
         "factor": 0,
         "taken_ms": 0,
+        "gap_ms": 0,
     }
     columns = {}
     for name, value in added.items():

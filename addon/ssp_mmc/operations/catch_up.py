@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..anki_io.queries import review_minutes_today
 from ..anki_io.tables import find_cards
 from ..cards.snapshot import CardSnapshot
 from ..dates.plan import Plan
@@ -75,9 +74,8 @@ class _Cards:
 
     @cached_property
     def minutes_spent_today(self) -> float:
-        today = review_minutes_today(self.view.col)
-        is_own = np.isin(today.card, self.snapshot.cards.id[self.rows])
-        return float(today.minutes[is_own].sum())
+        minutes = (part.intervals.review_minutes_today[part.is_included] for part in self.parts)
+        return float(sum(own.sum() for own in minutes))
 
     @cached_property
     def blocking_limit(self) -> int | None:

@@ -24,7 +24,7 @@ from ..cards.decks import DeckTree
 from ..cards.measurement import Measurement
 from ..cards.preset import Preset, Presets
 from ..cards.routine import AnkisLimits
-from ..cards.snapshot import CardSnapshot
+from ..cards.snapshot import CardSnapshot, PresetCards
 from ..dates.placement import DaysOff
 from ..dates.room import has_backlog, usual_day
 from ..memory.arrays import Array
@@ -57,7 +57,7 @@ class CollectionView:
         self.clock = read_clock(col)
         self.presets = Presets(map(adjust, load_presets(col)))
         self.store = store or PolicyStore(self.folder)
-        self.measurements: dict[tuple[str, FittedModels], Measurement] = {}
+        self.measurements: dict[tuple[str, bool, FittedModels], Measurement] = {}
         self.accept_stale = accept_stale
 
     @cached_property
@@ -75,6 +75,11 @@ class CollectionView:
         if card_ids is None:
             return self.all_cards
         return self.all_cards.narrowed(np.isin(self.all_cards.cards.id, card_ids))
+
+    def sample_of(self, preset: Preset) -> PresetCards:
+        """Returns a few thousand of the preset's studied cards, which are quick to read."""
+        card_ids = find_cards(self.col, f"did:{','.join(map(str, preset.deck_ids))} -is:new")
+        return self.cards(card_ids[:: len(card_ids) // MANY_IDS + 1]).group_of(preset)
 
     def drop_cached_cards(self) -> None:
         """Frees the cached cards and measurements. Call this on a view that is kept for long."""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..anki_io.queries import review_minutes_today
+from ..anki_io.queries import cards_answered_since
 from ..anki_io.searches import deck_search
 from ..anki_io.session_decks import session_deck
 from ..anki_io.tables import find_cards, read_cards
@@ -20,6 +20,7 @@ from .catch_up import (
     session_from_shortlist,
 )
 from .collection import CollectionView
+from .solve import intervals_of
 
 _MOST_DECKS = 4  # Old decks that were given up must not fill the screen.
 _NOTABLE_CHANGE = 0.1  # A forecast is renewed once the day's cards have changed by this share.
@@ -119,9 +120,14 @@ def _decks_with_many_due(view: CollectionView, due_ids: Array) -> dict[int, _Tod
     cards = read_cards(col, due_ids)
     own_deck = session_deck(col, SESSION_KEY)
     due = by_top_deck(cards.deck, np.isin(cards.filtered_deck, [0, own_deck.id if own_deck else 0]))
-    today = review_minutes_today(col)
-    reviewed = by_top_deck(today.deck, 1)
-    minutes = by_top_deck(today.deck, today.minutes)
+    reviewed, minutes = np.zeros((2, len(tree)))
+    answered = view.cards(cards_answered_since(col, 1000 * view.clock.morning))
+    for group in answered.groups if (due > SMALL_BACKLOG).any() else ():
+        if group.preset.is_on:
+            spent = intervals_of(view, group).review_minutes_today
+            reviewed += by_top_deck(group.cards.deck, spent > 0)
+            minutes += by_top_deck(group.cards.deck, spent)
+
     # A review limit of 0 is how users put a deck on hold.
     may_be_behind = (due > SMALL_BACKLOG) & (tree.review_limits > 0)
     return {

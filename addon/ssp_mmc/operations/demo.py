@@ -39,6 +39,7 @@ def add_sample_cards(col: Collection, *, cards: int = 2000, days: int = 365) -> 
         interval=interval,
         factor=np.rint(ease[card] * 1000).astype(int),
         taken_ms=1000 * answers.seconds * noise,
+        gap_ms=np.zeros(len(card), int),
     )
     due = clock.today + (day + interval)[is_last]
     add_past(col, log, card_ids=add_numbered_cards(col, cards), due=due)

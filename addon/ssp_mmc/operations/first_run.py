@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..calibration.calibrate import Policies
+from ..calibration.forecast import Verdict
 from ..cards.preset import Preset, Presets
 from ..settings import Settings, SettingsChange
 from .offers import PRESET_OFFER, STEPS_OFFER, having_seen
@@ -13,7 +14,7 @@ from .offers import PRESET_OFFER, STEPS_OFFER, having_seen
 class Ticks(NamedTuple):
     """What the user has ticked for one preset."""
 
-    preset: Preset
+    preset: Preset  # Its settings hold what the user has said about Hard.
     is_on: bool
     fewer_steps: bool | None  # This is None if fewer steps were not offered.
 
@@ -22,6 +23,8 @@ def recommended_ticks(preset: Preset, policies: Policies) -> Ticks:
     forecast = policies.recommended.forecast
     # Someone who is behind gains from catch-up sessions, even where the intervals stay as they are.
     is_on = forecast.is_a_gain or forecast.is_behind
+    # Anki cannot read Hard as a lapse, so someone who means it that way needs our intervals.
+    is_on |= policies.recommended.verdict == Verdict.TRADES and preset.settings.hard_is_lapse
     return Ticks(preset, is_on, fewer_steps=True if policies.favours_fewer_steps else None)
 
 
@@ -49,7 +52,11 @@ def changes_to_switch_on(
         if answers:
             settings = having_seen(settings, STEPS_OFFER)
         former_steps = preset.own_steps if True in answers else None
-        settings = replace(settings, former_steps=former_steps, keeps_up=keeps_up)
+        meanings = (own.preset.settings.hard_means for own in ticked if own.preset.id == preset.id)
+        hard_means = next(filter(None, meanings), None)
+        settings = replace(
+            settings, former_steps=former_steps, keeps_up=keeps_up, hard_means=hard_means
+        )
         return presets.switched(settings, preset.id, is_on)
 
     return presets.changes(chosen) if ticked else {}

@@ -1,23 +1,29 @@
 """Measures how a preset's cards are forgotten and grow stable, and how well models predict it."""
 
-from ..anki_io.queries import sort_field
-from ..anki_io.tables import MANY_IDS, find_cards
+from typing import NamedTuple
+
 from ..cards.preset import Preset
-from ..memory.answer_times import measure_answer_times
 from ..memory.fitting import TrainingLog, fit
 from ..memory.habits import Habits, measure_habits
 from ..memory.history import Histories
-from ..memory.model import MemoryModel
+from ..memory.model import MemoryModel, SolvableModel
 from ..memory.models.exponential import Exponential
 from ..memory.models.fsrs6 import Fsrs6
 from ..memory.models.fsrs7 import Fsrs7
 from ..memory.models.sbd import Sbd
 from ..research.accuracy import Accuracy, accuracies, split_time
-from ..research.curves import forgetting_curves, stability_growth
-from ..research.findings import MemoryFindings, costliest_cards
+from ..research.curves import ForgettingCurve, Growth, forgetting_curves, stability_growth
 from ..translation import _
 from .collection import CollectionView
-from .solve import measure_for_policy, policy_of
+from .solve import policy_of
+
+
+class MemoryFindings(NamedTuple):
+    model: SolvableModel
+    curves: list[ForgettingCurve]
+    growth: Growth | None
+    # The keys are the models' titles. This is empty if there are too few reviews to test on.
+    accuracy: dict[str, Accuracy]
 
 
 def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
@@ -25,23 +31,18 @@ def inspect_memory(view: CollectionView, preset: Preset) -> MemoryFindings:
     histories = group.histories
     policy = policy_of(view, preset)
     model = policy.learner.solvable_model
-    costliest = costliest_cards(policy, measure_for_policy(view, preset, policy))
     return MemoryFindings(
         model=model,
         curves=forgetting_curves(histories, model),
         growth=stability_growth(histories, model, group.trace(model)),
         accuracy=_accuracy(histories),
-        costliest=costliest,
-        card_texts={card.id: sort_field(view.col, card.id) for card in costliest},
     )
 
 
 def sampled_habits(view: CollectionView, preset: Preset) -> Habits:
     """Measures the user's habits on a few thousand cards, so that it is quick in any collection."""
-    card_ids = find_cards(view.col, f"did:{','.join(map(str, preset.deck_ids))} -is:new")
-    sample = card_ids[:: len(card_ids) // MANY_IDS + 1]
-    histories = view.cards(sample).group_of(preset).histories
-    return measure_habits(histories, measure_answer_times(histories))
+    group = view.sample_of(preset)
+    return measure_habits(group.histories, group.times)
 
 
 def _accuracy(histories: Histories) -> dict[str, Accuracy]:

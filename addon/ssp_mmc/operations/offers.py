@@ -8,6 +8,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from ..calibration.calibrate import Policies
+from ..calibration.calibrated_policy import CalibratedPolicy
 from ..cards.preset import Preset, Presets
 from ..schedulers.limits import FEWER_STEPS
 from ..settings import Settings, SettingsChange
@@ -17,6 +18,7 @@ from .solve import stored_policies
 # These names are stored in the settings.
 STEPS_OFFER = "fewer_steps"
 PRESET_OFFER = "switch_on"
+COSTLY_CARDS_OFFER = "costly_cards"
 
 
 def presets_to_offer_fewer_steps(view: CollectionView) -> list[tuple[Preset, Policies]]:
@@ -34,6 +36,18 @@ def presets_to_offer_fewer_steps(view: CollectionView) -> list[tuple[Preset, Pol
             ):
                 found.append((preset, policies))
     return found
+
+
+def presets_to_ask_about_hard(view: CollectionView) -> list[tuple[Preset, CalibratedPolicy]]:
+    """Returns the presets that keep Anki's intervals until the user says what Hard means."""
+    stored = ((preset, stored_policies(view, preset)) for preset in view.presets.enabled)
+    return [
+        (preset, policies.with_present_steps)
+        for preset, policies in stored
+        if policies
+        and policies.with_present_steps.problem.waits_for_meaning_of_hard
+        and not preset.settings.hard_means
+    ]
 
 
 def presets_to_offer(view: CollectionView) -> list[Preset]:
@@ -69,3 +83,10 @@ def changes_to_accept_fewer_steps(
         )
     )
     return {key: change for key, change in changes.items() if key in preset_ids}
+
+
+def changes_to_say_what_hard_means(
+    presets: Presets, preset_id: int, meaning: str
+) -> dict[int, SettingsChange]:
+    changes = presets.changes(lambda preset: replace(preset.settings, hard_means=meaning))
+    return {key: change for key, change in changes.items() if key == preset_id}

@@ -26,10 +26,12 @@ def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]
     Only presets that have a policy in `policies` are covered.
     """
     # The script reads the memory states of Anki's FSRS-6, so it cannot serve an unknown model.
+    # Those states are also wrong for a user who presses Hard when they forget.
     asking = [
         preset
         for preset in view.presets.enabled
-        if preset.settings.on_phones and not preset.has_unknown_model
+        if preset.settings.on_phones
+        and not (preset.has_unknown_model or preset.settings.hard_is_lapse)
     ]
     solved = [preset for preset in asking if preset.key in policies]
     presets = [preset for preset in solved if not policies[preset.key].scheduler.is_ankis]

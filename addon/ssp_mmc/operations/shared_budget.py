@@ -11,7 +11,6 @@ from ..calibration.budget import Budget, common_price, new_cards_that_fit
 from ..calibration.forecast import Forecast
 from ..cards.preset import Preset, Presets
 from ..errors import UserError
-from ..memory.answer_times import AnswerTimes
 from ..policy.goals import goal_class
 from ..progress import part_of_work
 from ..settings import MOST_NEW_PER_DAY, NewLimit, Settings, SettingsChange, SharedBudget
@@ -167,8 +166,8 @@ def _other_minutes(view: CollectionView) -> float:
     minutes = 0.0
     for preset in view.presets_with_cards():
         if not preset.is_on:
-            histories = view.all_cards.group_of(preset).histories
-            seconds = AnswerTimes().seconds(histories.taken_ms[histories.age < _RECENT_DAYS])
+            group = view.all_cards.group_of(preset)
+            seconds = group.seconds[group.histories.age < _RECENT_DAYS]
             minutes += float(seconds.sum()) / 60 / _RECENT_DAYS
         elif not _shares_budget(preset):
             forecast = policy_of(view, preset).forecast

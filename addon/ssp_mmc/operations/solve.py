@@ -32,15 +32,16 @@ def measure_preset(
 ) -> Measurement:
     """Measures the preset's cards, with the priorities and new cards that its settings ask for."""
     models = models or models_of(view, preset)
-    if (measured := view.measurements.get((preset.key, models))) is None:
-        group = view.all_cards.group_of(preset)
+    group = view.all_cards.group_of(preset)
+    key = preset.key, preset.settings.hard_is_lapse, models
+    if (measured := view.measurements.get(key)) is None:
         measured = measure(
             group,
             models,
             is_in_backlog=view.backlog_decks[view.all_cards.deck_places[group.rows]],
             ankis_limits=view.ankis_limits(group.rows),
         )
-        view.measurements[preset.key, models] = measured
+        view.measurements[key] = measured
     cards = measured.cards.with_priority(view.priorities(preset.settings, measured.card_ids))
     if preset.settings.keeps_up:
         cards = cards.without_backlog()
@@ -91,7 +92,7 @@ def shown_state(view: CollectionView, group: PresetCards) -> tuple[SolvableModel
     model = preset.baseline.fsrs or models_of(view, preset).planner
     if preset.has_unknown_model:
         return model, read_stored_states(view.col, group.cards.id)
-    return model, group.state(model)
+    return model, (group.as_anki_reads_them if preset.baseline.fsrs else group).state(model)
 
 
 @contextmanager

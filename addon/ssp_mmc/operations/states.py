@@ -17,11 +17,12 @@ class CardStates(NamedTuple):
 
 
 def card_states(view: CollectionView, card_ids: Array | None = None) -> CardStates:
-    """Returns the states in order of card id. Cards without a memory state are left out."""
+    """Returns the states in order of card id. Cards without a usable history are left out."""
     snapshot = view.cards(card_ids)
     columns = np.full((3, len(snapshot.chosen)), np.nan)
     for group in snapshot.groups:
         model, state = shown_state(view, group)
         columns[:, group.rows] = *state, model.recall(state, -group.last_day)
+        columns[:, group.rows[group.is_guessed]] = np.nan
     known = snapshot.chosen & ~np.isnan(columns[0])
     return CardStates(snapshot.cards.id[known], *columns[:, known])

@@ -10,10 +10,11 @@ from ..calibration.calibrated_policy import CalibratedPolicy
 from ..calibration.forecast import Forecast, Verdict
 from ..cards.preset import Preset
 from ..memory.habits import Habits
-from ..simulation.totals import MONTHS
+from ..simulation.world import MONTHS
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, Figure, axis, figure, line
+from .log_view import log_findings
 from .page import Section, Tile
 
 _LEAST_SAVING = 0.005
@@ -85,6 +86,7 @@ def headline(policy: CalibratedPolicy) -> str:
         Verdict.KEEPS: _(
             "Keep the intervals of {scheduler}: the models do not agree that others would pay"
         ),
+        Verdict.WAITS: _("Keep the intervals of {scheduler} for now"),
         Verdict.NO_BETTER: _("{scheduler} is about as good for these cards"),
         Verdict.INVESTS: _(
             "More knowledge ({known:+.1%}), but no time saved in the first year ({time})"
@@ -184,6 +186,7 @@ def _remarks(policies: Policies, policy: CalibratedPolicy, preset: Preset | None
     forecast = policy.forecast
     if preset and preset.fault:
         yield f"{preset.name}: {preset.fault}"
+    yield from log_findings(policy)
     if policy is not policies.recommended and policies.favours_fewer_steps:
         yield steps_gain(policies)
     yield from _general_remarks(forecast)

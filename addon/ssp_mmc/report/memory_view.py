@@ -3,21 +3,20 @@
 import numpy as np
 
 from ..memory.model import SolvableModel, state_with_stability
+from ..operations.inspect_memory import MemoryFindings
 from ..research.accuracy import Accuracy
 from ..research.curves import ForgettingCurve, Growth
-from ..research.findings import CostlyCard, MemoryFindings
 from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, ORANGE, PALETTE, axis, dots, figure, line
 from .page import Section
 
 
-def memory_sections(found: MemoryFindings, *, with_card_text: bool) -> list[Section]:
+def memory_sections(found: MemoryFindings) -> list[Section]:
     return [
         _forgetting(found.curves, found.model),
         _growth(found.growth),
         _accuracy(found.accuracy),
-        _costliest(found.costliest, found.card_texts if with_card_text else {}),
     ]
 
 
@@ -143,25 +142,3 @@ def _accuracy(scores: dict[str, Accuracy]) -> Section:
         ),
     )
     return Section(title, charts=[chart], details=Section(_("Details"), [text], table=table))
-
-
-def _costliest(cards: list[CostlyCard], texts: dict[int, str]) -> Section:
-    title = _("Your costliest cards")
-    if not cards:
-        return _too_little(title)
-    table = [[_("Card"), _("Stability"), _("Cost to come"), _("Splitting might save")]]
-    table += [
-        [
-            wording.card_name(card.id, texts),
-            wording.days(card.stability),
-            wording.study_time(card.seconds_to_come),
-            wording.study_time(card.seconds_saved_by_splitting),
-        ]
-        for card in cards
-    ]
-    text = _(
-        "Cost to come is the study time ahead, with what you will forget meanwhile counted as "
-        "time too. "
-        "A split is taken to give two cards, each twice as stable and half as long to answer."
-    )
-    return Section(title, [text], table=table)

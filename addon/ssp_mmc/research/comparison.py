@@ -109,6 +109,11 @@ def forecast_json(policies: Policies) -> Json:
         "saved": span(policy.forecast.saved),
         "saved_by_steps": fewer and span(fewer.forecast.saved_by_steps),
         "recommends_fewer_steps": policies.recommended is fewer,
+        "log": {
+            "grades": policy.problem.grade_doubt,
+            "capped_share": policy.times.logged.capped_share,
+            "untimed_share": policy.times.logged.untimed_share,
+        },
     }
 
 

@@ -28,7 +28,7 @@ class Period:
     """
 
     minutes: Array  # This counts every answer, with the time that Anki logged.
-    reviews: Array  # This counts cards that were due, but not learning steps or early reviews.
+    reviews: Array  # This counts the answers that Anki's “True retention” counts.
     passes: Array
     new_cards: Array
     minutes_on_young: Array
@@ -54,7 +54,7 @@ class Period:
         so_far = np.append(0, np.cumsum(new_cards))
         start = _YOUNG_DAYS - np.arange(_YOUNG_DAYS)
         age = day - first_day[log.card[rows]]
-        is_review = log.kind[rows] == REVIEW
+        is_review = log.counts_for_retention[rows]
         is_extra = log.kind[rows] == FILTERED
         is_young = is_recent[log.card[rows]] & (age < _YOUNG_DAYS) & ~is_extra
         minutes = log.taken_ms[rows] / 60_000

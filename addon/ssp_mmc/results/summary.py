@@ -15,7 +15,7 @@ from ..memory.arrays import Array
 from ..memory.model import MemoryModel
 from ..memory.revlog import Revlog
 from ..settings import FirstForecast
-from ..simulation.totals import MONTHS, YEAR
+from ..simulation.world import MONTHS, YEAR
 from .self_check import Check
 from .study_record import Period, TimeChange, time_change
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..memory.arrays import Array, Numbers, clamp
-from ..memory.model import EASY, MAX_INTERVAL
+from ..memory.model import AGAIN, EASY, MAX_INTERVAL
 from .card_facts import CardFacts
 from .scheduler import AnkiScheduler, by_copy
 
@@ -55,6 +55,7 @@ class AnkiSm2(AnkiScheduler):
     options: Sm2Options = Sm2Options()
     # This multiplies the interval modifier. It may have one entry for each copy of a simulation.
     stretch: Sequence[float] = (1.0,)
+    lapse_grade: int = AGAIN  # The user presses this button when they forget.
 
     def __post_init__(self) -> None:
         self.max_interval = self.options.max_interval
@@ -65,7 +66,7 @@ class AnkiSm2(AnkiScheduler):
             planned=cards.sm2_interval,
             waited=answer.days,
             ease=self._ease(cards),
-            grade=answer.grade,
+            grade=np.maximum(answer.grade, self.lapse_grade),
             stretch=by_copy(self.stretch, cards),
         )
         # An answer within the same day changes the interval only while the card is being learned.
@@ -76,7 +77,8 @@ class AnkiSm2(AnkiScheduler):
 
     def remember(self, cards: CardFacts, answered: CardFacts, intervals: Array) -> None:
         answer = answered.answer
-        ease = np.maximum(self._ease(answered) + _EASE_CHANGE[answer.grade], _LOWEST_EASE)
+        change = _EASE_CHANGE[np.maximum(answer.grade, self.lapse_grade)]
+        ease = np.maximum(self._ease(answered) + change, _LOWEST_EASE)
         cards.sm2_ease[answered.number] = np.where(answer.days >= 1, ease, answered.sm2_ease)
         cards.sm2_interval[answered.number] = intervals
 

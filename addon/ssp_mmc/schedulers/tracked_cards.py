@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..memory.answer_times import AnswerTimes, Evidence, is_timed
+from ..memory.answer_times import AnswerTimes, Evidence, Tally
 from ..memory.arrays import Array
-from ..memory.model import GOOD, GRADES
+from ..memory.model import AGAIN, EASY, GOOD, GRADES, HARD
 from ..memory.replay import state_after
 from .card_facts import CardFacts, LastAnswer, States, states_at
 from .scheduler import Scheduler
@@ -16,8 +16,15 @@ class TrackedCards:
     """Every card starts as a new card that has never been seen."""
 
     def __init__(
-        self, scheduler: Scheduler, urgency: Urgency, times: AnswerTimes, count: int
+        self,
+        scheduler: Scheduler,
+        urgency: Urgency,
+        times: AnswerTimes,
+        count: int,
+        *,
+        hard_is_lapse: bool = False,
     ) -> None:
+        self._hard_is_lapse = hard_is_lapse
         self._urgency = urgency
         self._scheduler = scheduler
         self._times = times
@@ -27,8 +34,7 @@ class TrackedCards:
         }
         self._cards = CardFacts.of_new(count, blank)
         self._intervals = np.zeros(count)
-        # The time of an answer counts only from the next answer on, as in the reviewer.
-        self._last_time = Evidence(np.zeros(count), np.zeros(count))
+        self._tally = Tally(*np.zeros((len(Tally._fields), count)))
 
     def answer(
         self, rows: ArrayLike, days: ArrayLike, grade: ArrayLike, seconds: ArrayLike
@@ -39,6 +45,7 @@ class TrackedCards:
         same day.
         """
         rows, days, grade, seconds = _checked(rows, days, grade, seconds)
+        grade = np.where((grade == HARD) & self._hard_is_lapse, AGAIN, grade)
         self._time_answers(rows, days, grade, seconds)
         before = states_at(self._cards.states, rows)
 
@@ -74,19 +81,23 @@ class TrackedCards:
         rows, days = np.broadcast_arrays(np.atleast_1d(rows).astype(np.intp), days)
         if not (np.isfinite(days).all() and (days >= 0).all()):
             raise ValueError("Days must be finite and not negative.")
-        cards = self._cards.at(rows)
-        last = self._last_time.at(rows)
-        cards = cards.with_evidence(Evidence(*np.add(cards.evidence, last)))
+        cards = self._cards.at(rows).with_evidence(self._evidence(rows))
         return self._urgency.of(cards, elapsed=days, interval=self.intervals(rows))
 
+    def _evidence(self, rows: Array) -> Evidence:
+        return self._times.weighed(Tally(*(part[rows] for part in self._tally)))
+
     def _time_answers(self, rows: Array, days: Array, grade: Array, seconds: Array) -> None:
+        # The time of an answer counts only from the next answer on, as in the reviewer.
+        self._cards.slowness[rows], self._cards.timed_answers[rows] = self._evidence(rows)
+
+        taken_ms = np.rint(1000 * seconds)
         opens_a_day = (self._intervals[rows] == 0) | (days >= 1)
-        counts = opens_a_day & is_timed(1000 * seconds)
-        slowness = self._times.slowness_of(seconds=seconds, grade=grade, is_review=days >= 1)
-        latest = np.where(counts, slowness, 0), counts
-        for total, last, new in zip(self._cards.evidence, self._last_time, latest, strict=True):
-            total[rows] += last[rows]
-            last[rows] = new
+        counts = opens_a_day & self._times.logged.is_timed(taken_ms)
+        # The seconds are those that the answer took, so they also stand in for the gap.
+        latest = self._times.tally_of(taken_ms, taken_ms, grade - 1 + EASY * (days >= 1))
+        for total, new in zip(self._tally, latest, strict=True):
+            total[rows] += np.where(counts, new, 0)
 
 
 def _checked(

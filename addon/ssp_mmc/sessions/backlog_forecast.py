@@ -14,8 +14,8 @@ from ..schedulers.scheduler import Scheduler
 from ..schedulers.urgency import Urgency
 from ..simulation.agenda import Agenda, PicksCards, Today
 from ..simulation.cards import SimulatedCards
-from ..simulation.totals import YEAR, simulate_copies
-from ..simulation.world import DailyLimits
+from ..simulation.totals import simulate_copies
+from ..simulation.world import YEAR, DailyLimits
 from .catch_up import UsualStudy
 from .session import Material
 

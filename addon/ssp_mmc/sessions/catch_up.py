@@ -64,11 +64,9 @@ def _ranking(part: Material, is_wanted: Array) -> Ranking:
     rows = np.flatnonzero(is_wanted & group.is_studied)
     worth = np.zeros(len(is_wanted))
     worth[rows] = np.exp(part.intervals.urgency(rows))
-    # A card without a usable history must get its turn too, so it counts as an average one.
-    worth[is_wanted & ~group.is_studied] = np.median(worth[rows]) if rows.size else 1
     # As in Anki, cards that are in the middle of their steps come first.
     worth[is_wanted & ~group.cards.is_review] = np.inf
-    seconds = np.full(len(is_wanted), learner.success_cost)
+    seconds = learner.success_cost * part.intervals.time_factor
     rows = rows[group.cards.is_review[rows]]
     seconds[rows] = part.review_seconds(rows)
     return Ranking(worth, seconds)

@@ -103,9 +103,4 @@ def _ranking(part: Material, left: Countdown) -> Ranking:
 
 
 def _minutes_spent_today(parts: Sequence[Material]) -> float:
-    seconds = 0.0
-    for part in parts:
-        histories = part.group.histories
-        is_today = (histories.age == 0) & part.is_included[histories.card]
-        seconds += part.intervals.policy.times.seconds(histories.taken_ms[is_today]).sum()
-    return float(seconds / 60)
+    return float(sum(part.intervals.minutes_today[part.is_included].sum() for part in parts))

@@ -14,6 +14,8 @@ from ..cards.siblings import Siblings
 from ..cards.snapshot import PresetCards
 from ..memory.arrays import Array, joined
 
+_UNUSED_SHARE = 0.1  # A session may leave this share of its minutes unused.
+
 
 class PickedCards(NamedTuple):
     reviews: Array  # `reviews` and `new_cards` hold card ids, the most valuable first.
@@ -92,10 +94,27 @@ def fill_session(
     rows = np.flatnonzero(worth)
     rows = rows[np.lexsort((cards.due[rows], -worth[rows]))]
     rows = rows[Siblings(cards.note).one_a_note(rows) | ~buries[rows]]
-    rows = rows[np.cumsum(seconds[rows]) <= 60 * minutes]
+    rows = rows[_fitting(seconds[rows], 60 * minutes)]
     is_new = cards.is_new[rows]
     return PickedCards(
         reviews=cards.id[rows[~is_new]],
         new_cards=cards.id[rows[is_new]],
         minutes=float(seconds[rows].sum() / 60),
     )
+
+
+def _fitting(seconds: Array, available: float) -> Array:
+    """Returns a mask of the first cards that fit in the available seconds.
+
+    A long card that does not fit is passed over, so that it cannot leave much of the time unused.
+    """
+    is_taken = np.zeros(len(seconds), bool)
+    left = available
+    while left > _UNUSED_SHARE * available:
+        rows = np.flatnonzero(~is_taken & (seconds <= left))
+        rows = rows[np.cumsum(seconds[rows]) <= left]
+        if not rows.size:
+            break
+        is_taken[rows] = True
+        left -= seconds[rows].sum()
+    return is_taken

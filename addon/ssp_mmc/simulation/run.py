@@ -10,6 +10,7 @@ from ..memory.arrays import Array, Numbers, clamp
 from ..memory.model import AGAIN, GOOD, State
 from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
 from ..schedulers.scheduler import Scheduler
+from .long_steps import LongSteps
 from .waiting import after_waiting
 from .world import World
 
@@ -37,6 +38,7 @@ class Reviews(NamedTuple):
     recall: Array  # This is the chance that the card was recalled. It is 0 at first sight.
     seconds: Array
     expected_seconds: Array
+    times: Array  # Each entry stands for this many answers. See `study.py`.
 
 
 class Recorder(Protocol):
@@ -58,6 +60,8 @@ class Round(NamedTuple):
     end: Array
     recall: Array
     grade: Array
+    failure_cost: Array  # A lapse would take this many seconds, with its steps.
+    times: Array
     state: State
 
 
@@ -108,6 +112,7 @@ class Run:
         mean, variance = learner.spread.belief(self.evidence)
         deviation = self.rng.standard_normal(world.cards.size).repeat(copies)
         self.slowness = mean + np.sqrt(variance) * deviation
+        self.slowness[given.studied :] += np.log(learner.spread.new_card_factor)
         self.time_factor = learner.spread.time_factor(self.slowness)
         self.grade_edges = np.cumsum([0, *learner.pass_shares[:-1]])
         self.lapses = extended(given.lapses, 0)
@@ -124,6 +129,11 @@ class Run:
         scheduler.remember(self.cards, start, intervals)
         self.last = extended(-given.elapsed, 0)
         wanted = self.last + self._whole_days(intervals, self.state)
+        self._long_steps = None
+        if learner.long_steps:
+            self._long_steps = LongSteps(learner.long_steps.options, given.size)
+            new = np.arange(given.studied, given.size)
+            wanted[new] = self._long_steps.introduce(new, self.first_grade[new], wanted[new])
         self._first_interval = wanted
         self.due = extended(self._first_due_days(wanted[: given.studied]), inf)
         self._time_answers(np.arange(given.studied, given.size))
@@ -153,6 +163,7 @@ class Run:
                 recall=np.zeros(new.size),
                 seconds=self.first_seconds[new],
                 expected_seconds=np.full(new.size, self.learner.new_card_cost),
+                times=np.ones(new.size),
             ),
         )
 
@@ -196,6 +207,9 @@ class Run:
         # One draw settles both whether the card is recalled and, if so, its grade.
         luck = (draws + recall - 1) / (recall + 1e-12)
         grade = AGAIN + self.grade_edges.searchsorted(luck, side="right")
+        steps = self._long_steps
+        learning = np.flatnonzero(steps.is_learning(cards)) if steps else cards[:0]
+        failure_cost = np.full(cards.size, self.learner.failure_cost)
         after = {}
         for model, model_learner in self.learners.items():
             expected = (
@@ -204,6 +218,16 @@ class Run:
             after[model] = model_learner.after_review(
                 before[model], days=waited, recall=expected, grade=grade
             )
+            if learning.size:
+                while_learning = model_learner.while_learning
+                failure_cost[learning] = while_learning.failure_cost
+                state = while_learning.after_review(
+                    before[model].at(learning),
+                    days=waited[learning],
+                    recall=expected[learning],
+                    grade=grade[learning],
+                )
+                after[model].put(learning, state)
 
         def states_if_good(rows: Array) -> States:
             good = np.full(len(rows), GOOD)
@@ -215,14 +239,22 @@ class Run:
         button = np.where(grade == AGAIN, GOOD, grade)
         answer = LastAnswer(grade, waited, button, states_if_good)
         answered = self.cards.record_answers(cards, answer, after)
+        is_lapse = grade == AGAIN
+        if steps:
+            # For SM-2 and for counting lapses, a step is no review, however long it was.
+            is_review = ~steps.is_in_steps(cards)
+            answered = replace(answered, answer=answer._replace(days=waited * is_review))
+            is_lapse &= is_review
         days = self.scheduler.intervals(answered)
         self.scheduler.remember(self.cards, answered, days)
         self._time_answers(cards)
         self.last[cards] = day
-        self.due[cards] = day + self._whole_days(days, after[self.learner.model])
+        days = self._whole_days(days, after[self.learner.model])
+        self.due[cards] = day + (steps.answer(cards, grade, days) if steps else days)
         if self.world.suspend_at < inf:
-            self._suspend_leeches(cards[grade == AGAIN])
-        done = Round(cards, last, day, recall, grade, before[self.learner.model])
+            self._suspend_leeches(cards[is_lapse])
+        state = before[self.learner.model]
+        done = Round(cards, last, day, recall, grade, failure_cost, np.ones(cards.size), state)
         self.record(done)
         return done
 
@@ -244,7 +276,11 @@ class Run:
         if not self._rounds:
             return
         *columns, states = zip(*self._rounds, strict=True)
-        card, start, end, recall, grade = map(np.concatenate, columns)
+        card, start, end, recall, grade, failure_cost, times = map(np.concatenate, columns)
+        seconds = np.where(
+            grade == AGAIN, failure_cost, np.take(self.learner.review_seconds, grade - 1)
+        )
+        expected = failure_cost + recall * (self.learner.success_cost - failure_cost)
         self._rounds.clear()
         self._unreported = 0
         self.recorder.add_reviews(
@@ -254,8 +290,9 @@ class Run:
                 day=end,
                 grade=grade,
                 recall=recall,
-                seconds=np.take(self.learner.review_seconds, grade - 1) * self.time_factor[card],
-                expected_seconds=self.expected_seconds(card, recall),
+                seconds=seconds * self.time_factor[card],
+                expected_seconds=expected * self.time_factor[card],
+                times=times,
             ),
         )
 

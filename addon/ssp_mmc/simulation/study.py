@@ -2,14 +2,18 @@
 
 import numpy as np
 
-from ..memory.arrays import rank_in_run, run_starts
 from .day_by_day import study_day_by_day
 from .run import Round, Run
+from .world import MONTHS, YEAR
 
 # A card counts as stuck after this many reviews, if its gap is at most `_STUCK_DAYS`.
 _STUCK_AFTER = 100
 _STUCK_DAYS = 7
-_DOUBLING_ROUNDS = 15
+_DOUBLING_ROUNDS = 15  # A stuck card's review stands for twice as many after this many rounds.
+# If the cards have had this many reviews on average, most of them are stuck. The doubling then
+# starts at once, and is quicker.
+_MOST_MEAN_REVIEWS = 22
+_QUICK_DOUBLING_ROUNDS = 2
 
 
 def study_to_the_end(run: Run, *, repeat_stuck: bool = False) -> None:
@@ -35,30 +39,46 @@ def _study_without_limits(run: Run, *, repeat_stuck: bool) -> None:
     np.maximum(run.due, 0, out=run.due)
     cards = np.arange(run.given.size)
     rounds = 0
+    reviews = 0
+    doublings = 0.0
     while (cards := cards[run.due[cards] < days]).size:
         day = run.due[cards]
         done = run.answer(cards, day=day, recall=run.recall(cards, day))
         rounds += 1
-        if repeat_stuck and rounds > _STUCK_AFTER:
-            most = int(2 ** ((rounds - _STUCK_AFTER) / _DOUBLING_ROUNDS)) - 1
-            _repeat_stuck_reviews(run, done, most)
+        reviews += cards.size
+        if reviews > _MOST_MEAN_REVIEWS * run.given.size:
+            doublings += 1 / _QUICK_DOUBLING_ROUNDS
+        elif rounds > _STUCK_AFTER:
+            doublings += 1 / _DOUBLING_ROUNDS
+        if repeat_stuck and doublings >= 1:
+            _repeat_stuck_reviews(run, done, most=min(2**doublings - 1, days))
 
 
-def _repeat_stuck_reviews(run: Run, done: Round, most: int) -> None:
-    """Records each stuck card's review up to `most` more times, and moves its dates along."""
+def _repeat_stuck_reviews(run: Run, done: Round, *, most: float) -> None:
+    """Records each stuck card's review up to `most` more times, and moves its dates along.
+
+    The repeats are recorded as one entry, so in the first year they stay within one month.
+    """
+    days = run.world.days
+    year = min(YEAR, days)
+    month_end = (done.end * MONTHS // year + 1) * year / MONTHS
+    last_day = np.ceil(np.where(done.end < year, month_end, days)) - 1
+
     gap = done.end - done.start
-    times = np.minimum((run.world.days - 1 - done.end) // gap, most) * (gap <= _STUCK_DAYS)
-    rows = np.arange(len(gap)).repeat(times.astype(int))
-    shift = (rank_in_run(run_starts(rows)) + 1) * gap[rows]
+    times = np.minimum((last_day - done.end) // gap, int(most)) * (gap <= _STUCK_DAYS)
     run.last[done.card] += times * gap
     run.due[done.card] += times * gap
+
+    rows = np.flatnonzero(times)
     run.record(
         Round(
             card=done.card[rows],
-            start=done.start[rows] + shift,
-            end=done.end[rows] + shift,
+            start=done.end[rows],
+            end=(done.end + gap)[rows],
             recall=done.recall[rows],
             grade=done.grade[rows],
+            failure_cost=done.failure_cost[rows],
+            times=times[rows],
             state=done.state.at(rows),
         )
     )

@@ -6,10 +6,8 @@ from ..memory.arrays import Array
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
 from .study import study_to_the_end
-from .world import World
+from .world import MONTHS, YEAR, World
 
-YEAR = 365
-MONTHS = 12
 FIRST_MONTHS = 2  # The period `FIRST_WEEKS` is this long.
 FIRST_WEEKS, FIRST_YEAR, WHOLE_RUN = range(3)
 _GRACE_DAYS = 7  # A card that fell due in the last week may only be waiting for a study day.
@@ -39,13 +37,14 @@ class Totals:
         return np.maximum(self.seen_days - self.known_days, 1e-9)
 
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
-        self._add_spans(spans)
-        self._add_seconds(reviews.card, reviews.day, reviews.expected_seconds)
-        self.monthly_reviews += self._by_month(reviews.card, reviews.day, None)[:, :MONTHS]
-        self.monthly_passes += self._by_month(reviews.card, reviews.day, reviews.recall)[:, :MONTHS]
+        card, day, times = reviews.card, reviews.day, reviews.times
+        self._add_spans(spans, times)
+        self._add_seconds(card, day, times * reviews.expected_seconds)
+        self.monthly_reviews += self._by_month(card, day, times)[:, :MONTHS]
+        self.monthly_passes += self._by_month(card, day, times * reviews.recall)[:, :MONTHS]
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
-        self._add_spans(spans)
+        self._add_spans(spans, np.ones(len(spans.card)))
         self._add_seconds(firsts.card, firsts.day, firsts.seconds)
         self.new_cards += self._sum(firsts.card, firsts.day < self._year)
         first_day = np.zeros(len(spans.card))
@@ -53,9 +52,9 @@ class Totals:
         for column, end in enumerate(self._ends):
             self.seen_days[:, column] = self._sum(spans.card, np.maximum(end - first_day, 0))
 
-    def _add_spans(self, spans: Spans) -> None:
+    def _add_spans(self, spans: Spans, times: Array) -> None:
         area = self._world.learner.model.recalled_days
-        known = area(spans.state, spans.end - spans.start)
+        known = times * area(spans.state, spans.end - spans.start)
         earlier = (spans.start < 0).nonzero()[0]
         before_run = self._sum(
             spans.card[earlier], area(spans.state.at(earlier), -spans.start[earlier])
@@ -71,7 +70,7 @@ class Totals:
         self.monthly_seconds += sums[:, :MONTHS]
         self.seconds += np.cumsum(sums, axis=1)[:, [FIRST_MONTHS - 1, MONTHS - 1, MONTHS]]
 
-    def _by_month(self, card: Array, day: Array, values: Array | None) -> Array:
+    def _by_month(self, card: Array, day: Array, values: Array) -> Array:
         """Returns the sums for each month of the first year, and then one for all later days."""
         month = np.minimum(day * MONTHS // self._year, MONTHS).astype(int)
         cell = card % self._copies * (MONTHS + 1) + month

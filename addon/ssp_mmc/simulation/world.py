@@ -7,6 +7,8 @@ from ..memory.learner import Learner
 from ..memory.model import MAX_INTERVAL, MemoryModel
 from .cards import SimulatedCards
 
+YEAR = 365
+MONTHS = 12
 FIVE_YEARS = 1825
 
 

@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..version import __version__
 from .folder import read_cache, write_cache
 
-_VERSION = 3
+_VERSION = 4
 _RENEWAL_DAYS = 30
 
 
@@ -159,8 +159,9 @@ class PolicyStore:
 
 def _fit_inputs(preset: Preset) -> str:
     options = preset.ignore_before_ms, preset.historical_retention, preset.baseline.fsrs
+    settings = preset.settings
     # The fallbacks are an input because the models must be fitted again when one is added.
-    return _digest(*options, preset.settings.fallbacks)
+    return _digest(*options, settings.hard_is_lapse, settings.fallbacks)
 
 
 def _policy_inputs(preset: Preset, settings: Settings) -> str:

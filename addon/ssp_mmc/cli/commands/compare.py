@@ -6,7 +6,6 @@ from math import inf
 from ...calibration.calibrate import calibrate
 from ...errors import UserError, require_between
 from ...report.comparison_view import comparison_sections
-from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document, as_text
 from ...report.policy_view import policy_section
 from ...research.comparison import (
@@ -69,10 +68,15 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
         )
     more = [policy_section(policies.with_present_steps, world.cards)] if args.html else []
     if args.html and view and preset:
-        # This import loads Anki, which a comparison without a collection does not need.
+        # These imports load Anki, which a comparison without a collection does not need.
+        from ...operations.costly_cards import find_costly_cards
         from ...operations.inspect_memory import inspect_memory
+        from ...report.costly_view import costly_section
+        from ...report.memory_view import memory_sections
 
-        more += memory_sections(inspect_memory(view, preset), with_card_text=args.card_text)
+        more += memory_sections(inspect_memory(view, preset))
+        costly = find_costly_cards(view, [preset])
+        more.append(costly_section(costly, with_card_text=args.card_text))
     return compare(policies, world), more
 
 

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from ...dates.plan import Plan
+from ...dates.plan import Plan, Skip
 from ...errors import UserError
 from ...json_object import Json
 from ...operations.catch_up import plan_catch_up, preview_catch_up
@@ -8,11 +8,12 @@ from ...operations.collection import CollectionView
 from ...operations.exam import plan_exam
 from ...operations.files import write_plan
 from ...operations.reschedule import plan_reschedule
-from ...operations.solve import policy_of
+from ...operations.solve import policy_of, stored_policies
 from ...report import wording
 from ...report.backlog_view import catch_up_section
 from ...report.exam_view import exam_advice
 from ...report.forecast_view import budget_advice
+from ...report.log_view import grade_finding
 from ...report.page import as_text
 from ...report.plan_view import plan_sections
 from ..inputs import exam_from, has_exam, viewing
@@ -44,6 +45,11 @@ def _reschedule(args: Namespace, view: CollectionView) -> tuple[Plan, Json, list
     plan = _plan(args, view)
     data = plan_json(plan)
     lines = [as_text(plan_sections(plan))]
+    for preset in view.presets if Skip.KEEPS_ANKIS_INTERVALS in plan.skipped else ():
+        stored = stored_policies(view, preset)
+        if stored and stored.with_present_steps.problem.waits_for_meaning_of_hard:
+            finding = grade_finding(stored.with_present_steps)
+            lines.append(f"{preset.name}: {finding} Use --hard-means for that.")
     if args.minutes_per_day and not has_exam(args):
         data["recommended_new_per_day"] = _new_cards_in_budget(view)
         lines.append(budget_advice(data["recommended_new_per_day"]))

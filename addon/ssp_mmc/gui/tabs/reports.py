@@ -8,16 +8,19 @@ from aqt.utils import getSaveFile, tooltip
 
 from ...cards.preset import Preset
 from ...operations.collection import CollectionView
+from ...operations.costly_cards import CostlyCards, find_costly_cards
 from ...operations.inspect_memory import inspect_memory
 from ...operations.solve import measure_for_policy, policies_of, policy_of
 from ...progress import part_of_work
 from ...report.comparison_view import comparison_sections
+from ...report.costly_view import costly_section
 from ...report.memory_view import memory_sections
 from ...report.page import Section, as_document
 from ...report.policy_view import policy_section
 from ...research.comparison import compare
 from ...simulation.world import FIVE_YEARS
 from ...translation import _
+from ..browsing import browse
 from ..widgets import button
 from .host import TabHost
 from .tab import Tab
@@ -85,14 +88,31 @@ class CompareTab(ReportTab):
 
 
 class MemoryTab(ReportTab):
+    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
+        return memory_sections(inspect_memory(view, preset))
+
+
+class CostlyTab(ReportTab):
+    is_for_preset = False
+
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
+        self._found = CostlyCards([], {})
         self.with_card_text = QCheckBox(_("Export the text of cards too"))
-        self.actions_row.insert(0, self.with_card_text)
+        self.browse_button = button(_("Open in the browser"), lambda: browse(self._found.ids))
+        self.actions_row = [self.with_card_text, self.export_button, self.browse_button]
 
-    def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
-        self._findings = inspect_memory(view, preset)
-        return memory_sections(self._findings, with_card_text=True)
+    def sections(self, view: CollectionView, _preset: Preset) -> list[Section]:
+        self._found = find_costly_cards(view)
+        return [costly_section(self._found, with_card_text=True)]
 
     def sections_to_export(self) -> list[Section]:
-        return memory_sections(self._findings, with_card_text=self.with_card_text.isChecked())
+        return [costly_section(self._found, with_card_text=self.with_card_text.isChecked())]
+
+    def update_page(self) -> None:
+        self.browse_button.setEnabled(False)
+        super().update_page()
+
+    def _show(self, sections: list[Section]) -> None:
+        super()._show(sections)
+        self.browse_button.setEnabled(bool(self._found.cards))

@@ -87,8 +87,12 @@ class SettingsTab(Tab):
 
     def _restore_defaults(self) -> None:
         present = self.owner.preset.settings
-        # The steps and the collection's budget have no default that would suit everyone.
-        defaults = Settings(former_steps=present.former_steps, shared_budget=present.shared_budget)
+        # The steps, the budget and the meaning of Hard have no default that suits everyone.
+        defaults = Settings(
+            former_steps=present.former_steps,
+            shared_budget=present.shared_budget,
+            hard_means=present.hard_means,
+        )
         self.form.show(defaults, is_on=self.form.enabled.isChecked())
         self._on_edit()
 

@@ -9,6 +9,7 @@ from ...calibration.calibrated_policy import CalibratedPolicy
 from ...cards.preset import Preset, Presets
 from ...operations.offers import STEPS_OFFER, having_seen
 from ...policy.goals import GOALS, goal_class
+from ...report.log_view import meanings_of_hard
 from ...settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...translation import _
 from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, signals_blocked
@@ -24,6 +25,7 @@ class SettingsForm:
         self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
         self.fewer_steps = TickLine("")
         self.keeps_up = QCheckBox(_("From now on I will study every due card"))
+        self.hard_means = choice({_("Judge by my answers"): None} | meanings_of_hard())
         self.new_per_day = number(-1, MOST_NEW_PER_DAY)
         self.new_per_day.setSpecialValueText(_("As lately"))
         self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
@@ -55,6 +57,7 @@ class SettingsForm:
             self.fewer_steps.box.setChecked(bool(settings.former_steps))
             self.fewer_steps.was_clicked = False
             self.keeps_up.setChecked(settings.keeps_up)
+            self.hard_means.setCurrentIndex(max(self.hard_means.findData(settings.hard_means), 0))
             self.new_per_day.setValue(-1 if settings.new_per_day is None else settings.new_per_day)
             self.goal.setCurrentIndex(GOALS.index(settings.goal))
             self.balance.setValue(round(settings.balance * _NOTCHES))
@@ -88,6 +91,7 @@ class SettingsForm:
             preset.settings,
             former_steps=preset.own_steps if self.fewer_steps.box.isChecked() else None,
             keeps_up=self.keeps_up.isChecked(),
+            hard_means=self.hard_means.currentData(),
             new_per_day=None if self.new_per_day.value() < 0 else self.new_per_day.value(),
             goal=self.goal.currentData(),
             balance=self.balance.value() / _NOTCHES,
@@ -133,6 +137,7 @@ class SettingsForm:
             [self.fewer_steps],
             [self.keeps_up],
             [hint(_("Otherwise the plan is for the days, minutes and limits that you have now."))],
+            [_("Grading"), self.hard_means],
             [_("Goal"), self.goal],
             [self.balance],
             [ends],

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 
-import aqt
-from aqt import mw
 from aqt.qt import QScrollArea, QWidget
 
 from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...report.plan_view import plan_sections
 from ...translation import _
+from ..browsing import browse
 from ..widgets import button
 from .host import TabHost
 
@@ -74,8 +73,7 @@ class PlanTab(Tab):
 
     def _browse(self) -> None:
         if self.plan:
-            cards = ",".join(map(str, self.plan.moves.biggest().card_id.tolist()))
-            aqt.dialogs.open("Browser", mw, search=(f"cid:{cards}",))
+            browse(self.plan.moves.biggest().card_id.tolist())
 
     def apply(self) -> None:
         if self.plan:

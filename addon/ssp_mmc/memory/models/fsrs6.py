@@ -66,6 +66,11 @@ class Fsrs6(FittableModel, SolvableModel):
         same_day_weight=0,  # FSRS-6 does not model forgetting within a day.
     )
 
+    @property
+    def has_same_day_formula(self) -> bool:
+        """Returns whether Anki lets these parameters bring a card back on the same day."""
+        return self.w[17] > 0 and self.w[18] > 0
+
     def difficulty_grid(self) -> Array:
         # Stability grows in proportion to 11 - difficulty, so the grid is finer at the hard end.
         return 11 - np.geomspace(10, 1, 16)
@@ -146,6 +151,20 @@ class Fsrs6(FittableModel, SolvableModel):
     def _step_terms(self) -> tuple[Array, Array]:
         never_lowers = (GOOD if self.hard_step_can_lower else HARD) <= _GRADE_AXIS
         return np.exp(self.w[17] * (_GRADE_AXIS - GOOD + self.w[18])), never_lowers.astype(float)
+
+
+@dataclass(frozen=True)
+class Fsrs6MissingLapses(Fsrs6):
+    """This is what Anki believes about a user who presses Hard whenever they forget."""
+
+    def first_state(self, grade: Grades) -> State:
+        return super().first_state(np.maximum(grade, HARD))
+
+    def after_lapse(self, state: State, recall: Array) -> State:
+        return self.after_pass(state, recall, np.full(recall.shape[-1:], HARD))
+
+    def after_step(self, state: State, grade: Grades) -> State:
+        return super().after_step(state, np.maximum(grade, HARD))
 
 
 MODEL = Fsrs6
