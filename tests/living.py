@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from sample_collection import SampleCollection
-from ssp_mmc.anki_io.button_states import set_days, step_days
 from ssp_mmc.operations.answer import AnswerButtons
 from ssp_mmc.operations.collection import CollectionView
 from ssp_mmc.operations.solve import intervals_of
@@ -86,8 +85,9 @@ class Life:
             grade = passed if rng.random() < recall else 1
             seconds = max(learner.review_seconds[grade - 1] - 5 * (grade == 1), 1)
         seconds *= self.time_factors.get(card.id, 1)
-        days = buttons.intervals(card.id, step_days(states))
-        set_days(states, days)
+        choice = buttons.choose(card.id, states)
+        choice.apply(states)
+        days = choice.days
         if days and grade in days:
             buttons.count_answer(buttons.view.clock.today + days[grade])
         self.sample.answer(card.id, grade, states, taken_ms=int(1000 * seconds))

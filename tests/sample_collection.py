@@ -14,7 +14,6 @@ import numpy as np
 from anki.collection import Collection
 from anki.scheduler_pb2 import CardAnswer
 
-from ssp_mmc.anki_io.button_states import set_days, step_days
 from ssp_mmc.calibration.forecast import Forecast
 from ssp_mmc.memory.models.fsrs6 import Fsrs6
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN, MANUAL, REVIEW
@@ -40,7 +39,8 @@ from ssp_mmc.storage.records import list_records
 
 # With floor and ceiling at 90%, the interval is the stability. A lone row with interval N then
 # makes a card for which the policy says N.
-AT_STABILITY = {"retention_floor": 0.9, "retention_ceiling": 0.9}
+# Such a log has no lapses, so its owner vouches for their grades.
+AT_STABILITY = {"hard_means": "remembered", "retention_floor": 0.9, "retention_ceiling": 0.9}
 
 
 class Row(NamedTuple):
@@ -316,7 +316,7 @@ class SampleCollection:
         if custom_data := self.col.get_card(card_id).custom_data:
             states.current.custom_data = custom_data
         buttons = buttons or AnswerButtons.ready_made(self.view())
-        set_days(states, buttons.intervals(card_id, step_days(states)))
+        buttons.choose(card_id, states).apply(states)
         return states
 
     def answer(self, card_id, grade, states=None, taken_ms=None):

@@ -33,7 +33,7 @@ def test_spreading_levels_the_days_in_the_order_of_a_session_and_rolls_back(samp
     assert np.corrcoef(days, np.arange(len(days)))[0, 1] > 0.95
     assert len(counts(sample)) == 10
     assert counts(sample)[0] >= counts(sample).mean()
-    assert counts(sample).max() < 2 * counts(sample).min()
+    assert counts(sample)[1:].max() < 1.5 * counts(sample).min()
     assert (plan.earlier, plan.later) == (0, 600 - counts(sample)[0])
     sample.roll_back()
     assert sample.cards() == before

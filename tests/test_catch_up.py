@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from living import Life
-from sample_collection import Row, SampleCollection, learned
+from sample_collection import AT_STABILITY, Row, SampleCollection, learned
 from ssp_mmc.anki_io.session_decks import cards_in, session_decks
 from ssp_mmc.cli.main import main
 from ssp_mmc.dates.plan import Skip
@@ -206,7 +206,7 @@ def crowded(sample):
     """All 300 cards want to come sooner, but a day has room for only three more."""
     sample.add_many([([Row(60, interval=30)], {"due": 900, "ivl": 960})] * 300)
     sample.add_many([([Row(day, interval=1) for day in range(30, 0, -1)], {"queue": -1})] * 30)
-    sample.switch_on(retention_floor=0.9, retention_ceiling=0.9)
+    sample.switch_on(**AT_STABILITY)
     return sample
 
 

@@ -355,4 +355,4 @@ def test_an_empty_collection_works_everywhere(run, tmp_path):
     assert run("states", path) == "card_id,difficulty,stability,retrievability\n"
     assert run("reschedule", path, "--apply", "--json")["cards_moved"] == 0
     run("compare", path, "--days", 60, "--html", tmp_path / "r.html")
-    assert (tmp_path / "r.html").read_text("utf-8").count("too few reviews") == 4
+    assert (tmp_path / "r.html").read_text("utf-8").count("too few reviews") == 3

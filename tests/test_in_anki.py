@@ -31,6 +31,10 @@ from ssp_mmc.storage.phone_script import update_script
 MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
 
+def costly_days():
+    return [Row(day, 1, interval=1, taken_ms=300_000 + day) for day in range(8, 0, -1)]
+
+
 @pytest.fixture(scope="session")
 def addon(made_once):
     return next(made_once("dist", build_for_this_machine).glob("*.ankiaddon"))
@@ -177,6 +181,23 @@ def test_a_phones_suspensions_outlast_a_crash_and_a_sync_without_the_add_on(home
     assert anki.play("syncing.a_sync_without_the_add_on", moved=moved) == moved[:40]
 
 
+def test_a_trial_across_a_restart_and_a_second_computer(home, tmp_path):
+    first = home()
+    sample = SampleCollection(first.collection)
+    sample.add_new(60)
+    sample.options(new={"perDay": 60})
+    sample.close()
+    server = tmp_path / "server"
+    first.play("trial.upload", server=server)
+    second = first.copy(tmp_path / "second")
+
+    ankis_half = first.play("trial.start")
+    assert first.play("trial.sync_and_study", server=server)[0] == ankis_half
+    on_second, dates = second.play("trial.sync_and_study", server=server)
+    assert on_second == ankis_half
+    assert first.play("trial.sync_and_end", server=server) == dates
+
+
 def test_switching_off_needs_no_numpy(home):
     anki = home()
     anki.play("installing.switch_on_with_fewer_steps")
@@ -216,6 +237,7 @@ def test_with_markup_in_every_name(play, sample, scene):
     deck = sample.add_deck(MARKUP)
     sample.add_studied(150)
     cards = sample.add_studied(150, did=deck, text=MARKUP)
+    sample.add([*learned(9), *costly_days()], did=deck, text=MARKUP)
     sample.col.tags.bulk_add([sample.col.get_card(cards[0]).nid], MARKUP.replace(" ", "/"))
     assert play(scene, sample.close(), deck=deck, markup=MARKUP) is None
 
@@ -238,8 +260,7 @@ def test_offers_on_the_deck_screen(play, sample):
 
 def test_costly_cards(play, sample):
     sample.add_studied(150)
-    rows = [Row(day, 1, interval=1, taken_ms=300_000 + day) for day in range(8, 0, -1)]
-    card = sample.add([*learned(9), *rows], text="A hard proof")
+    card = sample.add([*learned(9), *costly_days()], text="A hard proof")
     sample.switch_on()
     scene = "windows.costly_cards_are_shown_browsed_and_exported"
     assert play(scene, sample.close(), card=card) is None

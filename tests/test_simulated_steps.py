@@ -6,8 +6,7 @@ import pytest
 from sample_collection import Row, SampleCollection
 from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.revlog import DAY_SECONDS, LEARN
-from ssp_mmc.memory.step_options import DAY_MINUTES
-from ssp_mmc.memory.step_rules import ListedSteps
+from ssp_mmc.memory.step_options import DAY_MINUTES, ListedSteps
 from ssp_mmc.operations.results import summarize_results
 from ssp_mmc.operations.solve import measure_preset
 from ssp_mmc.simulation.answer_log import simulated_answers

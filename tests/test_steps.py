@@ -10,8 +10,7 @@ from ssp_mmc.cli.main import main
 from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS
 from ssp_mmc.memory.revlog import LEARN
-from ssp_mmc.memory.step_options import StepOptions
-from ssp_mmc.memory.step_rules import ListedSteps
+from ssp_mmc.memory.step_options import ListedSteps, StepOptions
 from ssp_mmc.memory.steps import StepHabits
 from ssp_mmc.operations.offers import presets_to_offer_fewer_steps
 from ssp_mmc.operations.solve import policies_of, policy_of

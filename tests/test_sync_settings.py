@@ -8,6 +8,7 @@ from ssp_mmc.memory.fitted_models import FittedModels
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
 from ssp_mmc.memory.step_options import StepOptions
 from ssp_mmc.operations.exam import tidy_exams
+from ssp_mmc.operations.solve import policy_of
 from ssp_mmc.operations.sync import repair
 from ssp_mmc.operations.upgrade import migrate_settings
 
@@ -105,6 +106,7 @@ def test_two_computers_that_sync_daily_settle(devices):
     view.store.add_models(
         view.presets[0], FittedModels(quick), view.amount_studied(view.presets[0])
     )
+    policy_of(view, view.presets[0])
     view.store.save()
     second.update_phones()
     assert first.script() != second.script()

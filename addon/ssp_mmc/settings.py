@@ -15,6 +15,7 @@ MOST_SECONDS = 3600
 # Searches are limited in length because every sync sends the settings whole.
 _LONGEST_SEARCH = 4000
 MOST_NEW_PER_DAY = 9999
+TRIAL_DAYS = 90
 FORGOT, REMEMBERED = "forgot", "remembered"  # The user may mean either by pressing Hard.
 
 
@@ -112,6 +113,22 @@ class SharedBudget:
         require_between(_("The price of forgetting"), self.price, 1e-6, 1e7)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """A test in which Anki schedules half of the notes. Each preset in the test holds a copy."""
+
+    seed: int  # This number and a note's id decide the note's half. See `cards/halves.py`.
+    started_ms: int
+    ended_ms: int | None = None  # This is set if the user ended the test early.
+    # This is the part of the expected saving that comes from fewer steps. Phones dilute that part.
+    steps_share: float = 0.0
+    is_decided: bool = False  # The user has seen the result, and has chosen how to go on.
+
+    def __post_init__(self) -> None:
+        require_between(_("The test's seed"), self.seed, 0, 2**32)
+        require_between(_("The test's start"), self.started_ms, 0, 2**53)
+
+
 @dataclass(frozen=True)
 class NewLimit:
     """Anki's limit on a preset's new cards a day, before and after we set it to fit the budget."""
@@ -160,6 +177,7 @@ class Settings:
     fallbacks: tuple[str, ...] = ()
     first_forecast: FirstForecast | None = field(default=None, compare=False)
     offers_seen: tuple[str, ...] = ()  # See `operations/offers.py`.
+    trial: Trial | None = None
 
     def __post_init__(self) -> None:
         if self.goal not in GOALS:
@@ -206,6 +224,7 @@ class Settings:
             on_phones=False,
             first_forecast=None,
             offers_seen=(),
+            trial=None,
             fallbacks=self.fallbacks,
             shared_budget=self.shared_budget,
             new_per_day=self.new_per_day,

@@ -1,6 +1,5 @@
 import inspect
 import json
-import textwrap
 from pathlib import Path
 
 import aqt
@@ -127,8 +126,8 @@ def before_private_name_gone():
     for name, method in list(vars(Reviewer).items()):
         if inspect.isfunction(method) and "self._v3" in (source := inspect.getsource(method)):
             scope = vars(inspect.getmodule(Reviewer))
-            renamed = textwrap.dedent(source).replace("self._v3", "self._renamed")
-            exec(f"from __future__ import annotations\n{renamed}", scope, made := {})
+            renamed = source.replace("self._v3", "self._renamed")
+            exec(f"from __future__ import annotations\nif True:\n{renamed}", scope, made := {})
             setattr(Reviewer, name, made[name])
 
 

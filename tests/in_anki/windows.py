@@ -72,7 +72,8 @@ def every_tab_has_a_page(anki, has_cards):
     anki.click_menu(anki.mw.form.menuTools, "SSP-MMC")
     window = anki.shown("Window")
     for name, words in {
-        "ResultsTab": "Too early to tell" if has_cards else "",
+        "ResultsTab": "after your first day" if has_cards else "",
+        "TrialTab": "on your own cards" if has_cards else "nothing to test",
         "PolicyTab": "When each card comes back",
         "CompareTab": "How the schedulers compare",
         "MemoryTab": "Best for you" if has_cards else "too few reviews",
@@ -222,7 +223,7 @@ def markup_stays_text(anki, deck, markup):
     assert not anki.js(anki.mw.web, "!!window.injected")
     anki.col.decks.select(deck)
     assert markup in line_in_statistics(anki)
-    anki.tab(window, "MemoryTab")
+    anki.tab(window, "CostlyTab")
     assert markup in anki.page_text(window.page)
     assert not anki.js(window.page, "!!window.injected || !!document.querySelector('#report img')")
     assert all(
@@ -297,7 +298,7 @@ def by_keyboard(anki):
         window.tab.save_button,
     } <= reached
     QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
-    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 7)
+    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 8)
     QTest.keyClick(window, Qt.Key.Key_Escape)
     anki.told_once("Discard the settings")
     assert not anki.is_open("Window")
@@ -371,13 +372,23 @@ def the_window_opens_on_results_and_offers_the_steps_back(anki, markup):
     anki.told_once("put your learning steps back")
     window = anki.open_window()
     text = anki.page_text(window.page)
-    assert all(words in text for words in ("Our forecast then", "fell short", markup))
+    assert all(words in text for words in ("Before and since", "than expected", markup))
     assert not anki.js(window.page, "!!window.injected")
     assert markup in window.preset_box.currentText()  # and not the empty default
     window.tab.steps_button.click()
     anki.settle()
     assert window.preset.steps.learning == (1, 10)
     assert not window.tab.steps_button.isVisible()
+
+    def has_line():
+        anki.loaded()
+        return any("Results…" in own.buttons[0].label for own in anki.session.deck_screen.lines)
+
+    assert has_line()
+    anki.session.deck_screen.lines[-1].buttons[1].action()
+    assert not has_line()
+    window.tab.shows_line.click()
+    assert has_line()
 
 
 def an_unticked_deck_with_its_own_retention_stays_off(anki, deck):

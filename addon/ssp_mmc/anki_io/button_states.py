@@ -2,8 +2,12 @@
 
 import json
 from math import ceil
+from typing import NamedTuple
 
 from anki.scheduler_pb2 import SchedulingState, SchedulingStates
+
+from ..memory.step_options import StepOptions
+from .step_states import follow_steps
 
 INTERVAL_KEY = "sspIvl"
 _MOST_CUSTOM_BYTES = 100  # Anki refuses an answer with more, and other add-ons share this space.
@@ -21,26 +25,31 @@ def step_days(states: SchedulingStates) -> dict[int, int]:
     return steps
 
 
-def set_days(states: SchedulingStates, days: dict[int, int] | None) -> None:
-    """Calls `set_answer_days` for each of the four buttons."""
-    for grade, answer in _by_grade(states).items():
-        set_answer_days(answer, states.current, grade, days)
+class ButtonChoice(NamedTuple):
+    """Holds what we change on one card's answer buttons."""
 
+    # These are the intervals by grade. A grade that is missing keeps Anki's interval, but that is
+    # still marked as ours in the card's custom data. With None, no interval is changed or marked.
+    days: dict[int, int] | None = None
+    steps: StepOptions | None = None  # The card follows these steps in place of its preset's.
 
-def set_answer_days(
-    answer: SchedulingState, current: SchedulingState, grade: int, days: dict[int, int] | None
-) -> int | None:
-    """Sets the interval of an answer that leads to a review, and returns that interval.
+    def apply(self, states: SchedulingStates) -> None:
+        """Changes all four buttons. Doing so twice changes nothing more."""
+        for grade, answer in _by_grade(states).items():
+            self.apply_to_answer(answer, states.current, grade)
 
-    A grade that is not in `days` keeps Anki's interval, but it is still marked as ours in the
-    card's custom data. If `days` is None, nothing changes at all.
-    """
-    state = _normal(answer)
-    if days is None or not state.HasField("review"):
-        return None
-    state.review.scheduled_days = days.get(grade, state.review.scheduled_days)
-    _mark_as_ours(answer, current.custom_data, state.review.scheduled_days)
-    return state.review.scheduled_days
+    def apply_to_answer(
+        self, answer: SchedulingState, current: SchedulingState, grade: int
+    ) -> int | None:
+        """Changes one button, and returns its interval if it leads to a review."""
+        state = _normal(answer)
+        if self.steps:
+            follow_steps(state, _normal(current), grade, self.steps)
+        if self.days is None or not state.HasField("review"):
+            return None
+        state.review.scheduled_days = self.days.get(grade, state.review.scheduled_days)
+        _mark_as_ours(answer, current.custom_data, state.review.scheduled_days)
+        return state.review.scheduled_days
 
 
 def _mark_as_ours(answer: SchedulingState, present_data: str, days: int) -> None:

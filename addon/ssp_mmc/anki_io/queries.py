@@ -11,9 +11,11 @@ from anki.consts import (
 )
 from anki.utils import ids2str
 
+from ..cards.clock import Clock
+from ..cards.past import IntervalsBefore
 from ..memory.arrays import Array
 from ..memory.model import State
-from ..memory.revlog import FILTERED, RESCHEDULED
+from ..memory.revlog import DAY_SECONDS, FILTERED, RESCHEDULED
 from .button_states import INTERVAL_KEY
 from .database import database
 from .tables import DUE, HOME_DECK, in_batches, read_card_columns
@@ -46,17 +48,15 @@ def read_stored_states(col: Collection, card_ids: Array) -> State:
     return State(*(np.where(columns["s"] > 0, columns[key] / 1e6, np.nan) for key in expressions))
 
 
-def has_our_interval(col: Collection, card_ids: Array) -> Array:
-    """Returns whether each card got its interval from our reviewer, on any computer.
+def our_last_intervals(col: Collection, card_ids: Array) -> Array:
+    """Returns the interval that our reviewer last gave each card, on any computer, or else 0.
 
     `card_ids` must be sorted.
     """
     custom_data = "iif(json_valid(data), data ->> 'cd', null)"
     marked = f"iif(json_valid({custom_data}), {custom_data} ->> '{INTERVAL_KEY}', null)"
-    columns = read_card_columns(
-        col, {"is_ours": f"ivl is {marked}"}, in_batches("id in {}", card_ids)
-    )
-    return columns["is_ours"] > 0
+    expressions = {"days": f"ifnull({marked}, 0)"}
+    return read_card_columns(col, expressions, in_batches("id in {}", card_ids))["days"]
 
 
 def last_logged_ms(col: Collection, card_ids: Array) -> Array:
@@ -84,9 +84,21 @@ def cards_answered_since(col: Collection, time_ms: int) -> Array:
     return _cards_in_log(col, f"id >= {time_ms} and ease > 0")
 
 
+def count_recent_answers(col: Collection, clock: Clock) -> int:
+    """Counts the log's rows from the week before today."""
+    first_ms = 1000 * (clock.morning - 7 * DAY_SECONDS)
+    query = "select count() from revlog where id >= ? and id < ?"
+    return database(col).scalar(query, first_ms, 1000 * clock.morning)
+
+
 def cards_rescheduled_since(col: Collection, time_ms: int) -> Array:
     """Returns the cards that Anki's "Reschedule cards on change" has moved since `time_ms`."""
     return _cards_in_log(col, f"id > {time_ms} and type = {RESCHEDULED}")
+
+
+def read_intervals_before(col: Collection, since_ms: int) -> IntervalsBefore:
+    query = f"select id, cast(lastIvl as int) from revlog where id >= {since_ms} order by id"
+    return IntervalsBefore(*np.array(database(col).all(query), np.int64).reshape(-1, 2).T)
 
 
 def deleted_cards(col: Collection) -> Array:

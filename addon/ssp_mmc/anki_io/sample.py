@@ -8,7 +8,7 @@ from anki.consts import CARD_TYPE_REV, QUEUE_TYPE_REV
 from anki.decks import DEFAULT_DECK_ID
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN
+from ..memory.grades import AGAIN
 from ..memory.revlog import REVIEW, Revlog
 from .database import database
 from .writes import update_cards_by_sql

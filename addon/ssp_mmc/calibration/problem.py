@@ -8,8 +8,9 @@ from math import inf
 from ..memory.answer_times import TimeSpread
 from ..memory.arrays import Numbers
 from ..memory.grade_check import GradeDoubt
+from ..memory.grades import HARD
 from ..memory.learner import Learner
-from ..memory.model import HARD, MemoryModel
+from ..memory.model import MemoryModel
 from ..memory.models.fsrs6 import Fsrs6, Fsrs6MissingLapses
 from ..policy.goal import Goal
 from ..policy.goals import goal_class
@@ -150,7 +151,7 @@ class Problem:
             starts_from_due_dates=True,
         )
 
-    def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> Scheduler:
+    def present_scheduler(self, stretch: Sequence[float] = (1.0,)) -> AnkiScheduler:
         return self.baseline.scheduler(self.fsrs, stretch)
 
     def present_scheduler_as_used(self) -> Scheduler:

@@ -11,6 +11,7 @@ from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Numbers
 from ..memory.model import MemoryModel, State
 from ..schedulers.card_facts import CardFacts
+from ..schedulers.scheduler import Scheduler
 from .snapshot import PresetCards
 
 _RECENT_DAYS = 60
@@ -22,6 +23,7 @@ class CardDetails:
 
     policy: CalibratedPolicy
     is_on: bool
+    is_in_trial: bool
     # Difficulty, stability and recall are the values that Anki shows.
     difficulty: float
     stability: float
@@ -90,12 +92,20 @@ class CardIntervals:
 
     @cached_property
     def interval(self) -> Array:
-        return self._of_known(self.policy.scheduler.intervals(self._known_cards))
+        return self._by_scheduler(lambda scheduler: scheduler.intervals(self._known_cards))
 
     @cached_property
     def limit(self) -> Array:
         """Returns the longest interval that each card may get, even after fuzz."""
-        return self._of_known(self.policy.scheduler.limits(self._known_cards))
+        return self._by_scheduler(lambda scheduler: scheduler.limits(self._known_cards))
+
+    def _by_scheduler(self, ask: Callable[[Scheduler], Array]) -> Array:
+        """Asks each card's own scheduler, which during a trial is Anki's for half of them."""
+        days = self._of_known(ask(self.policy.scheduler))
+        if not self.group.preset.is_in_trial:
+            return days
+        ankis = self._of_known(ask(self.policy.problem.present_scheduler()))
+        return np.where(self.group.is_left_to_anki, ankis, days)
 
     @cached_property
     def _unlimited(self) -> Array:
@@ -150,6 +160,7 @@ class CardIntervals:
         return CardDetails(
             policy=self.policy,
             is_on=self.group.preset.is_on,
+            is_in_trial=self.group.preset.is_in_trial,
             difficulty=float(difficulty),
             stability=float(stability),
             recall=float(shown_model.recall(shown.at(row), elapsed)),

@@ -12,9 +12,10 @@ from ..memory.answer_times import AnswerTimes
 from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
 from ..memory.grade_check import GradeDoubt, check_grades
+from ..memory.grades import AGAIN
 from ..memory.habits import Habits, measure_habits
 from ..memory.learner import Learner
-from ..memory.model import AGAIN, MemoryModel
+from ..memory.model import MemoryModel
 from ..memory.step_options import StepOptions
 from ..memory.step_rules import FsrsRules
 from ..schedulers.anki_sm2 import AnkiSm2

@@ -1,5 +1,6 @@
 """Describes a deck preset, with Anki's options and our settings."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
@@ -8,8 +9,9 @@ import numpy as np
 from ..calibration.problem import Baseline
 from ..errors import UserError
 from ..memory.arrays import Array
+from ..memory.revlog import DAY_SECONDS
 from ..memory.step_options import StepOptions
-from ..settings import Exam, Settings, SettingsChange
+from ..settings import TRIAL_DAYS, Exam, Settings, SettingsChange
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,7 @@ class Preset:
     # At these times the user switched the add-on on, off, on again and so forth.
     switched_ms: tuple[int, ...] = ()
     saved_ms: int = 0  # The user last changed the settings at this time.
+    steps_chosen_ms: int = 0  # The user last chose for or against fewer steps at this time.
     fault: UserError | None = None  # If set, this says why the preset cannot be scheduled.
 
     @property
@@ -69,6 +72,20 @@ class Preset:
 
     def was_on(self, time_ms: Array) -> Array:
         return np.searchsorted(self.switched_ms, time_ms) % 2 == 1
+
+    @property
+    def trial_span_ms(self) -> tuple[int, int]:
+        """Returns when this preset's trial starts and ends, or two zeros if it has none."""
+        trial = self.settings.trial
+        if not (trial and self.was_on(np.array(trial.started_ms))):
+            return 0, 0
+        planned = trial.started_ms + TRIAL_DAYS * DAY_SECONDS * 1000
+        switched_off = (time_ms for time_ms in self.switched_ms if time_ms > trial.started_ms)
+        return trial.started_ms, min(planned, trial.ended_ms or planned, *switched_off)
+
+    @property
+    def is_in_trial(self) -> bool:
+        return self.trial_span_ms[1] > 1000 * time.time()
 
     def switched_on(self) -> "Preset":
         return replace(self, settings=replace(self.settings, enabled=True, left_out=()))

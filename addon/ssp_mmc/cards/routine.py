@@ -37,6 +37,10 @@ class AnkisLimits:
             new_ignore_review_limit=tree.new_ignore_review_limit,
         )
 
+    def has_ended_the_day(self, reviews: Array, new_cards: Array) -> Array:
+        counted = reviews if self.new_ignore_review_limit else reviews + new_cards
+        return np.isclose(counted, self.reviews, rtol=_NEAR_THE_LIMIT)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Routine:
@@ -78,9 +82,7 @@ class Routine:
         ankis = self.ankis_limits
         if not self.is_study_day.any():
             return DailyLimits()
-        was_stopped_by_anki = np.isclose(
-            self.reviews + self.new_cards, ankis.reviews, rtol=_NEAR_THE_LIMIT
-        )
+        was_stopped_by_anki = ankis.has_ended_the_day(self.reviews, self.new_cards)
         has_time = self.is_study_day & (was_stopped_by_anki | (not has_backlog))
         minutes = self.minutes
         if self.is_on_a_break and used_to_keep_up:

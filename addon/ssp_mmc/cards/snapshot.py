@@ -9,14 +9,16 @@ import numpy as np
 
 from ..memory.answer_times import AnswerTimes, measure_answer_times
 from ..memory.arrays import Array, select
+from ..memory.grades import AGAIN, GOOD, HARD
 from ..memory.history import Histories, find_histories
-from ..memory.model import AGAIN, GOOD, HARD, MemoryModel, State
+from ..memory.model import MemoryModel, State
 from ..memory.replay import LastStates, replay, seed_states, state_after, trace
 from ..memory.revlog import RESCHEDULED, Revlog, value_at
 from ..schedulers.card_facts import CardFacts, LastAnswer
 from ..schedulers.scheduler import AnkiScheduler
 from .clock import Clock
 from .decks import DeckTree
+from .halves import is_in_our_half
 from .preset import Preset, Presets
 
 # A lower `factor` is not an ease. Under FSRS, that column may hold a difficulty or nothing.
@@ -98,6 +100,19 @@ class PresetCards:
     def is_guessed(self) -> Array:
         """Marks the studied cards without a usable history, whose interval is all that we know."""
         return (self.histories.length == 0) & ~self.cards.is_new
+
+    @property
+    def is_in_ankis_half(self) -> Array:
+        """Marks the cards that the preset's latest trial gave to Anki, even if it is over."""
+        trial = self.preset.settings.trial
+        if not trial:
+            return np.zeros(len(self.cards.note), bool)
+        return ~is_in_our_half(self.cards.note, trial.seed)
+
+    @property
+    def is_left_to_anki(self) -> Array:
+        """Marks the cards that Anki schedules now, because a trial is running."""
+        return self.is_in_ankis_half & self.preset.is_in_trial
 
     @property
     def has_state(self) -> Array:

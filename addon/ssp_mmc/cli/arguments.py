@@ -64,7 +64,7 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     rollback = command("rollback", "restore the dates from before the last reschedule")
     rollback.add_argument("collection", type=Path)
 
-    results = command("results", "measure study since switching on, beside the time before")
+    results = command("results", "estimate what the add-on has saved, and show any test's result")
     results.add_argument("collection", type=Path)
     results.add_argument(
         "--since", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the first day to count"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..memory.arrays import Array, clamp
-from ..memory.model import AGAIN, EASY, GOOD, HARD
+from ..memory.grades import AGAIN, EASY, GOOD, HARD
 from ..schedulers.button_order import in_order
 from .placement import DaysOff, DueWindows, choose_days, fuzz_window, shortest_fuzz
 

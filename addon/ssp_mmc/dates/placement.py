@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..memory.arrays import Array, Numbers, clamp, select
+from ..memory.arrays import Array, Numbers, clamp, hashed, select
 from ..memory.model import MAX_INTERVAL
 
 LOAD_DAYS = 2 * MAX_INTERVAL
@@ -117,7 +117,7 @@ def choose_days(windows: DueWindows, load: Array, sibling_days: Array) -> Array:
     ideal = np.maximum(windows.ideal, 1)[:, None]
     # Distant days always look emptier, because their reviews are not scheduled yet. The factor days
     # / ideal makes up for that.
-    others = load[days] * (days / ideal) * (1 + _JITTER * _uniform(windows.seed[:, None] + days))
+    others = load[days] * (days / ideal) * (1 + _JITTER * hashed(windows.seed[:, None] + days))
     own = windows.seconds[:, None] * (1 + 0.01 * np.abs(days - ideal) / ideal)
     burden = (others + own) / np.maximum(windows.capacity(days), _CLOSED)
     if sibling_days.size:
@@ -137,13 +137,6 @@ def fill_days(seconds: Array, week: Array, load: Array, days: Array) -> Array:
     return days[
         np.minimum(room.searchsorted(np.cumsum(seconds) - 0.9 * seconds, "right"), len(days) - 1)
     ]
-
-
-def _uniform(keys: Array) -> Array:
-    """Hashes each key to a number from 0 to 1 that looks random but is repeatable."""
-    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
-    return (mixed >> np.uint64(40)) / 2**24
 
 
 def shortest_fuzz(ideal: Array, *, last_interval: Numbers) -> Array:

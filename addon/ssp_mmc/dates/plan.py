@@ -26,6 +26,7 @@ class Skip(StrEnum):
     PRESET_OFF = "preset_off"
     NO_POLICY = "no_policy"
     KEEPS_ANKIS_INTERVALS = "keeps_ankis_intervals"
+    IN_TRIAL = "in_trial"
     NO_HISTORY = "no_history"
     SET_BY_HAND = "set_by_hand"
     ANSWERED_SINCE = "answered_since"
@@ -40,6 +41,7 @@ class Skip(StrEnum):
             Skip.PRESET_OFF: _("SSP-MMC is off for their preset"),
             Skip.NO_POLICY: _("their preset has no policy"),
             Skip.KEEPS_ANKIS_INTERVALS: _("their preset keeps Anki's intervals"),
+            Skip.IN_TRIAL: _("Anki schedules them during your test"),
             Skip.NO_HISTORY: _("no usable review history"),
             Skip.SET_BY_HAND: _("due date set by hand"),
             Skip.ANSWERED_SINCE: _("answered, reset or given a date since"),

@@ -14,17 +14,15 @@ from anki.scheduler.v3 import Scheduler
 from anki.scheduler_pb2 import CardAnswer, SchedulingStates
 from aqt import mw
 
-from ..anki_io.button_states import set_answer_days, set_days, step_days
+from ..anki_io.button_states import ButtonChoice
 from ..anki_io.private import ankis_states, scheduling_states
 from ..translation import _
 from .loading import current
 from .messages import describe, tell_once
 
-_Days = dict[int, int] | None  # This is the result of `AnswerButtons.intervals`.
-
 # This holds the intervals of the card in the reviewer, by its id. They are computed only once, so
 # that Anki saves the intervals that the buttons showed.
-_shown: dict[int, _Days] = {}
+_shown: dict[int, ButtonChoice] = {}
 
 
 def install() -> None:
@@ -47,7 +45,7 @@ def keep_ankis_intervals(card_id: int) -> None:
             own = ankis_states(mw.col, card_id)
             for name in ("again", "hard", "good", "easy"):
                 getattr(states, name).CopyFrom(getattr(own, name))
-            _shown[card_id] = {}
+            _shown[card_id] = ButtonChoice(days={})
 
 
 def update_reviewer() -> SchedulingStates | None:
@@ -57,11 +55,11 @@ def update_reviewer() -> SchedulingStates | None:
         return None
     with _falling_back():
         if card.id not in _shown:
-            _shown[card.id] = None  # If anything fails, the card keeps Anki's intervals.
+            _shown[card.id] = ButtonChoice()  # If anything fails, Anki's intervals stay.
             if states := scheduling_states(mw.reviewer):
                 _shown[card.id] = _compute(card.id, states)
-        if _shown[card.id] is not None and (states := scheduling_states(mw.reviewer)):
-            set_days(states, _shown[card.id])
+        if _shown[card.id] != ButtonChoice() and (states := scheduling_states(mw.reviewer)):
+            _shown[card.id].apply(states)
             return states
     return None
 
@@ -81,7 +79,7 @@ def _around_one_label(
     if _is_scheduling(scheduler):
         with _falling_back():
             states = ankis_states(mw.col, card.id)
-            set_days(states, _days_of(card.id))
+            _choice_for(card.id).apply(states)
             return scheduler.describe_next_states(states)[ease - 1]
     return _old(scheduler, card, ease, short)
 
@@ -93,8 +91,8 @@ def _around_answer(
     if _is_scheduling(scheduler):
         with _falling_back():
             grade = input.rating + 1
-            wanted = _days_of(input.card_id)
-            days = set_answer_days(input.new_state, input.current_state, grade, wanted)
+            choice = _choice_for(input.card_id)
+            days = choice.apply_to_answer(input.new_state, input.current_state, grade)
 
     changes = _old(scheduler, input)
     _shown.pop(input.card_id, None)
@@ -108,15 +106,15 @@ def _is_scheduling(scheduler: Scheduler | None = None) -> bool:
     return bool(current.session and mw.col and scheduler in (None, mw.col.sched))
 
 
-def _days_of(card_id: int) -> _Days:
+def _choice_for(card_id: int) -> ButtonChoice:
     if card_id in _shown:
         return _shown[card_id]
     return _compute(card_id, ankis_states(mw.col, card_id))
 
 
-def _compute(card_id: int, states: SchedulingStates) -> _Days:
+def _compute(card_id: int, states: SchedulingStates) -> ButtonChoice:
     buttons = current.session.policies.buttons if current.session else None
-    return buttons.intervals(card_id, step_days(states)) if buttons and buttons.policies else None
+    return buttons.choose(card_id, states) if buttons and buttons.policies else ButtonChoice()
 
 
 @contextmanager

@@ -9,21 +9,20 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from anki.collection import Collection
+from anki.collection import Collection, OpChanges
 from aqt import mw
 
 from ..anki_io.session_decks import session_decks
-from ..cards.preset import Preset
 from ..dates.plan import Plan
 from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.exam import plan_exam_upgrade, tidy_exams
 from ..operations.reschedule import plan_waiting_cards
-from ..operations.results import changes_to_fall_back, has_results, new_shortfalls
+from ..operations.results import has_results
+from ..operations.self_check import FallbackChange, changes_to_follow_checks, check_predictions
 from ..operations.shared_budget import changes_to_renew_budget
-from ..report.results_view import shortfall_message
-from ..results.self_check import Check
+from ..report.check_view import shortfall_message
 from ..settings import SettingsChange
 from . import tasks
 from .messages import tell_once
@@ -45,7 +44,7 @@ class DailyWork:
 
 
 class _Work(NamedTuple):
-    shortfalls: list[tuple[Preset, Check]]
+    fallbacks: list[FallbackChange]
     budget_changes: Mapping[int, SettingsChange]
     waiting_cards: Plan | None
 
@@ -53,14 +52,15 @@ class _Work(NamedTuple):
 def _find_work(col: Collection) -> _Work:
     view = CollectionView(col)
     return _Work(
-        shortfalls=new_shortfalls(view) if has_results(col, view.presets) else [],
+        fallbacks=check_predictions(view) if has_results(col, view.presets) else [],
         budget_changes=changes_to_renew_budget(view),
         waiting_cards=plan_waiting_cards(view),
     )
 
 
 def _do_work(work: _Work) -> None:
-    _fall_back(work.shortfalls)
+    if work.fallbacks:
+        _follow_checks(work.fallbacks)
     if work.budget_changes:
         tasks.change(mw, partial(save_settings, changes=work.budget_changes, automatic=True))
     if (plan := work.waiting_cards) and not plan.is_empty:
@@ -89,12 +89,13 @@ def _take_over_exams() -> None:
         )
 
 
-def _fall_back(found: list[tuple[Preset, Check]]) -> None:
-    if found:
-        tasks.change(
-            mw,
-            lambda col: save_settings(
-                col, changes_to_fall_back(load_presets(col), found), automatic=True
-            ),
-            partial(tell_once, "\n\n".join(shortfall_message(*shortfall) for shortfall in found)),
-        )
+def _follow_checks(found: list[FallbackChange]) -> None:
+    def save(col: Collection) -> OpChanges:
+        changes = changes_to_follow_checks(load_presets(col), found)
+        return save_settings(col, changes, automatic=True)
+
+    def tell() -> None:
+        if messages := [shortfall_message(own.preset, own.check) for own in found if own.begins]:
+            tell_once("\n\n".join(messages))
+
+    tasks.change(mw, save, tell)

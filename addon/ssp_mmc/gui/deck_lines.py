@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from anki.collection import Collection
 from aqt import mw
 
+from ..anki_io.queries import count_recent_answers
 from ..errors import UserError
 from ..operations import offers
 from ..operations.apply import apply_plan
@@ -15,16 +17,21 @@ from ..operations.catch_up import catch_up_session
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.configure import check_settings
-from ..operations.costly_cards import CostlyCards, find_costly_cards
+from ..operations.costly_cards import find_costly_cards
 from ..operations.decks_behind import DecksBehind
+from ..operations.effect import total_effect
 from ..operations.ended_exams import ended_exams, forget_ended_exam, summary_of
 from ..operations.exam import plan_new_exam, status_of
+from ..operations.results import has_results
+from ..operations.trial_results import awaits_decision
 from ..report.backlog_view import backlog_line
 from ..report.costly_view import costly_line
 from ..report.deck_screen_view import DeckLine
+from ..report.effect_view import effect_line
 from ..report.exam_view import ended_exam_line, exam_line
 from ..report.log_view import hard_line
 from ..report.offers_view import new_presets_line, steps_line
+from ..report.trial_view import trial_over_line
 from ..sessions.exam_forecast import ExamStatus
 from ..settings import Exam, SettingsChange
 from ..storage.folder import folder_of
@@ -35,14 +42,11 @@ from .studying import catch_up, study_for_exam
 
 
 class DeckLines:
-    def __init__(
-        self, *, on_change: Callable[[], None], open_first_run: Callable[[], None]
-    ) -> None:
+    def __init__(self, *, on_change: Callable[[], None], open_page: Callable[[str], None]) -> None:
         self._on_change = on_change
-        self._open_first_run = open_first_run
+        self._open_page = open_page
         self._decks_behind = DecksBehind()
-        # Finding the costly cards reads the whole log, so they are kept with the day of the search.
-        self._costly: tuple[int | None, CostlyCards | None] = None, None
+        self._found: dict[object, tuple[object, Any]] = {}
 
     def find(self, col: Collection) -> list[DeckLine]:
         """Returns the lines. Call this in the background."""
@@ -54,6 +58,7 @@ class DeckLines:
             *self._backlogs(view),
             *self._offers(view),
             *self._costly_cards(view),
+            *self._results(view),
         ]
         view.store.save()
         return lines
@@ -93,19 +98,40 @@ class DeckLines:
             )
         if presets := offers.presets_to_offer(view):
             decline = partial(_decline, offers.PRESET_OFFER, {preset.id for preset in presets})
-            yield new_presets_line(presets, accept=self._open_first_run, decline=decline)
+            yield new_presets_line(
+                presets, accept=partial(self._open_page, "first_run"), decline=decline
+            )
+
+    def _results(self, view: CollectionView) -> Iterator[DeckLine]:
+        if awaits_decision(view.presets):
+            yield trial_over_line(show=partial(self._open_page, "trial"))
+        if offers.is_hidden(view.presets, offers.RESULTS_LINE) or not has_results(
+            view.col, view.presets
+        ):
+            return
+        if effect := self._once_a_day(total_effect, view):
+            hide = partial(_hide, offers.RESULTS_LINE)
+            yield effect_line(effect, show=partial(self._open_page, "results"), hide=hide)
 
     def _costly_cards(self, view: CollectionView) -> Iterator[DeckLine]:
-        if offers.COSTLY_CARDS_OFFER in {
-            offer for preset in view.presets.enabled for offer in preset.settings.offers_seen
-        }:
+        if offers.is_hidden(view.presets, offers.COSTLY_CARDS_OFFER):
             return
-        if self._costly[0] != view.clock.today:
-            self._costly = view.clock.today, run_or_report(partial(find_costly_cards, view))
-        if (found := self._costly[1]) and found.cards:
-            presets = {preset.id for preset in view.presets.enabled}
-            close = partial(_decline, offers.COSTLY_CARDS_OFFER, presets)
-            yield costly_line(found, browse=partial(browse, found.ids), close=close)
+        if (found := self._once_a_day(find_costly_cards, view)) and found.cards:
+            hide = partial(_hide, offers.COSTLY_CARDS_OFFER)
+            yield costly_line(found, browse=partial(browse, found.ids), close=hide)
+
+    def _once_a_day[Found](
+        self, find: Callable[[CollectionView], Found], view: CollectionView
+    ) -> Found | None:
+        """Keeps the result of a search that reads the whole log, until the day or a preset changes.
+
+        A sync may bring answers of earlier days, so those are counted too.
+        """
+        switched = [preset.switched_ms for preset in view.presets]
+        inputs = view.clock.today, switched, count_recent_answers(view.col, view.clock)
+        if self._found.get(find, (None,))[0] != inputs:
+            self._found[find] = inputs, run_or_report(partial(find, view))
+        return self._found[find][1]
 
     def _close_summary(self, exam: Exam) -> None:
         forget_ended_exam(folder_of(mw.col.path), exam)
@@ -139,4 +165,9 @@ def _check_and_save(changes: dict[int, SettingsChange]) -> None:
 
 def _decline(offer: str, preset_ids: set[int]) -> None:
     changes = offers.changes_to_decline(load_presets(mw.col), offer, preset_ids)
+    tasks.change(mw, partial(save_settings, changes=changes))
+
+
+def _hide(line: str) -> None:
+    changes = offers.changes_to_hide(load_presets(mw.col), line)
     tasks.change(mw, partial(save_settings, changes=changes))

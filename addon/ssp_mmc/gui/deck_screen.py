@@ -18,10 +18,10 @@ _COMMAND = "sspMmcLine:"
 
 
 class DeckScreen:
-    def __init__(self, open_first_run: Callable[[], None]) -> None:
+    def __init__(self, open_page: Callable[[str], None]) -> None:
         self.lines: list[DeckLine] = []
         self._html = ""
-        self._source = DeckLines(on_change=self.mark_stale, open_first_run=open_first_run)
+        self._source = DeckLines(on_change=self.mark_stale, open_page=open_page)
         self._is_stale = True
 
     def add_to(self, content: DeckBrowserContent) -> None:

@@ -77,6 +77,20 @@ def open_first_run() -> None:
     with_session(show, "first_run", _on_open_failed)
 
 
+def open_page(name: str) -> None:
+    """Opens "first_run", or the window on its page "results" or "trial"."""
+
+    def show(session: "Session") -> None:
+        from .window import ResultsTab, TrialTab, Window
+
+        Window.present(session).select({"results": ResultsTab, "trial": TrialTab}[name])
+
+    if name == "first_run":
+        open_first_run()
+    else:
+        with_session(show, "window", _on_open_failed)
+
+
 def _open_from_menu() -> None:
     (open_window if is_in_use(mw.col) else open_first_run)()
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class Current:
     is_open: bool = False
     session: "Session | None" = None
-    # The deck screen needs this, but cannot import the dialog, which itself imports the session.
-    open_first_run: Callable[[], None] = field(default=lambda: None)
+    # The deck screen needs this, but cannot import the dialogs, which import the session.
+    open_page: Callable[[str], None] = field(default=lambda _name: None)
 
 
 current = Current()
@@ -44,7 +44,7 @@ def with_session(
     def act(_none: None) -> None:
         from .session import Session
 
-        current.session = current.session or Session(current.open_first_run)
+        current.session = current.session or Session(current.open_page)
         action(current.session)
 
     if current.session and module in _loaded:

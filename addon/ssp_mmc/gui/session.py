@@ -28,9 +28,9 @@ from .syncing import report_unless_syncing
 
 
 class Session:
-    def __init__(self, open_first_run: Callable[[], None]) -> None:
+    def __init__(self, open_page: Callable[[str], None]) -> None:
         self.policies = ReviewerPolicies()
-        self.deck_screen = DeckScreen(open_first_run)
+        self.deck_screen = DeckScreen(open_page)
         self.synced_at = 0.0  # This is the Unix time of the last successful sync.
         self._look_up_view: CollectionView | None = None
         self._last_operation_ms = int_time(1000)

@@ -35,7 +35,7 @@ def start() -> None:
     set_language(anki.lang.current_lang)
     mw.addonManager.setWebExports(PACKAGE, r"ssp_mmc/report/.*\.(js|css)")
     entry_points.add_menu()
-    current.open_first_run = entry_points.open_first_run
+    current.open_page = entry_points.open_page
     answers.install()
     wrap_sync()
     hooks: list[tuple[Any, Callable[..., None]]] = [

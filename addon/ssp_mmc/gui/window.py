@@ -31,6 +31,7 @@ from .tabs.reschedule import RescheduleTab
 from .tabs.results import ResultsTab
 from .tabs.settings import SettingsTab
 from .tabs.tab import Tab
+from .tabs.trial import TrialTab
 from .widgets import button, choice, scrolling, signals_blocked
 
 _PANEL_WIDTH = 350
@@ -47,6 +48,7 @@ class Window(TabHost):
         self._tabs: dict[str, dict[type[Tab], str]] = {
             _("Results"): {
                 ResultsTab: _("Since switching on"),
+                TrialTab: _("Test it on my cards"),
                 CompareTab: _("Other schedulers"),
                 PolicyTab: _("The policy"),
                 MemoryTab: _("Your memory"),

@@ -16,9 +16,9 @@ import numpy as np
 
 from ..json_object import Json, with_tuples
 from .arrays import Array, clamp, run_starts
+from .grades import EASY
 from .history import Histories
 from .logged_times import SHORTEST_ANSWER_MS, LoggedTimes, check_logged_times
-from .model import EASY
 
 _IDLE_DEVIATIONS = 3
 _LONGEST_SECONDS = 1800  # Even a long card's answers are capped at this.
@@ -121,11 +121,16 @@ class AnswerTimes:
     def evidence(self, histories: Histories, *, with_last: bool = True) -> Evidence:
         return self.weighed(self._sums(histories, with_last=with_last))
 
-    def evidence_before(self, histories: Histories, rows: Array) -> Evidence:
-        """Returns what was known about the card's speed before each of the answers in `rows`."""
+    def evidence_before(
+        self, histories: Histories, rows: Array, *, with_own: bool = False
+    ) -> Evidence:
+        """Returns what was known about the card's speed before each of the answers in `rows`.
+
+        `with_own` also counts the time of that answer itself.
+        """
         speed_rows, tally = self.tally(histories)
         first = speed_rows.searchsorted(histories.start[histories.card[rows]])
-        last = speed_rows.searchsorted(rows)
+        last = speed_rows.searchsorted(rows + with_own)
         totals = (np.append(0, np.cumsum(part)) for part in tally)
         return self.weighed(Tally(*(total[last] - total[first] for total in totals)))
 
@@ -187,11 +192,8 @@ def measure_answer_times(histories: Histories) -> AnswerTimes:
 def measure_spread(histories: Histories, times: AnswerTimes) -> TimeSpread:
     """Splits the variance of slowness into the part within cards and the part between them."""
     rows, tally = times.tally(histories)
-    is_long_card = times.is_long_card(histories)
-    is_usual = ~is_long_card[histories.card[rows]]
-    card = histories.card[rows][is_usual]
-    slowness = tally.slowness[is_usual]
-
+    card = histories.card[rows]
+    slowness = tally.slowness
     total = np.bincount(card, slowness)
     count = np.bincount(card)
     total = total[count > 0]
@@ -202,7 +204,7 @@ def measure_spread(histories: Histories, times: AnswerTimes) -> TimeSpread:
         repeated = (count > 1).sum()
         lasting = max(slowness.var() - noise, 0) * repeated / (repeated + _PRIOR_CARDS)
         spread = TimeSpread(float(np.sqrt(lasting)), float(np.sqrt(noise)))
-    if not is_long_card.any():
+    if not times.is_long_card(histories).any():
         return spread
 
     # With no lasting slowness at all, even a long card would be shrunk to the usual time.

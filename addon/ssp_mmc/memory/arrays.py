@@ -50,3 +50,10 @@ def rank_in_run(starts: Array) -> Array:
     """Numbers the rows 0, 1, 2 and so on, starting again at each row marked in `starts`."""
     rows = np.arange(len(starts))
     return rows - np.maximum.accumulate(np.where(starts, rows, 0))
+
+
+def hashed(keys: Array) -> Array:
+    """Hashes each key to a number from 0 to 1 that looks random but is repeatable."""
+    mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (mixed >> np.uint64(40)) / 2**24

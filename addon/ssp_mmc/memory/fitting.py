@@ -12,8 +12,9 @@ from math import inf
 import numpy as np
 
 from .arrays import Array, clamp
+from .grades import AGAIN
 from .history import Histories
-from .model import AGAIN, MemoryModel, State
+from .model import MemoryModel, State
 from .prior import FittableModel
 
 _MOST_ANSWERS = 60_000

@@ -9,8 +9,8 @@ from enum import StrEnum
 import numpy as np
 
 from .arrays import Array
+from .grades import AGAIN, HARD
 from .history import Histories
-from .model import AGAIN, HARD
 
 _LEAST_LAPSE_SHARE = 0.01
 _LEAST_HARD_SHARE = 0.02

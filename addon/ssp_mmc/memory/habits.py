@@ -7,6 +7,7 @@ import numpy as np
 
 from .answer_times import AnswerTimes, TimeSpread, measure_spread
 from .arrays import Array, Numbers, run_starts
+from .grades import AGAIN, GOOD
 from .history import Histories
 from .learner import (
     USUAL_FIRST_SHARES,
@@ -16,9 +17,9 @@ from .learner import (
     Learner,
     LongStepHabits,
 )
-from .model import AGAIN, GOOD, GRADES, MemoryModel
-from .step_options import StepOptions
-from .step_rules import FsrsRules, ListedSteps, StepRule
+from .model import GRADES, MemoryModel
+from .step_options import ListedSteps, StepOptions
+from .step_rules import FsrsRules, StepRule
 from .steps import StepHabits
 
 # The population's values weigh as much as this many of the learner's own answers.

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Array, clamp, run_starts
-from .model import AGAIN
+from .grades import AGAIN
 from .revlog import DAY_SECONDS, LEARN, Revlog, age_in_days, value_at
 
 _SHORTEST_GAP = 1e-5  # In days.

@@ -10,7 +10,8 @@ import numpy as np
 from ..json_object import Json
 from .answer_times import TimeSpread
 from .arrays import Array, Numbers
-from .model import AGAIN, HARD, MemoryModel, SolvableModel, State
+from .grades import AGAIN, HARD
+from .model import MemoryModel, SolvableModel, State
 from .models import model_from_json
 from .models.fsrs6 import Fsrs6
 from .step_options import StepOptions

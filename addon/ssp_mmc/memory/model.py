@@ -12,8 +12,8 @@ from typing import ClassVar
 import numpy as np
 
 from .arrays import Array, Numbers, Rows, clamp
+from .grades import AGAIN, EASY, GOOD, HARD
 
-AGAIN, HARD, GOOD, EASY = 1, 2, 3, 4
 GRADES = np.array([AGAIN, HARD, GOOD, EASY])
 MIN_STABILITY = 0.001
 MAX_STABILITY = 36500.0

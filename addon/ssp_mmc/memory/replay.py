@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array, clamp
+from .grades import GOOD
 from .history import Histories
-from .model import GOOD, GRADES, MemoryModel, State
+from .model import GRADES, MemoryModel, State
 from .models.fsrs6 import Fsrs6
 
 _DEFAULT_FACTOR = 2500

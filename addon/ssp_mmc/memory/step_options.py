@@ -1,6 +1,13 @@
-"""Holds a preset's learning and relearning steps. This module does not need numpy."""
+"""Holds a preset's learning and relearning steps, and follows them as Anki does.
 
+This module does not need numpy.
+"""
+
+from dataclasses import dataclass
+from math import floor, inf
 from typing import NamedTuple
+
+from .grades import AGAIN, EASY, GOOD, HARD
 
 DAY_MINUTES = 1440
 
@@ -43,3 +50,33 @@ class StepOptions(NamedTuple):
     def from_json(stored: list[list[float]]) -> "StepOptions":
         learning, relearning = (tuple(map(float, steps)) for steps in stored)
         return StepOptions(learning, relearning)
+
+
+@dataclass(frozen=True)
+class ListedSteps:
+    """Follows a list of steps from the deck options. A position is an index into that list."""
+
+    minutes: tuple[float, ...]
+    start: int = 0
+
+    def after(self, position: int, grade: int) -> tuple[int, float]:
+        ended = len(self.minutes)
+        place = {AGAIN: 0, HARD: position, GOOD: position + 1, EASY: ended}[grade]
+        if place >= ended:
+            return ended, inf
+        days = self.minutes[place] / DAY_MINUTES
+        if grade == HARD and place == 0:
+            days = self._hard_on_first_step()
+        return place, days
+
+    def until_another_day(self, position: int, grade: int) -> tuple[int, float]:
+        """Does the same as `after`, and then answers Good until the card leaves the day."""
+        place, days = self.after(position, grade)
+        while days < 1:
+            place, days = self.after(place, GOOD)
+        return place, days
+
+    def _hard_on_first_step(self) -> float:
+        first, *later = (step / DAY_MINUTES for step in self.minutes)
+        days = (first + later[0]) / 2 if later else min(1.5 * first, first + 1)
+        return floor(days + 0.5) if days > 1 else days

@@ -1,13 +1,13 @@
-"""Reproduces Anki's rules for when a card in its learning or relearning steps comes back."""
+"""Defines a rule for when a card in its steps comes back, and gives the rule of Anki's FSRS."""
 
 from dataclasses import dataclass
-from math import floor, inf
+from math import inf
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from .model import AGAIN, EASY, GOOD, HARD, SolvableModel, State
-from .step_options import DAY_MINUTES
+from .grades import AGAIN, EASY
+from .model import SolvableModel, State
 
 _LONGEST_FSRS_STEP = 0.5  # In days.
 _TYPICAL_LAPSES = 15
@@ -20,36 +20,6 @@ class StepRule(Protocol):
 
     def after(self, position: Any, grade: int) -> tuple[Any, float]:
         """Returns the next position, and the wait in days. That is infinite if the steps end."""
-
-
-@dataclass(frozen=True)
-class ListedSteps:
-    """Follows a list of steps from the deck options. A position is an index into that list."""
-
-    minutes: tuple[float, ...]
-    start: int = 0
-
-    def after(self, position: int, grade: int) -> tuple[int, float]:
-        ended = len(self.minutes)
-        place = {AGAIN: 0, HARD: position, GOOD: position + 1, EASY: ended}[grade]
-        if place >= ended:
-            return ended, inf
-        days = self.minutes[place] / DAY_MINUTES
-        if grade == HARD and place == 0:
-            days = self._hard_on_first_step()
-        return place, days
-
-    def until_another_day(self, position: int, grade: int) -> tuple[int, float]:
-        """Does the same as `after`, and then answers Good until the card leaves the day."""
-        place, days = self.after(position, grade)
-        while days < 1:
-            place, days = self.after(place, GOOD)
-        return place, days
-
-    def _hard_on_first_step(self) -> float:
-        first, *later = (step / DAY_MINUTES for step in self.minutes)
-        days = (first + later[0]) / 2 if later else min(1.5 * first, first + 1)
-        return floor(days + 0.5) if days > 1 else days
 
 
 @dataclass(frozen=True, eq=False)

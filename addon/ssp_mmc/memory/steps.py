@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
-from .model import AGAIN, GOOD, MemoryModel, State
+from .grades import AGAIN, GOOD
+from .model import MemoryModel, State
 from .step_options import DAY_MINUTES
 from .step_rules import StepRule
 

@@ -4,17 +4,23 @@ import time
 from dataclasses import dataclass, replace
 
 import numpy as np
+from anki.scheduler_pb2 import SchedulingStates
 
+from ..anki_io.button_states import ButtonChoice, step_days
 from ..anki_io.queries import sibling_due_days
 from ..anki_io.tables import count_due_by_day, read_cards, read_clock, read_revlog
 from ..calibration.bundled import bundled_policy
 from ..calibration.calibrated_policy import CalibratedPolicy
-from ..cards.snapshot import PresetCards
+from ..cards.halves import is_in_our_half
+from ..cards.preset import Preset
+from ..cards.snapshot import CardRows, PresetCards
 from ..dates.buttons import button_days
 from ..memory.arrays import Array, Numbers, select
 from ..memory.grade_check import check_grades
 from ..memory.model import GRADES
 from ..memory.revlog import LEARN, REVIEW, Revlog
+from ..memory.step_options import StepOptions
+from ..storage.journal import note_models
 from .collection import CollectionView
 from .solve import intervals_of, stored_policies
 
@@ -29,7 +35,10 @@ class AnswerButtons:
 
     @staticmethod
     def ready_made(view: CollectionView, *, or_bundled: bool = True) -> "AnswerButtons":
-        """Builds the buttons from stored or bundled policies, so that nothing has to be solved."""
+        """Builds the buttons from stored or bundled policies, so that nothing has to be solved.
+
+        The policies are noted in the journal, so that their predictions can be checked later.
+        """
         policies = {}
         for preset in view.presets.enabled:
             stored = stored_policies(view, preset)
@@ -38,6 +47,7 @@ class AnswerButtons:
                 policy = bundled_policy(preset.settings, preset.baseline)
             if policy and not preset.fault:
                 policies[preset.key] = policy
+        note_models(view.folder, policies, day=view.clock.today)
         return AnswerButtons(view, policies, view.cards_due.copy())
 
     def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int] | None:
@@ -57,7 +67,7 @@ class AnswerButtons:
         breaks = [pause for pause in self.view.breaks(ids, clock) if pause.cards[0]]
         if policy is None:
             return None
-        if policy.scheduler.is_ankis and not breaks:
+        if (policy.scheduler.is_ankis or _is_left_to_anki(preset, card)) and not breaks:
             return {}
         log = read_revlog(col, ids)
         # A card that was reset may still have rows in the log, which no longer count.
@@ -85,6 +95,24 @@ class AnswerButtons:
             breaks=breaks,
         )
 
+    def former_steps(self, card_id: int) -> StepOptions | None:
+        """Returns the steps that the card must follow in place of its preset's, if any.
+
+        Those are the user's former steps, for a card that a trial has left to Anki.
+        """
+        if not any(preset.is_in_trial for preset in self.view.presets):
+            return None
+        card = read_cards(self.view.col, np.array([card_id]))
+        preset = self.view.presets.of_deck(int(card.deck[0]))
+        return (
+            preset.own_steps if preset.has_fewer_steps and _is_left_to_anki(preset, card) else None
+        )
+
+    def choose(self, card_id: int, states: SchedulingStates) -> ButtonChoice:
+        """Returns all that we change on the card's buttons, given Anki's own states."""
+        steps = self.former_steps(card_id)
+        return ButtonChoice(self.intervals(card_id, step_days(states)), steps)
+
     def count_answer(self, due: int) -> None:
         """Adds an answered card to the daily load, so that the load need not be read again."""
         if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
@@ -92,6 +120,11 @@ class AnswerButtons:
 
     def count_due_again(self) -> None:
         self.cards_due = count_due_by_day(self.view.col, self.view.clock.today)
+
+
+def _is_left_to_anki(preset: Preset, card: CardRows) -> bool:
+    trial = preset.settings.trial
+    return bool(trial and preset.is_in_trial and not is_in_our_half(card.note, trial.seed)[0])
 
 
 def _with_each_grade(log: Revlog, kind: int) -> Revlog:

@@ -6,8 +6,8 @@ from anki.utils import int_time
 from ..anki_io.queries import (
     cards_answered_since,
     cards_rescheduled_since,
-    has_our_interval,
     newest_log_time_ms,
+    our_last_intervals,
 )
 from ..anki_io.sync_state import cards_with_answers_synced_since, next_usn
 from ..anki_io.tables import read_cards
@@ -31,8 +31,8 @@ def after_sync(view: CollectionView) -> Applied:
     usn = next_usn(view.col)
     since = read_marks(view.folder).usn
     answered = cards_with_answers_synced_since(view.col, usn if since is None else since)
-    card_ids = np.array(answered, np.int64)
-    card_ids = card_ids[~has_our_interval(view.col, card_ids)] if answered else card_ids
+    cards = read_cards(view.col, np.array(answered, np.int64))
+    card_ids = cards.id[our_last_intervals(view.col, cards.id) != cards.interval]
     applied = _update(view, card_ids, _("Update cards answered elsewhere"))
     update_marks(view.folder, usn=usn)
     return applied
@@ -63,7 +63,7 @@ def _update(view: CollectionView, card_ids: Array, title: str) -> Applied:
         # Answers from a time when the preset was off keep their dates until the user reschedules.
         was_on = group.preset.was_on(snapshot.touched_ms[group.rows])
         # A card that was moved after its answer keeps its date, whichever computer moved it.
-        needs_date[group.rows] = was_on & group.is_due_as_logged
+        needs_date[group.rows] = was_on & group.is_due_as_logged & ~group.is_left_to_anki
     cards = cards_to_move(view, snapshot.narrowed(needs_date))
     follow_policy(cards.builder.dates)
     return apply_plan(view.col, cards.plan(title), automatic=True)

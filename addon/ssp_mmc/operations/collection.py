@@ -193,6 +193,7 @@ def load_presets(col: Collection) -> Presets:
             settings=replace(own.chosen, former_steps=former_steps),
             switched_ms=() if is_left_out else own.switched_ms,
             saved_ms=own.saved_ms,
+            steps_chosen_ms=own.steps_chosen_ms,
             fault=own.fault or preset.fault,
         )
 

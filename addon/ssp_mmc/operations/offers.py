@@ -19,6 +19,7 @@ from .solve import stored_policies
 STEPS_OFFER = "fewer_steps"
 PRESET_OFFER = "switch_on"
 COSTLY_CARDS_OFFER = "costly_cards"
+RESULTS_LINE = "results_line"
 
 
 def presets_to_offer_fewer_steps(view: CollectionView) -> list[tuple[Preset, Policies]]:
@@ -65,6 +66,23 @@ def presets_to_offer(view: CollectionView) -> list[Preset]:
 
 def having_seen(settings: Settings, offer: str) -> Settings:
     return replace(settings, offers_seen=tuple(sorted({*settings.offers_seen, offer})))
+
+
+def is_hidden(presets: Presets, line: str) -> bool:
+    """Returns whether the user has hidden a line that is about the whole collection."""
+    return any(line in preset.settings.offers_seen for preset in presets)
+
+
+def changes_to_hide(
+    presets: Presets, line: str, *, hidden: bool = True
+) -> dict[int, SettingsChange]:
+    def changed(preset: Preset) -> Settings:
+        if hidden and preset.is_on:
+            return having_seen(preset.settings, line)
+        others = (offer for offer in preset.settings.offers_seen if hidden or offer != line)
+        return replace(preset.settings, offers_seen=tuple(others))
+
+    return presets.changes(changed)
 
 
 def changes_to_decline(

@@ -26,12 +26,13 @@ def wanted_script(view: CollectionView, policies: Mapping[str, CalibratedPolicy]
     Only presets that have a policy in `policies` are covered.
     """
     # The script reads the memory states of Anki's FSRS-6, so it cannot serve an unknown model.
-    # Those states are also wrong for a user who presses Hard when they forget.
+    # Those states are also wrong for a user who presses Hard when they forget. And a script
+    # cannot see a card's note, so it could not tell the halves of a trial apart.
     asking = [
         preset
         for preset in view.presets.enabled
         if preset.settings.on_phones
-        and not (preset.has_unknown_model or preset.settings.hard_is_lapse)
+        and not (preset.has_unknown_model or preset.settings.hard_is_lapse or preset.is_in_trial)
     ]
     solved = [preset for preset in asking if preset.key in policies]
     presets = [preset for preset in solved if not policies[preset.key].scheduler.is_ankis]

@@ -98,7 +98,7 @@ def cards_to_move(
     override_manual: bool = False,
     keep_ankis_dates: bool = False,
 ) -> CardsToMove:
-    """With `keep_ankis_dates`, no card moves in a preset whose policy is Anki's own scheduler."""
+    """With `keep_ankis_dates`, no card moves whose intervals come from Anki's own scheduler."""
     movable = MovableCards.in_review(snapshot)
     intervals = []
     faults = []
@@ -114,6 +114,8 @@ def cards_to_move(
     for own in intervals:
         if keep_ankis_dates and own.policy.scheduler.is_ankis:
             movable.skip(Skip.KEEPS_ANKIS_INTERVALS, own.group.rows)
+        if keep_ankis_dates:
+            movable.skip(Skip.IN_TRIAL, own.group.rows[own.group.is_left_to_anki])
     if not override_manual:
         movable.skip(Skip.SET_BY_HAND, snapshot.log.is_set_by_hand)
     wanted = [

@@ -1,4 +1,4 @@
-"""Sums up the results since switching on, and adds fallbacks where recall is below the forecast."""
+"""Sums up the results since switching on."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -10,10 +10,9 @@ from ..anki_io.queries import deleted_cards, newest_log_time_ms
 from ..anki_io.tables import read_clock, read_revlog
 from ..calibration.forecast import Forecast
 from ..cards.preset import Preset, Presets
-from ..cards.snapshot import PresetCards
 from ..errors import UserError
 from ..memory.model import MemoryModel
-from ..results.self_check import Check, check_recall
+from ..results.self_check import Predictions
 from ..results.summary import (
     Expected,
     PresetResults,
@@ -22,11 +21,11 @@ from ..results.summary import (
     estimate_knowledge,
     study_results,
 )
-from ..schedulers.limits import FEWER_STEPS
-from ..settings import Settings, SettingsChange
 from ..storage.records import applied_records
 from ..translation import _
 from .collection import CollectionView
+from .effect import effects_by_preset
+from .self_check import count_predictions
 from .solve import models_of, stored_policies
 
 _DEFAULT_DAYS = 30
@@ -41,18 +40,23 @@ def has_results(col: Collection, presets: Presets) -> bool:
 
 
 def summarize_results(view: CollectionView, first_day: date | None = None) -> ResultsSummary:
-    """Returns the results of the presets that are switched on.
+    """Returns what we caused in the presets that are on, and the study of the whole collection.
 
-    If `first_day` is given, or if no preset is on, the results cover the whole collection.
+    `first_day` divides that study into before and since. The default is the day of switching on.
     """
-    snapshot = view.all_cards
-    used = [group for group in snapshot.groups if len(group.log.card)]
-    switched_on = [group for group in used if group.preset.is_on]
-    presets = [_preset_results(view, group) for group in switched_on]
-    groups = used if first_day else switched_on or used
-    logs = [group.log for group in groups]
-    if len(groups) == len(used):
-        logs.append(read_revlog(view.col, deleted_cards(view.col)))
+    groups = [group for group in view.all_cards.groups if len(group.log.card)]
+    switched_on = [group for group in groups if group.preset.is_on]
+    effects = effects_by_preset(view)
+    predictions = count_predictions(view)
+    presets = []
+    for group in switched_on:
+        preset = group.preset
+        study = study_results([group.log], view.clock, view.clock.date_of(preset.switched_ms[-1]))
+        checks = list(predictions.get(preset.key, Predictions()).checks())
+        presets.append(PresetResults(preset, study, checks, effects.get(preset.key)))
+
+    # Deleted cards leave their rows in the log, so deleting a deck does not change the past.
+    logs = [*(group.log for group in groups), read_revlog(view.col, deleted_cards(view.col))]
     own_days = {own.results.first_day for own in presets}
     first_day = first_day or min(own_days, default=None) or _first_day_by_command(view)
     if not 0 <= (view.clock.date - first_day).days <= LONGEST_DAYS:
@@ -62,44 +66,6 @@ def summarize_results(view: CollectionView, first_day: date | None = None) -> Re
         overall = _with_forecast(overall, [group.preset for group in groups])
     models = [(group, _model_of(view, group.preset)) for group in groups]
     return ResultsSummary(overall, estimate_knowledge(models, overall), presets)
-
-
-def new_shortfalls(view: CollectionView) -> list[tuple[Preset, Check]]:
-    groups = [group for group in view.all_cards.groups if group.preset.is_on]
-    return [
-        (group.preset, check)
-        for group in groups
-        for check in _checks(view, group)
-        if check.falls_short and check.kind not in group.preset.settings.fallbacks
-    ]
-
-
-def changes_to_fall_back(
-    presets: Presets, found: list[tuple[Preset, Check]]
-) -> dict[int, SettingsChange]:
-    """Returns the changes that add a fallback for each shortfall that was found.
-
-    Once a new fallback is stored, the preset's models are fitted again and its policy is chosen by
-    a new vote.
-    """
-
-    def with_fallbacks(preset: Preset) -> Settings:
-        added = {check.kind for own, check in found if own.id == preset.id}
-        return replace(
-            preset.settings, fallbacks=tuple(sorted({*preset.settings.fallbacks, *added}))
-        )
-
-    return presets.changes(with_fallbacks)
-
-
-def changes_to_restore_steps(presets: Presets) -> dict[int, SettingsChange]:
-    """Returns the changes that restore the steps of presets where fewer steps fell short."""
-
-    def restored(preset: Preset) -> Settings:
-        fell_short = FEWER_STEPS in preset.settings.fallbacks
-        return replace(preset.settings, former_steps=None) if fell_short else preset.settings
-
-    return presets.changes(restored)
 
 
 def forecasts_for_deck(view: CollectionView, deck_id: int) -> list[tuple[Preset, Forecast | None]]:
@@ -117,24 +83,12 @@ def forecasts_for_deck(view: CollectionView, deck_id: int) -> list[tuple[Preset,
     return found
 
 
-def _preset_results(view: CollectionView, group: PresetCards) -> PresetResults:
-    preset = group.preset
-    results = study_results([group.log], view.clock, view.clock.date_of(preset.switched_ms[-1]))
-    return PresetResults(preset, results, _checks(view, group))
-
-
 def _with_forecast(results: StudyResults, presets: list[Preset]) -> StudyResults:
     stored = {preset.id: preset.settings.first_forecast for preset in presets}
     forecasts = [forecast for forecast in stored.values() if forecast]
     if len(forecasts) < len(stored):
         return results
     return replace(results, expected=Expected.of(forecasts, results.since.days))
-
-
-def _checks(view: CollectionView, group: PresetCards) -> list[Check]:
-    """Checks recall against the stored policy that gave the intervals, so nothing is fitted."""
-    stored = view.store.policies(group.preset, None)
-    return check_recall(group, stored.with_present_steps) if stored else []
 
 
 def _model_of(view: CollectionView, preset: Preset) -> MemoryModel:

@@ -10,6 +10,8 @@ from ..anki_io.yielding import write
 from ..cards.snapshot import CardSnapshot
 from ..errors import UserError
 from ..sessions.session import Material, StudySession
+from ..storage.folder import folder_of
+from ..storage.journal import note_catch_up
 from ..translation import _
 from .collection import CollectionView
 from .solve import intervals_of
@@ -43,4 +45,6 @@ def start_session(
     if not session.size:
         return None
     build = partial(build_session_deck, col, session, has_stored_exam=has_stored_exam)
+    if not has_stored_exam:
+        note_catch_up(folder_of(col.path), day=col.sched.today)
     return write(col, build, title=_("Study session"))

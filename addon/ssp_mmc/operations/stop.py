@@ -28,6 +28,12 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
     snapshot = view.all_cards
     is_stopping = np.array([preset.is_on and preset.id in changes for preset in view.presets])
     is_chosen = is_stopping[view.presets.numbers(snapshot.cards.deck)]
+    return replace(plan_ankis_dates(view, is_chosen, _("Stop using SSP-MMC")), settings=changes)
+
+
+def plan_ankis_dates(view: CollectionView, is_chosen: Array, title: str) -> Plan:
+    """Returns a plan that gives these rows of `view.all_cards` the dates of Anki's scheduler."""
+    snapshot = view.all_cards
     former, has_old_date = cards_with_original_dates(view)
     has_old_date &= is_chosen
 
@@ -40,7 +46,7 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
     places = np.flatnonzero(has_old_date[builder.rows])
     builder.dates.move(places, former.due[builder.rows[places]] - view.clock.today)
     follow_policy(builder.dates)
-    plan = builder.build(_("Stop using SSP-MMC"))
+    plan = builder.build(title)
 
     to_new_dates = select(plan.moves, ~np.isin(plan.moves.card_id, former.id[has_old_date]))
     moves = joined([to_new_dates, _moves_back(snapshot, former, has_old_date)])
@@ -48,7 +54,6 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
         plan,
         moves=select(moves, np.argsort(moves.card_id)),
         kept=int(movable.mask.sum() + has_old_date.sum()) - len(moves),
-        settings=changes,
     )
 
 

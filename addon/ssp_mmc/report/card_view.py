@@ -34,6 +34,8 @@ def card_line(card: CardDetails) -> str:
 
 def card_section(card: CardDetails) -> Section:
     marks = {_("Today"): (card.elapsed, ORANGE), _("Best time"): (card.interval, BLUE)}
+    if card.is_in_trial:
+        del marks[_("Best time")]
     if card.due is not None:
         marks[_("Due")] = (max(card.due, 0), GREEN)
     days = 1.3 * max(day for day, _colour in marks.values()) * np.linspace(0, 1, 80) ** 3
@@ -60,6 +62,10 @@ def _recall(card: CardDetails, days: Numbers) -> Array:
 
 
 def _reasons(card: CardDetails) -> Iterator[str]:
+    if card.is_in_trial:
+        yield _("While your test runs, this page does not say who chose the card's interval.")
+        return
+
     settings = card.policy.problem.settings
     goal = card.policy.problem.goal
     yield _("The best wait is {days}, when recall has fallen to {recall:.0%}.").format(

@@ -1,8 +1,9 @@
 """Formats numbers, durations and names for people to read."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
+from ..cards.preset import Preset
 from ..memory.arrays import Array, Numbers
 from ..translation import _, ngettext
 
@@ -11,6 +12,10 @@ _LONGEST_TEXT = 60
 
 def number(value: float) -> str:
     return f"{value:,.1f}" if abs(value) < 100 else f"{value:,.0f}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.1%}"
 
 
 def days(value: float) -> str:
@@ -28,6 +33,18 @@ def study_time(seconds: float) -> str:
     if seconds < 90:
         return _("{count} s").format(count=round(seconds))
     return _("{count} min").format(count=number(seconds / 60))
+
+
+def duration(minutes: float) -> str:
+    if minutes < 90:
+        count = max(round(minutes), 1)
+        return ngettext("{count} minute", "{count} minutes", count).format(count=count)
+    return _("{count} hours").format(count=number(minutes / 60))
+
+
+def rival(presets: Iterable[Preset]) -> str:
+    """Names the scheduler that Anki itself uses. That is the same for all presets."""
+    return "FSRS" if any(preset.baseline.is_fsrs for preset in presets) else "SM-2"
 
 
 def study_button(minutes: float) -> str:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..memory.arrays import Array
+from ..memory.grades import AGAIN
 from ..memory.history import Histories
-from ..memory.model import AGAIN, MemoryModel
+from ..memory.model import MemoryModel
 from ..memory.replay import trace
 from .curves import LEAST_LAPSES, Points, binned_means
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN, GOOD
+from ..memory.grades import AGAIN, GOOD
 from ..schedulers.card_facts import CardFacts
 from ..schedulers.scheduler import Scheduler
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.arrays import Array, Numbers, rank_in_run
+from ..memory.grades import AGAIN
 from ..memory.history import Histories
-from ..memory.model import AGAIN, SolvableModel, State, state_with_stability
+from ..memory.model import SolvableModel, State, state_with_stability
 
 LEAST_REVIEWS = 60
 LEAST_LAPSES = 6

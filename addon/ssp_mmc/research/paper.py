@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..memory.grades import GOOD
 from ..memory.learner import FirstSight, Learner
-from ..memory.model import GOOD
 from ..memory.models.exponential import STABILITY_PER_HALF_LIFE, Exponential
 from ..memory.steps import NO_STEPS
 from ..policy.goals.target import ReachTarget

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +15,9 @@ from ..memory.model import MemoryModel
 from ..memory.revlog import Revlog
 from ..settings import FirstForecast
 from ..simulation.world import MONTHS, YEAR
+from .effect import Effect
 from .self_check import Check
-from .study_record import Period, TimeChange, time_change
+from .study_record import Period
 
 _KNOWLEDGE_POINTS = 12  # Knowledge is estimated on this many days in each period.
 
@@ -66,28 +66,23 @@ class StudyResults:
     since: Period
     expected: Expected | None = None
 
-    @cached_property
-    def change(self) -> TimeChange | None:
-        return time_change(before=self.before, since=self.since)
-
-    @property
-    def verdict(self) -> str:
-        """Says how study time has changed. The values are part of the command line's JSON."""
-        if not self.change or self.change.low <= 0 <= self.change.high:
-            return "too_early"
-        return "less_time" if self.change.share < 0 else "more_time"
-
 
 class PresetResults(NamedTuple):
     preset: Preset
     results: StudyResults
     checks: list[Check]
+    effect: Effect | None  # This is None until the preset has been studied for a day.
 
 
 class ResultsSummary(NamedTuple):
     overall: StudyResults
     knowledge: Knowledge
     presets: list[PresetResults]  # Only presets that are switched on are listed.
+
+    @property
+    def effect(self) -> Effect | None:
+        effects = [own.effect for own in self.presets if own.effect]
+        return Effect.together(effects) if effects else None
 
 
 def study_results(logs: Sequence[Revlog], clock: Clock, first_day: date) -> StudyResults:

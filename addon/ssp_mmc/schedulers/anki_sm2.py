@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..memory.arrays import Array, Numbers, clamp
-from ..memory.model import AGAIN, EASY, MAX_INTERVAL
+from ..memory.grades import AGAIN, EASY
+from ..memory.model import MAX_INTERVAL
 from .card_facts import CardFacts
 from .scheduler import AnkiScheduler, by_copy
 

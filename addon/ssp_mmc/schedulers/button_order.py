@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..memory.arrays import Array, Numbers
-from ..memory.model import EASY, Grades
+from ..memory.grades import EASY
+from ..memory.model import Grades
 
 # Before fuzz, Hard and Easy differ from Good by at least this share of Good's interval.
 GAP_SHARE = 0.1

@@ -11,7 +11,8 @@ import numpy as np
 
 from ..memory.answer_times import Evidence
 from ..memory.arrays import Array, Rows
-from ..memory.model import AGAIN, GOOD, MAX_INTERVAL, MemoryModel, State
+from ..memory.grades import AGAIN, GOOD
+from ..memory.model import MAX_INTERVAL, MemoryModel, State
 
 States = Mapping[MemoryModel, State]
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import EASY, MemoryModel
+from ..memory.grades import EASY
+from ..memory.model import MemoryModel
 from .button_order import GAP_SHARE
 from .card_facts import CardFacts
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..memory.answer_times import TimeSpread
 from ..memory.arrays import Array, Numbers, clamp
-from ..memory.model import GOOD, MAX_INTERVAL, MemoryModel
+from ..memory.grades import GOOD
+from ..memory.model import MAX_INTERVAL, MemoryModel
 from ..policy.matrix import PolicyMatrix
 from .button_order import GAP_SHARE, in_order
 from .card_facts import CardFacts

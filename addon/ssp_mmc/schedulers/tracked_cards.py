@@ -5,7 +5,8 @@ from numpy.typing import ArrayLike
 
 from ..memory.answer_times import AnswerTimes, Evidence, Tally
 from ..memory.arrays import Array
-from ..memory.model import AGAIN, EASY, GOOD, GRADES, HARD
+from ..memory.grades import AGAIN, EASY, GOOD, HARD
+from ..memory.model import GRADES
 from ..memory.replay import state_after
 from .card_facts import CardFacts, LastAnswer, States, states_at
 from .scheduler import Scheduler

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.measurement import simulated_cards
-from ..memory.arrays import Array
 from ..memory.model import MemoryModel
-from ..schedulers.card_facts import CardFacts
-from ..schedulers.scheduler import Scheduler
 from ..schedulers.urgency import Urgency
-from ..simulation.agenda import Agenda, PicksCards, Today
+from ..simulation.agenda import Agenda, Today
 from ..simulation.cards import SimulatedCards
 from ..simulation.totals import simulate_copies
+from ..simulation.urgent_first import UrgentFirst
 from ..simulation.world import YEAR, DailyLimits
 from .catch_up import UsualStudy
 from .session import Material
@@ -42,24 +40,12 @@ class BacklogForecast:
 
 
 @dataclass
-class _CatchingUp(Scheduler, PicksCards):
-    """Gives the intervals of another scheduler, and takes the due cards by their urgency."""
+class _CatchingUp(UrgentFirst):
+    """Notes the day on which the backlog is gone."""
 
-    scheduler: Scheduler
-    urgency: Urgency
     scale: float  # Each simulated card stands for this many real ones.
     # For each copy, this is the day whose study cleared its backlog, or None so far.
     clear_days: list[int | None]
-
-    @property
-    def models(self) -> Sequence[MemoryModel]:
-        return self.scheduler.models
-
-    def intervals(self, cards: CardFacts) -> Array:
-        return self.scheduler.intervals(cards)
-
-    def remember(self, cards: CardFacts, answered: CardFacts, intervals: Array) -> None:
-        self.scheduler.remember(cards, answered, intervals)
 
     def agenda(self, today: Today) -> Agenda:
         copies = len(self.clear_days)
@@ -69,14 +55,7 @@ class _CatchingUp(Scheduler, PicksCards):
                 self.clear_days[copy] = today.day - 1
         if self.clear_days[0] is not None:
             return Agenda(np.zeros(0, int))  # The usual minutes were enough, so we can stop.
-        due = np.flatnonzero(today.due <= today.day)
-        last = today.last[due]
-        urgency = self.urgency.of(
-            today.cards.at(due),
-            elapsed=today.day - last,
-            interval=np.maximum(today.due[due] - last, 1),
-        )
-        return Agenda(due[np.argsort(-urgency)])
+        return super().agenda(today)
 
 
 def forecast_backlog(
@@ -102,7 +81,11 @@ def forecast_backlog(
         world = replace(policy.problem.coming_year(own), learner=learner, days=YEAR, limits=limits)
         world = world.sampled(_SAMPLE)
         scheduler = _CatchingUp(
-            policy.scheduler, Urgency(learner), world.cards.scale, [None] * len(multiples)
+            policy.scheduler,
+            Urgency(learner),
+            range(YEAR),
+            world.cards.scale,
+            [None] * len(multiples),
         )
         simulate_copies(world, scheduler, len(multiples))
         return scheduler.clear_days

@@ -21,7 +21,10 @@ def study_day_by_day(run: Run) -> None:
     # The learner keeps up their pace of new cards by taking more of them on the days they study.
     is_study_day = np.resize(world.limits.minutes_by_day, world.days) > 0
     pace = world.cards.new_per_day / max(is_study_day.mean(), 1e-9)
-    offers = np.diff(np.ceil(np.cumsum(is_study_day) * pace - 1e-9), prepend=0)
+    offered = np.cumsum(is_study_day) * pace
+    if world.limits.new_by_day:
+        offered = np.cumsum(world.limits.new_by_day) / world.cards.scale
+    offers = np.diff(np.ceil(offered - 1e-9), prepend=0)
     np.maximum(run.due, -_MOST_OVERDUE, out=run.due)
     days = _Days(run)
     for day in range(world.days):

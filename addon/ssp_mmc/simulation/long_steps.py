@@ -6,8 +6,7 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..memory.model import GRADES
-from ..memory.step_options import StepOptions
-from ..memory.step_rules import ListedSteps
+from ..memory.step_options import ListedSteps, StepOptions
 
 
 class LongSteps:

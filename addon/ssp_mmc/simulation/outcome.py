@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.arrays import Array
-from ..memory.model import AGAIN, State
+from ..memory.grades import AGAIN
+from ..memory.model import State
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
 from .study import study_to_the_end

@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from ..memory.arrays import Array, Numbers, clamp
-from ..memory.model import AGAIN, GOOD, State
+from ..memory.grades import AGAIN, GOOD
+from ..memory.model import State
 from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
 from ..schedulers.scheduler import Scheduler
 from .long_steps import LongSteps

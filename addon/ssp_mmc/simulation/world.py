@@ -24,6 +24,8 @@ class DailyLimits:
     minutes_by_day: tuple[float, ...] = (inf,)
     spent_today: float = 0.0  # This many minutes of the first day are already used up.
     new_first: bool = False  # If this is true, new cards get their time before reviews do.
+    # If this is given, so many new cards are on offer on each day, in place of an even pace.
+    new_by_day: tuple[float, ...] = ()
     reviews: float = inf
     # In Anki, new cards normally get only what the reviews leave of the review limit.
     new_ignore_review_limit: bool = False
@@ -32,7 +34,7 @@ class DailyLimits:
 
     @property
     def are_absent(self) -> bool:
-        return min(self.minutes, *self.minutes_by_day, self.reviews) == inf
+        return min(self.minutes, *self.minutes_by_day, self.reviews) == inf and not self.new_by_day
 
     def minutes_on(self, day: int) -> float:
         minutes = min(self.minutes, self.minutes_by_day[day % len(self.minutes_by_day)])

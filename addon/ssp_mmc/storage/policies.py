@@ -54,7 +54,7 @@ class PolicyStore:
         """The store looks for entries in all the folders, and saves to the first by default."""
         self._folders = folders
         self._entries: dict[tuple[str, str], Json] = {}
-        self._policies: dict[str, tuple[Policies, Json]] = {}
+        self._policies: dict[str, tuple[Policies, AmountStudied, Json]] = {}
         self._unsaved: set[tuple[str, str]] = set()
 
     def models(self, preset: Preset, now: AmountStudied | None) -> FittedModels | None:
@@ -73,20 +73,21 @@ class PolicyStore:
     def policies(self, preset: Preset, now: AmountStudied | None) -> Policies | None:
         inputs = _policy_inputs(preset, preset.settings.policy_inputs())
         name = "policies", preset.key
-        if known := self._policies.get(preset.key + inputs):
-            policies, entry = known
+        known = self._policies.get(preset.key + inputs)
+        if known and (now is None or now.is_near(known[1])):
+            policies, _then, entry = known
             if entry:  # A preset has one file, which gets the policies that were requested last.
                 self._entries[name] = entry
                 self._unsaved.add(name)
             return policies
-        parse = partial(Policies.from_json, settings=preset.settings, baseline=preset.baseline)
-        if loaded := self._load(name, inputs, now, parse):
-            entry = self._entries.get(name, {})
-            self._policies[preset.key + inputs] = (
-                loaded,
-                entry if inputs in entry.get("inputs", ()) else {},
-            )
-        return loaded
+
+        if not (loaded := self._load(name, inputs, now, partial(_parse_policies, preset))):
+            return None
+        policies, then = loaded
+        entry = self._entries.get(name, {})
+        is_unsaved = inputs in entry.get("inputs", ())
+        self._policies[preset.key + inputs] = policies, then, entry if is_unsaved else {}
+        return policies
 
     def vote(
         self, preset: Preset, now: AmountStudied | None
@@ -96,18 +97,14 @@ class PolicyStore:
         A vote survives a change of the balance slider, the time budget or the priorities.
         """
 
-        def parse(stored: Json) -> tuple[Policies, AmountStudied]:
-            policies = Policies.from_json(stored, preset.settings, preset.baseline)
-            return policies, AmountStudied(*stored["extent"])
-
         inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
-        return self._load(("policies", preset.key), inputs, now, parse)
+        return self._load(("policies", preset.key), inputs, now, partial(_parse_policies, preset))
 
     def add_policies(self, preset: Preset, policies: Policies, now: AmountStudied) -> None:
         inputs = _policy_inputs(preset, preset.settings.policy_inputs())
         vote_inputs = "vote" + _policy_inputs(preset, preset.settings.vote_inputs())
         self._add(("policies", preset.key), [inputs, vote_inputs], now, policies.to_json())
-        self._policies[preset.key + inputs] = policies, self._entries["policies", preset.key]
+        self._policies[preset.key + inputs] = policies, now, self._entries["policies", preset.key]
 
     def save(self, folder: Path | None = None) -> None:
         """Writes the entries that the store's first folder lacks.
@@ -155,6 +152,11 @@ class PolicyStore:
                     self._unsaved.add(name)
                 return found
         return None
+
+
+def _parse_policies(preset: Preset, stored: Json) -> tuple[Policies, AmountStudied]:
+    policies = Policies.from_json(stored, preset.settings, preset.baseline)
+    return policies, AmountStudied(*stored["extent"])
 
 
 def _fit_inputs(preset: Preset) -> str:

@@ -15,6 +15,7 @@ from ..settings import (
     Priority,
     Settings,
     SharedBudget,
+    Trial,
 )
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ def settings_from_json(stored: Json) -> Settings:
         parts["shared_budget"] = _built(SharedBudget, budget)
     if limit := parts.get("new_limit"):
         parts["new_limit"] = _built(NewLimit, limit)
+    if trial := parts.get("trial"):
+        parts["trial"] = _built(Trial, trial)
     if steps := parts.get("former_steps"):
         parts["former_steps"] = StepOptions.from_json(steps)
     return _built(Settings, parts)

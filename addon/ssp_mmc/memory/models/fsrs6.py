@@ -10,17 +10,8 @@ import numpy as np
 from ...errors import UserError
 from ...translation import _
 from ..arrays import Array, Numbers, clamp
-from ..model import (
-    AGAIN,
-    EASY,
-    GOOD,
-    HARD,
-    Grades,
-    SolvableModel,
-    State,
-    by_grade,
-    clamp_stability,
-)
+from ..grades import AGAIN, EASY, GOOD, HARD
+from ..model import Grades, SolvableModel, State, by_grade, clamp_stability
 from ..prior import FittableModel, Prior
 
 # fmt: off

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers, clamp
-from ..model import AGAIN, EASY, GOOD, MAX_STABILITY, Grades, State, by_grade
+from ..grades import AGAIN, EASY, GOOD
+from ..model import MAX_STABILITY, Grades, State, by_grade
 from ..prior import FittableModel, Prior
 
 # fmt: off

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Numbers
-from ..model import AGAIN, Grades, State, by_grade, clamp_stability
+from ..grades import AGAIN
+from ..model import Grades, State, by_grade, clamp_stability
 from ..prior import FittableModel, Prior
 
 _DEFAULTS = (-2.803101, 1.386926, 1.739235, -1.819954, 0.529839, -0.886052, -1.393709)

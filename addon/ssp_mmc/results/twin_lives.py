@@ -1,0 +1,144 @@
+"""Estimates what the add-on has caused, by living the user's real days again in two ways.
+
+Both lives start from the cards as they were, and have the user's own days, minutes and new cards.
+One has what the user really got from us, and the other has Anki alone. A change of habit is in
+both, so it cancels out, and so does most of the simulation's own error.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import hypot, sqrt
+
+import numpy as np
+
+from ..calibration.calibrated_policy import CalibratedPolicy
+from ..cards.measurement import simulated_cards
+from ..cards.snapshot import PresetCards
+from ..memory.arrays import Array
+from ..memory.learner import Learner
+from ..schedulers.scheduler import Scheduler
+from ..schedulers.urgency import Urgency
+from ..simulation.cards import SimulatedCards
+from ..simulation.outcome import simulate
+from ..simulation.urgent_first import UrgentFirst
+from .effect import Effect, Estimate
+from .real_days import RealDays
+
+_CARD_DAYS = 1_500_000  # The sample of cards is sized so that a life has about this many.
+_SAMPLE_RANGE = (4000, 20_000)
+_NEGLIGIBLE_SHARE = 0.05
+
+# The range is widened for what the lives leave out. These three are half-widths. Time is off by
+# this share, divided by the root of the number of cards studied, as some cards are lucky.
+_TIME_LUCK = 1.5
+_KNOWN_LUCK = 0.2  # The same for cards known, multiplied by that root.
+_UNMODELLED_SHARE = (
+    0.2  # Fuzz, siblings and the order of decks may change this share of the effect.
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Treatment:
+    """What the user has really got from us."""
+
+    ankis_due: Array  # Without us, the cards would have started with these due days.
+    our_intervals: float  # This share of the answers got our interval.
+    fewer_steps: float  # Fewer steps applied to this share of the study.
+    session_days: frozenset[int]
+
+
+def estimate_effect(
+    real: RealDays, start: PresetCards, policy: CalibratedPolicy, got: Treatment, priority: Array
+) -> Effect:
+    """`start` holds the cards as they were on the first of the days."""
+    effect = Effect(
+        days=real.days,
+        minutes=float(real.minutes.sum()),
+        limited_minutes=float(real.minutes @ real.ran_out_of_time),
+        overdue=real.passes(overdue=True),
+        on_time=real.passes(overdue=False),
+    )
+    problem = policy.problem
+    ankis = problem.present_scheduler_as_used()
+    models = (*problem.voters, *policy.solved.models, *ankis.models)
+    is_counted = start.is_studied & real.is_in_use
+    cards = simulated_cards(start, models, policy.times).with_priority(priority).at(is_counted)
+    ankis_due = got.ankis_due[is_counted]
+
+    has_moved = (np.minimum(cards.due, real.days) != np.minimum(ankis_due, real.days)).any()
+    has_sessions = any(real.ran_out_of_time[day] for day in got.session_days)
+    if not (has_moved or has_sessions or got.our_intervals or got.fewer_steps):
+        return effect
+
+    with_us = sum(
+        share * _live(real, policy, cards, learner, scheduler)
+        for share, learner, scheduler in _our_lives(policy, got)
+    )
+    without_us = _live(real, policy, replace(cards, due=ankis_due), problem.measured, ankis)
+    minutes, known, pass_rate = np.asarray(with_us)
+    ankis_minutes, ankis_known, ankis_pass_rate = without_us
+
+    saved = effect.minutes * (ankis_minutes / np.maximum(minutes, 1e-9) - 1)
+    more_known = known - ankis_known
+    root = sqrt(max(real.cards_studied, 1))
+    time_luck = _TIME_LUCK * (effect.minutes - effect.limited_minutes) / root
+    return replace(
+        effect,
+        has_changed_anything=True,
+        minutes_saved=_with_range(saved, luck=max(time_luck, effect.minutes / 100)),
+        more_known=_with_range(more_known, luck=_KNOWN_LUCK * root),
+        fewer_passes=float((ankis_pass_rate - pass_rate).mean() * real.reviews.sum()),
+    )
+
+
+def _with_range(by_model: Array, *, luck: float) -> Estimate:
+    return Estimate.of(by_model, by_chance=hypot(luck, _UNMODELLED_SHARE * by_model.mean()))
+
+
+def _our_lives(
+    policy: CalibratedPolicy, got: Treatment
+) -> Iterator[tuple[float, Learner, Scheduler]]:
+    """Yields the lives whose weighted mean is the life with us, each after its weight."""
+    problem = policy.problem
+    learners = _mixed(
+        got.fewer_steps, problem.measured_with_fewer_steps or problem.measured, problem.measured
+    )
+    schedulers = _mixed(got.our_intervals, policy.scheduler, problem.present_scheduler_as_used())
+    for learner_share, learner in learners:
+        for scheduler_share, scheduler in schedulers:
+            ordered = UrgentFirst(scheduler, Urgency(learner), got.session_days)
+            yield learner_share * scheduler_share, learner, ordered
+
+
+def _mixed[Part](share: float, ours: Part, ankis: Part) -> list[tuple[float, Part]]:
+    if share > 1 - _NEGLIGIBLE_SHARE:
+        return [(1, ours)]
+    return [(share, ours), (1 - share, ankis)] if share else [(1, ankis)]
+
+
+def _live(
+    real: RealDays,
+    policy: CalibratedPolicy,
+    cards: SimulatedCards,
+    learner: Learner,
+    scheduler: Scheduler,
+) -> Array:
+    """Returns three rows, with a column for each model: minutes, cards known and the pass rate."""
+    new_cards = int(real.new_cards.sum())
+    cards = replace(
+        cards,
+        is_in_backlog=np.ones(cards.studied, bool),  # This keeps the cards on their dates.
+        new_cards=new_cards,
+        new_per_day=new_cards,
+    )
+    world = replace(
+        policy.problem.coming_year(cards), learner=learner, days=real.days, limits=real.limits
+    )
+    world = world.sampled(int(np.clip(_CARD_DAYS / real.days, *_SAMPLE_RANGE)))
+    outcomes = [simulate(world.under(model), scheduler) for model in policy.problem.voters]
+    return np.transpose(
+        [
+            (own.daily_expected_minutes.sum(), own.final_recall * cards.size, own.score.pass_rate)
+            for own in outcomes
+        ]
+    )
