@@ -2,6 +2,7 @@ import csv
 import hashlib
 import io
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -347,7 +348,7 @@ def test_a_preset_has_one_forecast_and_it_is_solved_once(run, collection, monkey
 
 def test_compare_says_when_we_do_not_win(run):
     shown = run("compare", "--days", 400, "--retention-floor", 0.9, "--retention-ceiling", 0.9)
-    assert "SSP-MMC does not win" in shown
+    assert re.match("To remember as much, SSP-MMC takes (about as long|\\d% more)", shown)
 
 
 def test_an_empty_collection_works_everywhere(run, tmp_path):

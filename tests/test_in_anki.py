@@ -125,6 +125,7 @@ def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
         "rescheduling.an_exam_shows_on_the_deck_screen_and_starts_a_session",
         "rescheduling.repeated_automatic_entries_are_folded",
         "windows.statistics_and_deck_options_say_which_pass_rate_to_expect",
+        "windows.every_option_has_a_question_mark_that_explains_it",
         "windows.a_flag_starts_no_work_on_policies",
         "rescheduling.stopping_is_whole_under_undo_redo_and_rollback",
         "rescheduling.a_cancelled_stop_changes_nothing",
@@ -159,6 +160,7 @@ def test_scene(play, scene):
         "installing.a_broken_numpy_is_passed_over",
         "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
         "syncing.other_reschedulers",
+        "syncing.the_window_stays_open_over_the_rollover",
         "windows.closing_during_work",
         "windows.by_keyboard",
     ],
@@ -308,7 +310,7 @@ def test_states_equal_those_of_this_anki(play, sample):
     assert play("reviewing.states_equal_ankis", sample.close()) is None
 
 
-@pytest.mark.parametrize(("language", "words"), [("zh_CN", "通过率"), ("zh_TW", "通過率")])
+@pytest.mark.parametrize(("language", "words"), [("zh_CN", "每天分钟数"), ("zh_TW", "每天分鐘數")])
 def test_follows_ankis_language(home, language, words):
     assert home().play("windows.in_chinese", words=words, profile={"language": language}) is None
 

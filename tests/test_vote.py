@@ -86,7 +86,7 @@ def test_where_a_model_dissents_ankis_intervals_stay(sample, monkeypatch):
     cards = sample.add_studied(150)
     sample.switch_on(on_phones=True)
     sample.update_phones()
-    assert "do not agree" in headline(policies_in(sample).with_present_steps)
+    assert "so they stay" in headline(policies_in(sample).with_present_steps)
     assert sample.reschedule().is_empty
     ours, ankis = sample.buttons(cards[0]), sample.col._backend.get_scheduling_states(cards[0])
     for name in ("again", "hard", "good", "easy"):
@@ -207,7 +207,7 @@ def test_knowledge_is_a_share_and_the_new_cards_assumed_can_be_set(sample):
     sample.add_studied(150)
     sample.switch_on(new_per_day=7)
     text = as_text([forecast_section(policies_in(sample), None, fewer_steps=False)])
-    assert re.search(r"Knowledge: \d\d\.\d% → \d\d\.\d%", text)
+    assert re.search(r"Cards you remember: \d\d\.\d% \(With Anki alone: \d\d\.\d%\)", text)
     assert "and 7.0 new cards a day" in text
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .errors import UserError, require_between
 from .memory.step_options import StepOptions
-from .policy.goals import GOALS
+from .policy.goals import GOALS, goal_class
 from .translation import _
 
 MOST_MINUTES = 1440
@@ -186,8 +186,15 @@ class Settings:
             raise UserError(_("Unknown meaning of Hard: {value}.").format(value=self.hard_means))
         require_between(_("Target stability"), self.target_stability, 1, 36500)
         require_between(_("Balance"), self.balance, -1, 1)
-        require_between(_("Retention floor"), self.retention_floor, 0.3, 0.98)
-        require_between(_("Retention ceiling"), self.retention_ceiling, self.retention_floor, 0.995)
+        require_between(
+            _("The lowest chance of recall (retention floor)"), self.retention_floor, 0.3, 0.98
+        )
+        require_between(
+            _("The highest chance of recall (retention ceiling)"),
+            self.retention_ceiling,
+            self.retention_floor,
+            0.995,
+        )
         for name, value, low, high in (
             (_("Success cost"), self.success_cost, 0.1, MOST_SECONDS),
             (_("Failure cost"), self.failure_cost, 0.1, MOST_SECONDS),
@@ -232,9 +239,12 @@ class Settings:
 
     def vote_inputs(self) -> "Settings":
         """Like `policy_inputs`, but also resets the fields that apply only after the vote."""
+        is_priced = goal_class(self.goal).is_priced
+        target = Settings.target_stability if is_priced else self.target_stability
         return replace(
             self.policy_inputs(),
             retire_mastered=False,
+            target_stability=target,
             balance=0.0,
             minutes_per_day=None,
             shared_budget=None,

@@ -6,6 +6,7 @@ from pathlib import Path
 import aqt
 from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
+from aqt.qt import QToolButton
 
 from windows import line_of
 
@@ -19,6 +20,7 @@ TABS = (
     "CatchUp",
     "Exam",
     "Costly",
+    "Trial",
     "History",
 )
 
@@ -28,12 +30,9 @@ def shoot_into(folder, anki, widget, name):
     widget.grab().save(str(Path(folder, f"{name}.png")))
 
 
-def shoot_window(shoot, anki, window, name, pages=1):
+def shoot_window(shoot, anki, window, name):
     anki.page_text(window.page)
     shoot(window, name)
-    for page in range(2, pages + 1):
-        anki.js(window.page, "scrollBy(0, innerHeight - 30)")
-        shoot(window, f"{name}-{page}")
     size = window.size()
     window.resize(800, 480)
     anki.js(window.page, "scrollTo(0, 0)")
@@ -46,7 +45,11 @@ def weeks_later(anki, folder):
     anki.mw.resize(760, 560)
     anki.loaded()
     shoot(anki.mw, "deck-screen-later")
-    shoot_window(shoot, anki, anki.open_window(), "results", pages=3)
+    window = anki.open_window()
+    shoot_window(shoot, anki, window, "results")
+    if any(preset.is_in_trial for preset in anki.view().presets):
+        anki.tab(window, "TrialTab")
+        shoot_window(shoot, anki, window, "trial-result")
     statistics = aqt.dialogs.open("NewDeckStats", anki.mw)
     line_of(anki, statistics)
     anki.pause(1000)
@@ -71,22 +74,33 @@ def everything(anki, folder):
             tab.minutes.setValue(90)
         if name == "Exam":
             tab.scope.box.setCurrentIndex(min(tab.scope.box.count() - 1, 7))
-        shoot_window(shoot, anki, window, name.lower(), {"Compare": 2, "Memory": 3}.get(name, 1))
+        shoot_window(shoot, anki, window, name.lower())
         if name == "Settings":
+            tab.form.more_button.click()
             tab.form.priorities.add("tag:exam", 2)
             tab.form.state_line.setChecked(True)
             tab.save_button.click()
             anki.page_text(window.page)
-            tab.scroller.verticalScrollBar().setValue(9999)
-            shoot(window, "settings-2")
+            tab.findChildren(QToolButton, "sspMmcHelp")[6].click()
+            for number, place in ((2, 380), (3, 9999)):
+                tab.scroller.verticalScrollBar().setValue(place)
+                shoot(window, f"settings-{number}")
+        if name == "Compare":
+            anki.js(window.page, "document.querySelector('details').open = true")
+            anki.js(window.page, "scrollTo(0, 9999)")
+            shoot(window, "compare-2")
         if name == "CatchUp":
             for choice in ("spread", "pause"):
                 getattr(tab, choice).click()
                 shoot_window(shoot, anki, window, choice)
-        if name == "Exam":
+        if name == "Exam" and tab.plan:
             anki.apply(tab)
+    if (tab := anki.tab(window, "TrialTab")).plan:
+        anki.apply(tab)
     window.close()
     anki.mw.resize(760, 560)
+    if not anki.col.card_count():
+        return
     is_behind = len(anki.col.find_cards("is:due")) > 600
     if not is_behind:
         anki.col.sched.set_due_date(anki.col.find_cards("is:review")[:600], "0")

@@ -82,7 +82,7 @@ def an_exam_shows_on_the_deck_screen_and_starts_a_session(anki):
     assert "in the past" in anki.page_text(window.page)
     assert not tab.apply_button.isEnabled()
     tab.day.setDate(QDate.currentDate().addDays(12))
-    assert "Without the plan" in anki.page_text(window.page)
+    assert "With Anki alone" in anki.page_text(window.page)
     anki.apply(tab)
     assert anki.dates() == before
     anki.until(lambda: "On track" in deck_screen_text(anki))
@@ -108,7 +108,7 @@ def repeated_automatic_entries_are_folded(anki):
     tab = anki.tab(anki.open_window(), "HistoryTab")
     assert (tab.list.count(), tab.list.item(0).text()[:19]) == (2, "3 automatic updates")
     tab.list.setCurrentRow(0)
-    assert "1 card to move" in anki.page_text(tab.owner.page)
+    assert "1 card will get a new date" in anki.page_text(tab.owner.page)
     assert tab.list.count() == 4
 
 

@@ -294,3 +294,21 @@ def other_reschedulers(anki):
         anki.session.begin_day()
         anki.settle()
     anki.told_once("FSRS Helper")
+
+
+def the_window_stays_open_over_the_rollover(anki):
+    tab = anki.tab(anki.switch_on(), "RescheduleTab")
+    before = anki.dates()
+    today = anki.col.sched.today
+    move_clock_on()
+    anki.pause(1100)  # Anki reads the time zone once a second.
+    anki.col.close()
+    anki.col.reopen()
+    assert anki.col.sched.today == today + 1
+
+    anki.apply(tab)
+    anki.until(lambda: anki.messages)
+    anki.told_once("A new day has begun")
+    anki.settle()
+    anki.apply(tab)
+    assert anki.dates() != before

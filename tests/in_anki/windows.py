@@ -7,7 +7,7 @@ from aqt.browser.card_info import BrowserCardInfo
 from aqt.deckoptions import display_options_for_deck_id
 from aqt.operations.card import set_card_flag
 from aqt.operations.scheduling import suspend_cards
-from aqt.qt import QLabel, QMenu, QPushButton, Qt
+from aqt.qt import QLabel, QMenu, QPushButton, Qt, QToolButton
 from PyQt6.QtTest import QTest
 
 from driver import PACKAGE
@@ -18,11 +18,13 @@ def first_run(anki, has_cards):
     before = anki.dates()
     dialog = anki.shown("FirstRun")
     text = anki.page_text(dialog.page)
-    assert all(words in text for words in ("In all", "Minutes a day", "Knowledge", "Pass rate"))
+    figures = ("You would study", "Minutes a day", "Cards you remember", "Reviews you pass")
+    assert all((words in text) == has_cards for words in figures)
+    assert ("no review history" in text) != has_cards
     line = dialog.choices[0].fewer_steps
     assert line.box.isChecked() and "will not come back on the same day" in line.label.text()
     dialog.go.click()
-    assert "cards to move" in anki.page_text(dialog.page)
+    assert "will get a new date" in anki.page_text(dialog.page)
     assert (anki.dates(), anki.settings().enabled) == (before, False)
     dialog.go.click()
     anki.settle()
@@ -57,7 +59,7 @@ def fewer_steps_are_ticked_on_switching_on_and_put_back(anki):
     assert steps() == [1]
     line = window.tab.form.fewer_steps
     assert "1m 10m → 1m" in line.label.text()
-    assert "saved by fewer learning steps" in anki.page_text(window.page)
+    assert "Fewer learning steps save" in anki.js(window.page, "document.body.textContent")
     for expected in ([1, 10], [1]):
         line.box.click()
         anki.switch_on()
@@ -75,14 +77,14 @@ def every_tab_has_a_page(anki, has_cards):
         "ResultsTab": "after your first day" if has_cards else "",
         "TrialTab": "on your own cards" if has_cards else "nothing to test",
         "PolicyTab": "When each card comes back",
-        "CompareTab": "How the schedulers compare",
-        "MemoryTab": "Best for you" if has_cards else "too few reviews",
-        "RescheduleTab": "0 cards to move",
-        "BudgetTab": "No daily budget",
+        "CompareTab": "To remember as much",
+        "MemoryTab": "9 cards in 10" if has_cards else "too few reviews",
+        "RescheduleTab": "no card will get a new date",
+        "BudgetTab": "no daily time budget",
         "CatchUpTab": "Today's session" if has_cards else "finds no cards",
-        "ExamTab": "Recall on the day" if has_cards else "finds no cards",
+        "ExamTab": "remember on the day" if has_cards else "finds no cards",
         "CostlyTab": "" if has_cards else "No card takes far more time",
-        "HistoryTab": "Roll back",
+        "HistoryTab": "Undo",
     }.items():
         anki.tab(window, name)
         assert words in anki.page_text(window.page), name
@@ -93,8 +95,8 @@ def the_forecast_follows_the_settings(anki):
     usual = anki.page_text(window.page)
     window.tab.form.balance.setValue(8)
     window.tab.form.keeps_up.setChecked(True)
-    assert "with every due card studied" in anki.page_text(window.page) != usual
-    assert "Study time changes by +" in anki.page_text(window.page)
+    assert "% more, and remember" in anki.page_text(window.page)
+    assert "with every due card studied" in anki.js(window.page, "document.body.textContent")
     window.tab.defaults_button.click()
     assert anki.page_text(window.page) == usual
 
@@ -105,7 +107,7 @@ def bad_settings_are_explained_and_not_saved(anki):
     stored = anki.settings()
     tab.form.floor.setValue(95)
     tab.form.ceiling.setValue(80)
-    assert "Retention ceiling must be" in anki.page_text(window.page)
+    assert "(retention ceiling) must be" in anki.page_text(window.page)
     assert not tab.save_button.isEnabled()
     tab.defaults_button.click()
     tab.form.priorities.add('"unclosed', 2)
@@ -284,10 +286,11 @@ def by_keyboard(anki):
     anki.until(window.isActiveWindow)
     form = window.tab.form
     reached = set()
+    form.more_button.click()
     form.enabled.setFocus()
     QTest.keyClick(form.enabled, Qt.Key.Key_Space)
     anki.settle()
-    for _ in range(40):
+    for _ in range(70):
         window.focusNextChild()
         reached.add(window.focusWidget())
     assert {
@@ -298,7 +301,7 @@ def by_keyboard(anki):
         window.tab.save_button,
     } <= reached
     QTest.keyClick(window.tab_bar, Qt.Key.Key_Tab, Qt.KeyboardModifier.ControlModifier)
-    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (2, 8)
+    assert (window.tab_bar.currentIndex(), window.tab_bar.count()) == (3, 8)
     QTest.keyClick(window, Qt.Key.Key_Escape)
     anki.told_once("Discard the settings")
     assert not anki.is_open("Window")
@@ -329,7 +332,7 @@ def cancelling_a_report_leaves_the_page_empty(anki):
 def look_at_the_forecast(anki):
     window = anki.open_window()
     window.tab.form.keeps_up.setChecked(True)
-    assert "less time" in anki.page_text(window.page)
+    assert "% less" in anki.page_text(window.page)
     window.tab.discard()
 
 
@@ -349,7 +352,7 @@ def line_in_statistics(anki):
 
 def statistics_and_deck_options_say_which_pass_rate_to_expect(anki):
     window = anki.switch_on()
-    rate = re.search(r"Pass rate\s+\d+% → (\d+%)", anki.page_text(window.page))[1]
+    rate = re.search(r"Reviews you pass\s+(\d+%)", anki.page_text(window.page))[1]
     assert f"Expect to pass about {rate}" in line_in_statistics(anki)
     display_options_for_deck_id(1)
     assert rate in line_of(anki, anki.shown("DeckOptionsDialog"))
@@ -412,3 +415,14 @@ def an_unticked_deck_with_its_own_retention_stays_off(anki, deck):
     assert not anki.open_window().tab.form.enabled.isChecked()
     anki.switch_on()
     assert len(anki.session.policies.buttons.policies) == 2
+
+
+def every_option_has_a_question_mark_that_explains_it(anki):
+    tab = anki.open_window().tab
+    tab.form.more_button.click()
+    marks = [mark for mark in tab.findChildren(QToolButton, "sspMmcHelp") if mark.isVisible()]
+    assert len(marks) >= 18
+    for mark in marks:
+        shown = sum(label.isVisible() for label in tab.findChildren(QLabel))
+        mark.click()
+        assert sum(label.isVisible() for label in tab.findChildren(QLabel)) == shown + 1

@@ -12,6 +12,7 @@ from ..memory.grade_check import GradeDoubt
 from ..memory.learner import Learner
 from ..memory.models import model_from_json
 from ..progress import part_of_work, report_progress
+from ..schedulers.scheduler import Scheduler
 from ..settings import Settings
 from ..simulation.cards import SimulatedCards
 from ..simulation.world import DailyLimits
@@ -19,6 +20,7 @@ from .budget import Budget, common_price, new_cards_that_fit
 from .calibrated_policy import CalibratedPolicy, scheduler_in_use
 from .daily_life import DailyLife
 from .forecast import Forecast, YearAhead
+from .mastery import forecast_mastery
 from .model_comparison import SimulatedTotals
 from .price_search import FoundPrice
 from .problem import Baseline, Problem
@@ -125,6 +127,10 @@ def calibrate(
             # Like the vote, the check ignores the settings that apply only after it.
             choice, totals = life.without_priorities().checked(own, choice)
         chosen, forecast = _price_and_forecast(own, choice, life, cards, checked=totals)
+        if cards.studied:
+            forecast = _with_mastery(
+                forecast, own, cards, scheduler_in_use(own, choice, chosen.price)
+            )
         if policies:
             saved_by_steps = (forecast.saved - policies[0].forecast.saved).tolist()
             forecast = replace(forecast, saved_by_steps=saved_by_steps)
@@ -134,6 +140,15 @@ def calibrate(
             )
         )
     return Policies(policies[0], policies[1] if len(policies) > 1 else None)
+
+
+def _with_mastery(
+    forecast: Forecast, problem: Problem, cards: SimulatedCards, scheduler: Scheduler
+) -> Forecast:
+    now = after = forecast_mastery(problem, cards, problem.measured, problem.present_scheduler())
+    if problem.has_fewer_steps or not scheduler.is_ankis:
+        after = forecast_mastery(problem, cards, problem.learner, scheduler)
+    return replace(forecast, mastery_now=now, mastery_after=after)
 
 
 def _variants(problem: Problem, vote: Vote) -> Iterator[tuple[Problem, Choice]]:
@@ -161,6 +176,7 @@ def _price_and_forecast(
         new_per_day=cards.new_per_day * cards.scale,
         assumes_keeping_up=problem.daily_limits.are_absent,
         has_backlog=bool(cards.is_in_backlog.any()),
+        has_history=bool(cards.studied),
         now=now,
         after=now,
     )

@@ -81,7 +81,7 @@ class CalibratedPolicy:
 
     def cost_of_review_after(self, state: State, *, days: Array, price: Numbers) -> Array:
         """Returns the solver's cost of waiting `days` and following the policy from then on."""
-        learner = self.learner
+        learner = self.problem.solved_learner
         goal = self.problem.goal
         recall = learner.model.recall(state, days)
         branches = learner.branches(state, recall)

@@ -55,7 +55,9 @@ def candidate_matrices(
     matrices = []
     for share_of_solution, horizon_days, tilt in candidates:
         if horizon_days not in solved:
-            solved[horizon_days] = solve(problem.learner, SameKnowledge(horizon_days), bounds)
+            solved[horizon_days] = solve(
+                problem.solved_learner, SameKnowledge(horizon_days), bounds
+            )
         matrix = solved[horizon_days]
         stability = state_with_stability(matrix.stabilities)
         # The best interval is roughly proportional to the square root of 1 / price.

@@ -36,7 +36,7 @@ class DailyLife(ModelRuns):
     def now(self) -> SimulatedTotals:
         """Returns the totals under Anki's scheduler and the user's own steps, as a single copy."""
         problem = self._problem
-        return self.mean(problem.present_learner, problem.present_scheduler_as_used())
+        return self.mean(problem.measured, problem.present_scheduler_as_used())
 
     def without_priorities(self) -> "DailyLife":
         """Returns the same life with all cards of the usual priority, which Anki ignores anyway."""

@@ -13,6 +13,7 @@ from ..memory.arrays import Array
 from ..settings import FirstForecast
 from ..simulation.totals import FIRST_MONTHS, FIRST_YEAR
 from ..simulation.world import MONTHS
+from .mastery import Mastery
 from .model_comparison import SimulatedTotals
 
 # A change in study time or in forgetting counts only if it exceeds this share.
@@ -114,6 +115,10 @@ class Forecast:
     budget_minutes: float | None = None
     # This many new cards a day fit in the daily budget, if the user has set one.
     fitting_new_per_day: int | None = None
+    has_history: bool = True  # If this is false, typical new cards were simulated.
+    # These are for Anki and for us. They are None without a history, and for several presets.
+    mastery_now: Mastery | None = None
+    mastery_after: Mastery | None = None
 
     @property
     def saved(self) -> Array:
@@ -189,6 +194,7 @@ class Forecast:
             days=parts[0].days,
             new_per_day=sum(part.new_per_day for part in parts),
             assumes_keeping_up=all(part.assumes_keeping_up for part in parts),
+            has_history=any(part.has_history for part in parts),
             has_backlog=any(part.has_backlog for part in parts),
             now=now,
             after=YearAhead.together([part.after for part in parts]),
@@ -201,5 +207,7 @@ class Forecast:
 
     @staticmethod
     def from_json(stored: Json) -> "Forecast":
-        years: Json = {name: YearAhead(*stored[name]) for name in ("now", "after")}
-        return Forecast(**stored | years)
+        parts: Json = {name: YearAhead(*stored[name]) for name in ("now", "after")}
+        for name in ("mastery_now", "mastery_after"):
+            parts[name] = stored[name] and Mastery(*stored[name])
+        return Forecast(**stored | parts)

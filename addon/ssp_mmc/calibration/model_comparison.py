@@ -88,7 +88,7 @@ class ModelComparison(ModelRuns):
     @cached_property
     def _present(self) -> SimulatedTotals:
         scheduler = self._problem.present_scheduler(_STRETCHES)
-        return self.run(self._problem.present_learner, scheduler, copies=len(_STRETCHES))
+        return self.run(self._problem.measured, scheduler, copies=len(_STRETCHES))
 
     @cached_property
     def now(self) -> SimulatedTotals:

@@ -77,25 +77,24 @@ class Problem:
     daily_limits: DailyLimits = DailyLimits()
     days: int = FIVE_YEARS  # Knowledge is matched to the baseline's over this many days.
 
-    @cached_property
+    @property
     def learner(self) -> Learner:
-        """Returns the learner with the learning steps that the policy is for."""
-        present = self.present_learner
-        if not (self.has_fewer_steps and self.measured_with_fewer_steps):
-            return present
-        # A failure cost that the user typed applies to their present steps, so the cost with fewer
-        # steps is scaled by the same ratio.
-        ratio = present.failure_cost / self.measured.failure_cost
-        fewer = self.measured_with_fewer_steps
-        return fewer.with_costs(success=present.success_cost, failure=ratio * fewer.failure_cost)
+        """Returns the measured learner, with the learning steps that the policy is for."""
+        return (self.has_fewer_steps and self.measured_with_fewer_steps) or self.measured
 
     @cached_property
-    def present_learner(self) -> Learner:
-        """Returns the measured learner, with any answer costs that the user typed."""
-        settings = self.settings
-        return self.measured.with_costs(
-            success=settings.success_cost, failure=settings.failure_cost
-        )
+    def solved_learner(self) -> Learner:
+        """Returns the learner that the solver plans for, with any answer costs that the user typed.
+
+        Typed costs steer the policy, and do not change how long the user really takes. Only their
+        ratio matters to the policy, so the success cost stays as measured.
+        """
+        measured = self.measured
+        success = self.settings.success_cost or measured.success_cost
+        failure = self.settings.failure_cost or measured.failure_cost
+        # A typed failure cost applies to the present steps, so the cost with fewer is scaled alike.
+        scale = (failure / measured.failure_cost) / (success / measured.success_cost)
+        return self.learner.with_costs(success=None, failure=scale * self.learner.failure_cost)
 
     def with_fewer_steps(self) -> "Problem | None":
         return replace(self, has_fewer_steps=True) if self.measured_with_fewer_steps else None

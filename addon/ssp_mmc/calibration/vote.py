@@ -156,12 +156,12 @@ def _matched(
 
 def _as_solved(problem: Problem) -> Choice:
     """Returns the solver's own policy, for a goal that has no price and so needs no vote."""
-    matrix = solve(problem.learner, problem.goal, problem.bounds)
+    matrix = solve(problem.solved_learner, problem.goal, problem.bounds)
     return Choice(matrix=matrix, matched=FoundPrice(1.0, reached=True), keeps_ankis_intervals=False)
 
 
 def _without_vote(problem: Problem) -> Choice:
     """Keeps Anki's intervals. The matrix serves only to put prices on cards."""
-    matrix = solve(problem.learner, SameKnowledge(), problem.bounds)
+    matrix = solve(problem.solved_learner, SameKnowledge(), problem.bounds)
     price = FoundPrice(float(np.median(matrix.prices)), reached=True)
     return Choice(matrix=matrix, matched=price, keeps_ankis_intervals=True)

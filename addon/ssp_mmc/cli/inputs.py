@@ -58,7 +58,7 @@ def settings_from(args: Namespace, stored: Settings = Settings()) -> Settings:
         changes["shared_budget"] = None
     settings = replace(stored, **changes)
     if changes.get("minutes_per_day") and not goal_class(settings.goal).is_priced:
-        raise UserError("A daily budget needs the goal “Same knowledge, less time”.")
+        raise UserError("A daily budget needs --goal knowledge.")
     return settings
 
 

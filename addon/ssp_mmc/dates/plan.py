@@ -39,13 +39,13 @@ class Skip(StrEnum):
             Skip.SUSPENDED: _("suspended"),
             Skip.LEARNING: _("in learning steps"),
             Skip.PRESET_OFF: _("SSP-MMC is off for their preset"),
-            Skip.NO_POLICY: _("their preset has no policy"),
+            Skip.NO_POLICY: _("their preset has a problem"),
             Skip.KEEPS_ANKIS_INTERVALS: _("their preset keeps Anki's intervals"),
             Skip.IN_TRIAL: _("Anki schedules them during your test"),
             Skip.NO_HISTORY: _("no usable review history"),
             Skip.SET_BY_HAND: _("due date set by hand"),
             Skip.ANSWERED_SINCE: _("answered, reset or given a date since"),
-            Skip.MOVED_SINCE: _("no longer on the date that we gave"),
+            Skip.MOVED_SINCE: _("moved since"),
             Skip.DELETED: _("deleted since"),
         }[self]
 

@@ -122,6 +122,8 @@ def _falling_back() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        message = _("Anki's own intervals are in use, because ours failed. {reason}")
+        message = _(
+            "Anki's own intervals are in use, because the add-on has run into a problem. {reason}"
+        )
         text = message.format(reason=describe(error))
         mw.taskman.run_on_main(lambda: tell_once(text, topic="reviewer"))

@@ -206,6 +206,8 @@ class Dialog(QDialog):
             self.status.setText(_("Cancelled. No card was changed."))
         else:
             warn(describe(error), self)
+            if self.is_open:
+                self.on_collection_changed()  # The preview may be outdated, as on a new day.
 
     def _on_cancel(self) -> None:
         self.stop()

@@ -43,8 +43,8 @@ class FirstRun(Dialog):
         self._view = CollectionView(mw.col)
         self.introduction = text(
             _(
-                "SSP-MMC gives each card the interval that costs you the least time. Nothing "
-                "changes until you switch it on."
+                "SSP-MMC gives each card the interval that costs you the least time. Tick the "
+                "presets that should use it. Nothing changes until you switch it on."
             )
         )
         self._list = scrolling(QWidget())
@@ -59,6 +59,7 @@ class FirstRun(Dialog):
         self.keeps_up.hide()
         qconnect(self.keeps_up.toggled, lambda _is_ticked: self._simulate_all())
         self._is_simulating = True
+        self._has_previewed = False
         self.not_now = button(_("Not now"), self.close)
         self.go = button("", self._on_main_button)
         self.go.setDefault(True)
@@ -75,7 +76,7 @@ class FirstRun(Dialog):
         self.run(self._read_presets, self._list_presets)
 
     def on_collection_changed(self) -> None:
-        if self.plan:
+        if self._has_previewed:
             self._preview()
 
     def stop(self) -> None:
@@ -136,10 +137,12 @@ class FirstRun(Dialog):
     def _show_total(self) -> None:
         forecasts = [forecast for choice in self.choices if (forecast := choice.forecast())]
         if forecasts:
-            self.page.show_sections([total_section(Forecast.together(forecasts))], 200)
+            self.page.show_sections([total_section(Forecast.together(forecasts))], 180)
         if any(forecast.is_behind for forecast in forecasts):
             self.keeps_up.show()
-        self.go.setText(_("Preview…") if self.also_reschedule.isChecked() else _("Switch on"))
+        self.go.setText(
+            _("Next: see the new dates") if self.also_reschedule.isChecked() else _("Switch on")
+        )
         self.go.setEnabled(not self._is_simulating and bool(self._changes()))
         self._list.setFixedHeight(
             min(self._rows.totalHeightForWidth(self._list.width()) + 4, _TALLEST_LIST)
@@ -159,13 +162,14 @@ class FirstRun(Dialog):
 
     def _preview(self) -> None:
         self.plan = None
+        self._has_previewed = True
         self.go.setEnabled(False)
         self.run(partial(plan_switching_on, mw.col, self._changes(), self._view.store), self._offer)
 
     def _offer(self, plan: Plan) -> None:
         self.plan = plan
         self.introduction.setText(
-            _("Switching on takes a backup first, and can be undone or rolled back.")
+            _("A backup is made first, and you can undo this later under Tools > SSP-MMC.")
         )
         self._list.hide()
         self.keeps_up.hide()
@@ -177,6 +181,7 @@ class FirstRun(Dialog):
 
     def _finish(self) -> None:
         tooltip(_("SSP-MMC is on."), parent=mw)
+        self._has_previewed = False
         self.accept()
 
     def _open_settings(self) -> None:

@@ -21,20 +21,20 @@ def warn_of_interference(view: CollectionView) -> None:
         return
     if count := cards_rescheduled_by_anki(view):
         message = _(
-            "Anki has replaced our dates on {cards}. In the deck options, leave “Reschedule cards "
-            "on change” off, then reschedule again from Tools > SSP-MMC."
+            "Anki has given {cards} its own dates again. In the deck options, leave "
+            "“Reschedule cards on change” off. Then reschedule from Tools > SSP-MMC."
         )
         report_from_background(UserError(message.format(cards=wording.cards(count))))
     if any(preset.has_unknown_model for preset in view.presets.enabled):
         message = _(
-            "Anki now uses a memory model that this add-on does not know. We carry on with our "
-            "own, and phones keep Anki's intervals until the next sync."
+            "Anki now has a newer FSRS than this add-on knows. Nothing changes on this "
+            "computer, but answers on a phone keep Anki's intervals until you sync here."
         )
         report_from_background(UserError(message))
     if _is_helper_automatic():
         message = _(
-            "FSRS Helper overwrites our dates. In Tools > FSRS Helper, switch off automatic "
-            "rescheduling after sync and automatic dispersing of siblings."
+            "FSRS Helper overwrites the dates of SSP-MMC. In Tools > FSRS Helper, switch "
+            "off automatic rescheduling after sync and automatic dispersing of siblings."
         )
         report_from_background(UserError(message))
 

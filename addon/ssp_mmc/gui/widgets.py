@@ -12,7 +12,6 @@ from aqt.qt import (
     QDateEdit,
     QDoubleSpinBox,
     QEvent,
-    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -39,13 +38,7 @@ def text(words: str) -> QLabel:
 
 def hint(words: str) -> QLabel:
     label = text(words)
-    label.setStyleSheet("font-size: 11px")
-    return label
-
-
-def heading(words: str) -> QLabel:
-    label = text(words)
-    label.setStyleSheet("font-weight: bold; margin-top: 8px")
+    label.setStyleSheet("font-size: 12px")
     return label
 
 
@@ -85,13 +78,6 @@ def day_picker(value: date) -> QDateEdit:
     picker.setDisplayFormat("yyyy-MM-dd")
     picker.setKeyboardTracking(False)
     return picker
-
-
-def form(owner: QWidget) -> QFormLayout:
-    layout = QFormLayout(owner)
-    layout.setContentsMargins(0, 4, 8, 4)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return layout
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from aqt.qt import (
     QLabel,
     QShortcut,
     QStackedWidget,
+    Qt,
     QTabBar,
     QVBoxLayout,
     qconnect,
@@ -34,44 +35,41 @@ from .tabs.tab import Tab
 from .tabs.trial import TrialTab
 from .widgets import button, choice, scrolling, signals_blocked
 
-_PANEL_WIDTH = 350
+_PANEL_WIDTH = 370
 _BOX_WIDTH = 240
 
 
 class Window(TabHost):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, (1040, 650))
+        super().__init__(session, (1080, 720))
         self._built: dict[type[Tab], Tab] = {}
         self._is_stale = False
-        # Pages are grouped into tabs by what the user wants to do. A tab with several pages shows a
-        # drop-down box to choose between them.
+        # Pages are grouped into tabs by what the user wants to do. A tab with several pages has a
+        # second row of tabs.
         self._tabs: dict[str, dict[type[Tab], str]] = {
-            _("Results"): {
-                ResultsTab: _("Since switching on"),
-                TrialTab: _("Test it on my cards"),
-                CompareTab: _("Other schedulers"),
-                PolicyTab: _("The policy"),
-                MemoryTab: _("Your memory"),
-            },
-            _("Settings"): {SettingsTab: ""},
-            _("Daily budget"): {BudgetTab: ""},
-            _("Reschedule"): {RescheduleTab: ""},
+            _("Results"): {ResultsTab: _("Your results"), TrialTab: _("Test it on my cards")},
+            _("Compare"): {CompareTab: ""},
+            _("Settings"): {SettingsTab: _("This preset"), BudgetTab: _("Daily time budget")},
             _("Catch up"): {CatchUpTab: ""},
             _("Exam"): {ExamTab: ""},
-            _("Costly cards"): {CostlyTab: ""},
-            _("Roll back"): {HistoryTab: ""},
+            _("Reschedule"): {RescheduleTab: ""},
+            _("Your cards"): {
+                CostlyTab: _("Costly cards"),
+                MemoryTab: _("How fast you forget"),
+                PolicyTab: _("When cards come back"),
+            },
+            _("Undo or stop"): {HistoryTab: ""},
         }
-        self.page_box = choice({})
-        self.page_box.setAccessibleName(_("Page"))
+        self.page_bar = QTabBar()
         self.tab_bar = QTabBar()
         self._panels = QStackedWidget()
-        self.tab_bar.setDrawBase(False)
-        self.tab_bar.setExpanding(False)
+        for bar in (self.tab_bar, self.page_bar):
+            bar.setDrawBase(False)
+            bar.setExpanding(False)
         for title in self._tabs:
             self.tab_bar.addTab(title)
         self.preset_box = choice({})
-        for box in (self.page_box, self.preset_box):
-            box.setMaximumWidth(_BOX_WIDTH)
+        self.preset_box.setMaximumWidth(_BOX_WIDTH)
         self._preset_label = QLabel(_("Preset"))
         self._preset_label.setBuddy(self.preset_box)
         self._list_presets(self.preset)
@@ -84,14 +82,14 @@ class Window(TabHost):
         ):
             qconnect(QShortcut(key, self).activated, partial(self._step_tab, step))
         qconnect(self.tab_bar.currentChanged, lambda _place: self._on_tab())
-        qconnect(self.page_box.activated, lambda _place: self.show_tab())
+        qconnect(self.page_bar.currentChanged, lambda _place: self.show_tab())
         qconnect(
             self.preset_box.activated, lambda _place: self._unless_unsaved(self._switch_preset)
         )
 
     @property
     def tab(self) -> Tab:
-        kind = list(self._pages)[self.page_box.currentIndex()]
+        kind = list(self._pages)[self.page_bar.currentIndex()]
         if kind not in self._built:
             tab = self._built[kind] = kind(self)
             tab.scroller = scrolling(tab)
@@ -118,7 +116,8 @@ class Window(TabHost):
         with signals_blocked(self.tab_bar):
             self.tab_bar.setCurrentIndex([kind in own for own in self._tabs.values()].index(True))
         self._list_pages()
-        self.page_box.setCurrentIndex(list(self._pages).index(kind))
+        with signals_blocked(self.page_bar):
+            self.page_bar.setCurrentIndex(list(self._pages).index(kind))
         self.show_tab()
 
     def show_tab(self) -> None:
@@ -164,9 +163,12 @@ class Window(TabHost):
         return list(self._tabs.values())[self.tab_bar.currentIndex()]
 
     def _list_pages(self) -> None:
-        self.page_box.clear()
-        self.page_box.addItems(self._pages.values())
-        self.page_box.setHidden(len(self._pages) == 1)
+        with signals_blocked(self.page_bar):
+            while self.page_bar.count():
+                self.page_bar.removeTab(0)
+            for title in self._pages.values():
+                self.page_bar.addTab(title)
+        self.page_bar.setHidden(len(self._pages) == 1)
 
     def _on_tab(self) -> None:
         self._list_pages()
@@ -207,14 +209,14 @@ class Window(TabHost):
         top = QHBoxLayout()
         middle = QHBoxLayout()
         layout = QVBoxLayout(self)
-        top.addWidget(self.tab_bar)
-        top.addWidget(self.page_box, 3)
+        top.addWidget(self.page_bar)
         top.addStretch(1)
         top.addWidget(self._preset_label)
         top.addWidget(self.preset_box, 3)
         middle.addWidget(self._panels)
         middle.addLayout(self.page_area, 1)
         self.footer.addWidget(button(_("Close"), self.reject))
+        layout.addWidget(self.tab_bar, alignment=Qt.AlignmentFlag.AlignLeft)
         layout.addLayout(top)
         layout.addLayout(middle, 1)
         layout.addLayout(self.footer)

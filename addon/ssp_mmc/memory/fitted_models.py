@@ -32,7 +32,9 @@ def fit_models(histories: Histories, ankis: Fsrs6 | None) -> FittedModels:
         own = fit(Fsrs6(), log)
         other_models = fit(Fsrs7(), log), fit(Sbd(), log)
     except (np.linalg.LinAlgError, ArithmeticError) as error:
-        message = _("Fitting the memory models failed, so Anki's own intervals stay. ({error})")
+        message = _(
+            "Your review history could not be analysed, so Anki's own intervals stay. ({error})"
+        )
         raise UserError(message.format(error=error)) from error
     if ankis and log.review_loss(ankis) <= _LOSS_RATIO * log.review_loss(own) + _LOSS_BY_CHANCE:
         return FittedModels(ankis, other_models)

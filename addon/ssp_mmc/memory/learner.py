@@ -101,10 +101,10 @@ class Learner:
             return self
         return replace(self, model=model, first_sights=_sights_under(model, self.first_sights))
 
-    def with_costs(self, *, success: float | None, failure: float | None) -> "Learner":
+    def with_costs(self, *, success: float | None, failure: float) -> "Learner":
         scale = 1 if success is None else success / self.success_cost
         passes = (seconds * scale for seconds in self.review_seconds[1:])
-        return replace(self, review_seconds=(failure or self.failure_cost, *passes))
+        return replace(self, review_seconds=(failure, *passes))
 
     def expected_seconds(self, recall: Numbers) -> Array:
         return np.add(self.failure_cost, recall * (self.success_cost - self.failure_cost))

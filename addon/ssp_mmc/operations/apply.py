@@ -44,7 +44,12 @@ def apply_plan(
     The command line passes `undoable=False`, because it has no use for undo and is quicker without.
     """
     if plan.today != col.sched.today:
-        raise UserError(_("A new day has begun since the preview. Preview again."))
+        raise UserError(
+            _(
+                "A new day has begun since the preview, so nothing was changed. Please look "
+                "at the new preview."
+            )
+        )
     plan = _without_changed_cards(col, plan)
     if plan.is_empty:
         return Applied(OpChanges(), 0)

@@ -12,6 +12,7 @@ from ..memory.arrays import Array, select
 from ..storage.records import Record, applied_records, dates_before, is_date_of
 from ..translation import _
 from .collection import CollectionView
+from .reschedule import with_card_texts
 
 
 def plan_last_rollback(view: CollectionView) -> Plan:
@@ -66,8 +67,8 @@ def plan_rollback(view: CollectionView, record: Record) -> Plan:
         Skip.MOVED_SINCE: is_untouched & ~goes_back,
     }
     changes = record.settings_changes(view.presets)
-    return Plan(
-        title=_("Roll back"),
+    plan = Plan(
+        title=_("Undo"),
         today=view.clock.today,
         moves=select(moves, goes_back & differs),
         kept=int((goes_back & ~differs).sum()),
@@ -82,6 +83,7 @@ def plan_rollback(view: CollectionView, record: Record) -> Plan:
         ends_sessions=record.sessions(),
         rolls_back=record.id,
     )
+    return with_card_texts(view, plan)
 
 
 def _still_ours(

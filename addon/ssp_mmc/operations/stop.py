@@ -16,6 +16,7 @@ from ..translation import _
 from .change_settings import changes_to_switch_off
 from .collection import CollectionView
 from .first_dates import cards_with_original_dates
+from .reschedule import with_card_texts
 
 
 def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
@@ -28,7 +29,8 @@ def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
     snapshot = view.all_cards
     is_stopping = np.array([preset.is_on and preset.id in changes for preset in view.presets])
     is_chosen = is_stopping[view.presets.numbers(snapshot.cards.deck)]
-    return replace(plan_ankis_dates(view, is_chosen, _("Stop using SSP-MMC")), settings=changes)
+    plan = plan_ankis_dates(view, is_chosen, _("Stop using SSP-MMC"))
+    return with_card_texts(view, replace(plan, settings=changes))
 
 
 def plan_ankis_dates(view: CollectionView, is_chosen: Array, title: str) -> Plan:

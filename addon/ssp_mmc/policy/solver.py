@@ -132,7 +132,12 @@ def _iterate(problem: _Problem, price: float, cost: Array) -> tuple[Array, Array
             return choice, improved, iteration, residual
         # The longer a problem takes to converge, the more sweeps each evaluation gets.
         cost = _evaluate(problem.sweep(stage_cost, choice), improved, _SWEEPS + iteration**2 // 6)
-    raise UserError(_("The solver did not converge. Check the costs and the memory parameters."))
+    raise UserError(
+        _(
+            "No intervals could be found for these settings. Check the costs and the FSRS "
+            "parameters."
+        )
+    )
 
 
 def solve_among(

@@ -4,16 +4,20 @@ from collections.abc import Iterator
 
 from ..operations.shared_budget import BudgetPlan, PresetShare
 from ..translation import _
-from . import wording
 from .forecast_view import budget_advice, review_limit_warning, unreached_budget
 from .page import Section
 
 
 def budget_section(plan: BudgetPlan) -> Section:
-    header = [_("Preset"), _("Its minutes a day"), _("Knowledge"), _("New cards a day that fit")]
+    header = [
+        _("Preset"),
+        _("Minutes a day"),
+        _("Cards you remember"),
+        _("New cards a day that fit"),
+    ]
     note = _(
-        "Each preset gets minutes for as long as a minute buys more knowledge there than "
-        "elsewhere. The figures are simulated for the coming year, with study on every day."
+        "Your minutes go where they help you remember most. The figures are simulated "
+        "for the coming year, with study on every day."
     )
     return Section(
         _("{minutes:.0f} minutes a day, shared among your presets").format(minutes=plan.minutes),
@@ -29,7 +33,7 @@ def _row(share: PresetShare, minutes: float) -> list[str]:
     return [
         share.preset.name,
         f"{minutes:.0f}",
-        wording.change(f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"),
+        _("{after:.1%} (now {now:.1%})").format(after=after.knowledge, now=now.knowledge),
         "–" if share.new_cards_that_fit is None else str(share.new_cards_that_fit),
     ]
 

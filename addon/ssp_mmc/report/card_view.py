@@ -73,7 +73,7 @@ def _reasons(card: CardDetails) -> Iterator[str]:
     )
     stability = card.policy.learner.model.stability(card.planned_from)
     if card.policy.scheduler.is_ankis:
-        yield _("That is Anki's own interval: the models do not agree that another would pay.")
+        yield _("That is Anki's own interval, which this preset keeps.")
         return
     if settings.retire_mastered and stability >= settings.target_stability:
         yield _("The card is mastered, and you chose to retire such cards.")
@@ -81,15 +81,15 @@ def _reasons(card: CardDetails) -> Iterator[str]:
         yield _("That is the preset's maximum interval.")
     elif card.is_at_limit:
         yield _(
-            "A limit holds it there: at most three times what FSRS would give, and five times the "
-            "longest gap over which you have recalled the card (or 60 days)."
+            "To be safe, a card never waits over three times as long as under FSRS, or "
+            "far longer than you have remembered it before."
         )
     elif card.gives_way_to_good:
         yield _(
             "It is set by the interval that Good would have given, to keep the buttons in order."
         )
     elif _recall(card, card.interval + 1) < settings.retention_floor:
-        yield _("Any later, and recall would fall below your retention floor.")
+        yield _("Any later, and your chance of recall would fall below the lowest that you allow.")
     else:
         yield goal.explain(bool(goal.is_finished(stability)))
     is_usual = 1 / _NOTABLE_TIME_FACTOR < card.time_factor < _NOTABLE_TIME_FACTOR
@@ -108,6 +108,6 @@ def _reasons(card: CardDetails) -> Iterator[str]:
         card.due is not None and abs(card.due - card.interval) > _NOTABLE_SHIFT * card.interval + 2
     ):
         yield _(
-            "It is due on another day, because it has not been rescheduled, waits for a day with "
-            "room, or was moved by a break or a backlog tool."
+            "It is due on another day, because it has not been rescheduled, is waiting "
+            "for a free day, or was moved under “Catch up”."
         )

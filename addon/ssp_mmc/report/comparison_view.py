@@ -1,17 +1,19 @@
 """Shows a comparison of schedulers in words, a table and charts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import inf
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..cards.preset import Preset
+from ..calibration.calibrated_policy import CalibratedPolicy
 from ..research.comparison import CHARTED, OURS, Comparison
 from ..simulation.outcome import Outcome
 from ..translation import _
 from . import wording
-from .charts import BLUE, GREEN, GREY, ORANGE, Figure, axis, dots, figure, line, smoothed
-from .forecast_view import forecast_section
+from .charts import BLUE, GREEN, ORANGE, Figure, axis, dots, figure, line, smoothed
+from .forecast_view import budget_advice
+from .log_view import log_findings
 from .page import Section
 
 _COLOURS = dict(zip(CHARTED, (BLUE, ORANGE, GREEN), strict=True))
@@ -23,7 +25,7 @@ def scheduler_name(key: str) -> str:
         f"{OURS}-target": _("SSP-MMC, target goal"),
         f"{OURS}-knowledge": _("SSP-MMC, knowledge goal"),
         "fsrs": "FSRS",
-        "sm2": _("Anki's SM-2"),
+        "sm2": "SM-2",
         "threshold": _("Review at 90% recall"),
         "half-life": _("Review at the half-life"),
         "sm0": "SM-0",
@@ -36,108 +38,126 @@ def scheduler_name(key: str) -> str:
     }.get(key, key)
 
 
-def comparison_sections(
-    comparison: Comparison, preset: Preset | None, *, with_charts: bool = True
-) -> list[Section]:
-    sections = [_comparison_section(comparison, with_charts=with_charts)]
-    if comparison.policies:
-        fewer = bool(preset and preset.has_fewer_steps)
-        sections.insert(
-            0, forecast_section(comparison.policies, preset, fewer_steps=fewer, with_chart=False)
-        )
-    return sections
+def comparison_sections(comparison: Comparison, *, with_charts: bool = True) -> list[Section]:
+    charts = _charts(comparison) if with_charts else []
+    if not comparison.policy:
+        return [
+            Section(
+                _best_here(comparison),
+                table=_table(comparison),
+                charts=charts,
+                notes=[_setting(comparison)],
+            )
+        ]
 
-
-def _comparison_section(comparison: Comparison, *, with_charts: bool) -> Section:
-    cards = comparison.world.cards
-    setting = _("Simulated under one memory model: {cards}, {new} new a day, for {days}.").format(
-        cards=wording.cards(round(cards.size * cards.scale)),
-        new=wording.number(cards.new_per_day * cards.scale),
-        days=wording.days(comparison.world.days),
-    )
-    legend = _(
-        "Knowledge is the share of studied cards that you could recall, averaged over all days. "
-        "A card is mastered at a stability of {days}."
-    ).format(days=wording.days(comparison.target))
-    keeps_up = comparison.world.limits.are_absent
-    return Section(
-        _("How the schedulers compare, if you study every due card")
-        if keeps_up
-        else _("How the schedulers compare"),
-        [*verdicts(comparison), *comparison.notes],
+    details = Section(
+        _("More schedulers and details"),
+        [
+            _("Here each scheduler has its usual settings, so they do not remember equally much."),
+            *comparison.notes,
+        ],
         table=_table(comparison),
-        charts=_charts(comparison) if with_charts else [],
-        notes=[f"{setting} {legend}"],
+        notes=[_setting(comparison), *_errors(comparison)],
     )
+    section = Section(
+        _answer(comparison),
+        list(_remarks(comparison, comparison.policy)),
+        table=_minutes_at_equal_knowledge(comparison),
+        charts=charts[:1],
+        exported_charts=charts[1:],
+        details=details,
+    )
+    return [section]
 
 
-def verdicts(comparison: Comparison) -> list[str]:
-    lines = [
-        _saving_verdict(comparison, key)
-        for key, saving in comparison.savings.items()
-        # A win over the user's own scheduler is left out here. The forecast section already reports
-        # it, and the page should give only one figure for it.
-        if not (key == comparison.present_scheduler and saving and saving.is_win)
-    ]
-    if comparison.is_exam or comparison.is_paper:
-
-        def merit(key: str) -> float:
-            figures = comparison.figures(key)
-            return float(
-                figures["exam_recall"]
-                if comparison.is_exam
-                else -(figures["days_to_master"] or 1e9)
-            )
-
-        best = max((key for key in comparison.outcomes if key != OURS), key=merit)
-        if merit(OURS) > merit(best):
-            lines.append(
-                _("SSP-MMC does best here. Next is: {rival}.").format(rival=scheduler_name(best))
-            )
-        else:
-            lines.append(
-                _("SSP-MMC does not win here. At least as good: {rival}.").format(
-                    rival=scheduler_name(best)
-                )
-            )
-    return lines
-
-
-def _saving_verdict(comparison: Comparison, key: str) -> str:
-    rival = scheduler_name(key)
+def _answer(comparison: Comparison) -> str:
+    """Compares us with the scheduler that the user has now."""
+    key = comparison.present_scheduler
     saving = comparison.savings[key]
     if saving is None:
-        ours = comparison.outcomes[OURS].score.knowledge
-        best = comparison.curves[key].points[-1, 1]
-        if ours > best:
-            return _("No setting of {rival} that was tried knows as much as SSP-MMC.").format(
-                rival=rival
-            )
-        return _("SSP-MMC does not win: {rival} knows more at every setting worth using.").format(
-            rival=rival
+        knows_more = (
+            comparison.outcomes[OURS].score.knowledge > comparison.curves[key].points[-1, 1]
         )
-    if saving.is_win:
-        message = _(
-            "For the same knowledge, SSP-MMC takes {share:.1%} (± {error:.1%}) less time than "
-            "{rival}."
-        )
+        message = _("With {rival}, you would remember more than with these settings")
+        if knows_more:
+            message = _("With SSP-MMC, you would remember more than with any setting of {rival}")
+    elif saving.is_win:
+        message = _("To remember as much, SSP-MMC takes {share:.0%} less time than {rival}")
     elif saving.share < -2 * saving.error:
-        message = _(
-            "SSP-MMC does not win: for the same knowledge it takes {share:.1%} (± {error:.1%}) "
-            "more time than {rival}."
-        )
+        message = _("To remember as much, SSP-MMC takes {share:.0%} more time than {rival}")
     else:
-        message = _(
-            "SSP-MMC does not win: its {share:.1%} difference from {rival} is within the "
-            "simulation's error (± {error:.1%})."
-        )
-    return message.format(share=abs(saving.share), error=saving.error, rival=rival)
+        message = _("To remember as much, SSP-MMC takes about as long as {rival}")
+    return message.format(share=abs(saving.share) if saving else 0, rival=scheduler_name(key))
+
+
+def _remarks(comparison: Comparison, policy: CalibratedPolicy) -> Iterator[str]:
+    if not policy.forecast.has_history:
+        yield _("There is no review history yet, so this is for made-up cards.")
+    period = _("This is simulated over {period}, for someone who studies every due card.")
+    if not comparison.world.limits.are_absent:
+        period = _("This is simulated over {period}, within your daily limits.")
+    yield period.format(period=wording.period(comparison.world.days))
+    yield from log_findings(policy)
+    if (count := comparison.fitting_new_per_day) is not None:
+        yield budget_advice(count)
+
+
+def _minutes_at_equal_knowledge(comparison: Comparison) -> list[list[str]]:
+    ours = comparison.outcomes[OURS].score
+    header = _("Minutes a day to remember {share:.0%} of your cards")
+    table = [[_("Scheduler"), header.format(share=ours.knowledge_share)]]
+    table.append([scheduler_name(OURS), wording.number(ours.minutes)])
+    for key in sorted(comparison.savings, key=lambda key: key != comparison.present_scheduler):
+        name = scheduler_name(key)
+        if key == comparison.present_scheduler:
+            name = _("{scheduler} (set in your deck options)").format(scheduler=name)
+        saving = comparison.savings[key]
+        minutes = wording.number(ours.minutes / (1 - saving.share)) if saving else None
+        table.append([name, minutes or _("no setting gives that")])
+    return table
+
+
+def _errors(comparison: Comparison) -> Iterator[str]:
+    message = _("The saving against {rival} has a standard error of {error:.1%} in the simulation.")
+    for key, saving in comparison.savings.items():
+        if saving:
+            yield message.format(rival=scheduler_name(key), error=saving.error)
+
+
+def _setting(comparison: Comparison) -> str:
+    cards = comparison.world.cards
+    message = _(
+        "The simulation has {cards}, with {new} new ones a day, and lasts {period}. A card counts "
+        "as mastered once you would remember it for {target}."
+    )
+    return message.format(
+        cards=wording.cards(round(cards.size * cards.scale)),
+        new=wording.number(cards.new_per_day * cards.scale),
+        period=wording.period(comparison.world.days),
+        target=wording.days(comparison.target),
+    )
+
+
+def _best_here(comparison: Comparison) -> str:
+    """Ranks the schedulers by their recall at an exam, or by their days to master the cards."""
+
+    def merit(key: str) -> float:
+        figures = comparison.figures(key)
+        if comparison.is_exam:
+            return float(figures["exam_recall"])
+        return -float(figures["days_to_master"] or inf)
+
+    best = max((key for key in comparison.outcomes if key != OURS), key=merit)
+    message = _("SSP-MMC does best here, and the next best is “{rival}”")
+    if merit(OURS) <= merit(best):
+        message = _("SSP-MMC does not win here, because “{rival}” is at least as good")
+    return message.format(rival=scheduler_name(best))
 
 
 def _table(comparison: Comparison) -> list[list[str]]:
     columns: dict[str, tuple[str, Callable[[float], str]]] = {
         "minutes_per_day": (_("Minutes a day"), wording.number),
-        "knowledge_share": (_("Knowledge"), "{:.1%}".format),
+        "knowledge_share": (_("Cards you remember"), "{:.1%}".format),
         "pass_rate": (_("Pass rate"), "{:.0%}".format),
         "mastered": (_("Mastered"), "{:,}".format),
         "days_to_master": (_("Days to master 6,000"), str),
@@ -203,20 +223,12 @@ def _trade_off(comparison: Comparison) -> Figure:
             _dial, knowledge, minutes = comparison.curves[key].points.T
             traces.append(line(name, minutes, knowledge, colour, showlegend=False))
         traces.append(dots(name, [score.minutes], [score.knowledge], colour, 10))
-    scores = {
-        key: outcome.score for key, outcome in comparison.outcomes.items() if key not in _COLOURS
-    }
-    spent = [s.minutes for s in scores.values()]
-    known = [s.knowledge for s in scores.values()]
-    traces.append(dots(_("Others"), spent, known, GREY, 6, text=list(map(scheduler_name, scores))))
     ours = comparison.outcomes[OURS].score
     return figure(
-        _("The trade-off: higher and further left is better"),
+        _("What more or less time would bring"),
         traces,
         x=axis(_("Minutes a day")) | {"range": [0.35 * ours.minutes, 2.6 * ours.minutes]},
-        y=axis(_("Knowledge"))
+        y=axis(_("Cards you could recall"))
         | {"range": [ours.knowledge - 2 * ours.forgotten, ours.knowledge + ours.forgotten]},
-        meaning=_("With SSP-MMC, {minutes} minutes a day keep {cards} in your memory.").format(
-            minutes=wording.number(ours.minutes), cards=wording.cards(round(ours.knowledge))
-        ),
+        meaning=_("Each dot is a scheduler as it is set now, and its line shows other settings."),
     )

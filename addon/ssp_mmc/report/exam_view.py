@@ -2,14 +2,12 @@
 
 from math import ceil
 
-import numpy as np
-
 from ..operations.ended_exams import ExamSummary
 from ..sessions.exam_forecast import GOOD_RECALL, ExamForecast, ExamStatus
 from ..settings import Exam
 from ..translation import _, ngettext
 from . import wording
-from .charts import BLUE, ORANGE, axis, bars, dots, figure, line
+from .charts import BLUE, ORANGE, axis, dots, figure, line
 from .deck_screen_view import Action, Button, DeckLine
 from .page import Section, Tile
 
@@ -18,26 +16,16 @@ _MINUTES_WORTH_STARTING = 0.5
 
 
 def exam_section(exam: Exam, forecast: ExamForecast) -> Section:
+    longest = _("The longest day takes {minutes}.").format(
+        minutes=wording.number(forecast.minutes.max())
+    )
     tiles = [
-        Tile(
-            _("Recall on the day"),
-            f"{forecast.recall:.1%}",
-            _("{range} under the three memory models.").format(
-                range=wording.share_range(forecast.recall_by_model)
-            ),
+        wording.changed_tile(
+            _("Cards you remember on the day"),
+            f"{forecast.recall_without_plan:.0%}",
+            f"{forecast.recall:.0%}",
         ),
-        Tile(
-            _("Without the plan"),
-            f"{forecast.recall_without_plan:.1%}",
-            _("From ordinary reviews, within Anki's limits."),
-        ),
-        Tile(
-            _("Minutes a day"),
-            wording.number(forecast.minutes.mean()),
-            _("On average. The longest day takes {minutes}.").format(
-                minutes=wording.number(forecast.minutes.max())
-            ),
-        ),
+        Tile(_("Minutes on an average day"), wording.number(forecast.minutes.mean()), longest),
     ]
     by_minutes = figure(
         _("What more time would bring"),
@@ -53,33 +41,31 @@ def exam_section(exam: Exam, forecast: ExamForecast) -> Section:
             ),
         ],
         x=axis(_("Minutes a day"), zero=True),
-        y=axis(_("Recall on the day"), percent=True),
-        meaning=_("With {minutes:.0f} minutes a day, recall would be {recall:.1%}.").format(
+        y=axis(_("Cards you remember"), percent=True),
+        meaning=_("With {minutes:.0f} minutes a day, you would remember {recall:.0%}.").format(
             minutes=forecast.recall_by_minutes[0][-1], recall=forecast.recall_by_minutes[1][-1]
         ),
     )
-    by_day = figure(
-        _("Minutes until the exam"),
-        [bars(_("Minutes"), np.arange(len(forecast.minutes)), forecast.minutes, BLUE)],
-        x=axis(_("Days from now")),
-        y=axis(_("Minutes"), zero=True),
-        meaning=_(
-            "In all, about {hours} hours. A day is short when nothing more would help."
-        ).format(hours=wording.number(forecast.minutes.sum() / 60)),
+    title = _("You would remember about {recall:.0%} of these cards on {date}")
+    models = _("This is simulated. Three memory models put it at {range}.")
+    return Section(
+        title.format(recall=forecast.recall, date=exam.date),
+        exam_advice(forecast),
+        tiles,
+        charts=[by_minutes],
+        details=Section(
+            _("Details"), [models.format(range=wording.share_range(forecast.recall_by_model))]
+        ),
     )
-    title = _("Exam on {date}: {when}").format(date=exam.date, when=_countdown(forecast.days))
-    return Section(title, exam_advice(forecast), tiles, charts=[by_minutes, by_day])
 
 
 def exam_advice(forecast: ExamForecast) -> list[str]:
     advice = []
     if forecast.unseen:
-        message = _("The material does not fit: {cards} would never be seen.")
+        message = _("There is not enough time for all of the cards: you would never see {cards}.")
         advice.append(message.format(cards=wording.cards(forecast.unseen)))
     if forecast.minutes_needed:
-        message = _(
-            "The time is too short: about {minutes:.0f} minutes a day would bring recall to 90%."
-        )
+        message = _("To remember 90%, you would need about {minutes:.0f} minutes a day.")
         advice.append(message.format(minutes=forecast.minutes_needed))
     elif forecast.recall < GOOD_RECALL:
         advice.append(_("No amount of time brings these cards to 90% by then. Choose fewer cards."))
@@ -88,8 +74,8 @@ def exam_advice(forecast: ExamForecast) -> list[str]:
 
 def exam_line(status: ExamStatus, *, study: Action, mend: Action) -> DeckLine:
     verdict = _("Behind") if status.is_behind else _("On track")
-    recall = _("You can expect to recall {recall:.0%} on the day ({range}).").format(
-        recall=status.recall_by_model[0], range=wording.share_range(status.recall_by_model)
+    recall = _("You can expect to remember {recall:.0%} of the cards on the day.").format(
+        recall=status.recall_by_model[0]
     )
     sentences = [recall]
     label = _("Done for today")

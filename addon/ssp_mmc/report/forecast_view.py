@@ -15,43 +15,51 @@ from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, Figure, axis, figure, line
 from .log_view import log_findings
+from .mastery_view import mastery_headline, mastery_tiles
 from .page import Section, Tile
 
 _LEAST_SAVING = 0.005
 _BLOCKED_SHARE = 0.5  # New cards count as blocked if less than this share of them gets through.
 
 
-def forecast_section(
-    policies: Policies, preset: Preset | None, *, fewer_steps: bool, with_chart: bool = True
-) -> Section:
+def forecast_section(policies: Policies, preset: Preset | None, *, fewer_steps: bool) -> Section:
     policy = policies.for_steps(fewer=fewer_steps)
-    return Section(
-        headline(policy),
-        list(_remarks(policies, policy, preset)),
-        _tiles(policy.forecast),
-        charts=[_chart(policy.forecast)] if with_chart else [],
-        notes=[_method(policy.forecast)],
-    )
+    remarks = list(_remarks(policies, policy, preset))
+    return _section(headline(policy), remarks, policy.forecast, mastery_tiles(policy))
 
 
 def total_section(forecast: Forecast) -> Section:
     """Returns the section for the combined forecast of several presets."""
-    gain = _gain(forecast) if forecast.is_a_gain else _("Little or no time is saved")
+    title = _gain(forecast) if forecast.is_a_gain else _("You would study about as long as now")
+    return _section(title, list(_general_remarks(forecast)), forecast, [])
+
+
+def _section(title: str, remarks: list[str], forecast: Forecast, more: list[Tile]) -> Section:
+    if not forecast.has_history:
+        advice = _(
+            "You can switch SSP-MMC on now. It starts with intervals that suit a typical learner, "
+            "and adapts to you as you study."
+        )
+        return Section(_("There is no review history to forecast from yet"), [advice])
     return Section(
-        _("In all: {gain}").format(gain=gain),
-        list(_general_remarks(forecast)),
-        _tiles(forecast),
+        title,
+        remarks,
+        [*_tiles(forecast), *more],
         charts=[_chart(forecast)],
-        notes=[_method(forecast)],
+        notes=[_("These figures are simulated for the coming year.")],
+        details=Section(_("Details"), list(_details(forecast))),
     )
 
 
 def habits_section(preset: Preset, habits: Habits, *, studied: int) -> Section:
     """Returns the section that is shown while the first simulation is still running."""
-    text = _("“{preset}” has {cards} in study. Same-day steps take {share:.0%} of its study time.")
+    text = _(
+        "“{preset}” has {cards} in study. Repeating cards on the same day takes "
+        "{share:.0%} of your time there."
+    )
     cards = wording.cards(studied)
     return Section(
-        _("Simulating your cards…"),
+        _("Working out your forecast…"),
         [text.format(preset=preset.name, cards=cards, share=habits.step_share)],
     )
 
@@ -60,70 +68,72 @@ def _tiles(forecast: Forecast) -> list[Tile]:
     now = forecast.now
     after = forecast.after
     return [
-        Tile(
-            _("Minutes a day"),
-            wording.change(wording.number(now.minutes), wording.number(after.minutes)),
-            _("Time spent answering cards."),
+        wording.changed_tile(
+            _("Minutes a day"), *(wording.number(own.minutes) for own in (now, after))
         ),
-        Tile(
-            _("Knowledge"),
-            wording.change(f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"),
-            _("The share of your studied cards that you could recall on an average day."),
+        wording.changed_tile(
+            _("Cards you remember"), f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"
         ),
-        Tile(
-            _("Pass rate"),
-            wording.change(f"{now.pass_rate:.0%}", f"{after.pass_rate:.0%}"),
-            _("Reviews that you do not answer Again."),
+        wording.changed_tile(
+            _("Reviews you pass"), f"{now.pass_rate:.0%}", f"{after.pass_rate:.0%}"
         ),
     ]
 
 
 def headline(policy: CalibratedPolicy) -> str:
     forecast = policy.forecast
-    if policy.verdict == forecast.gain and forecast.is_a_gain:
+    verdict = policy.verdict
+    if not forecast.has_history:
+        return _("There is no review history to forecast from yet")
+    if verdict == forecast.gain and forecast.is_a_gain:
         return _gain(forecast)
+    if not policy.problem.goal.is_priced and verdict == Verdict.TRADES:
+        return mastery_headline(forecast) or _trade(forecast)
     message = {
-        Verdict.KEEPS: _(
-            "Keep the intervals of {scheduler}: the models do not agree that others would pay"
-        ),
-        Verdict.WAITS: _("Keep the intervals of {scheduler} for now"),
-        Verdict.NO_BETTER: _("{scheduler} is about as good for these cards"),
-        Verdict.INVESTS: _(
-            "More knowledge ({known:+.1%}), but no time saved in the first year ({time})"
-        ),
-        Verdict.TRADES: _("Study time changes by {time}, and knowledge by {known:+.1%}"),
-        Verdict.UNMATCHED: _(
-            "The retention floor or ceiling prevents a match: time changes by {time}, and "
-            "knowledge by {known:+.1%}"
-        ),
-    }[policy.verdict]
-    return message.format(
-        time=wording.share_range(-forecast.saved, signed=True),
-        known=forecast.after.knowledge - forecast.now.knowledge,
-        scheduler=_present_scheduler(policy),
-    )
+        Verdict.KEEPS: _("The intervals of {rival} suit these cards, so they stay"),
+        Verdict.WAITS: _("The intervals of {rival} stay for now"),
+        Verdict.NO_BETTER: _("You would study about as long as with {rival}"),
+    }.get(verdict)
+    rival = "FSRS" if policy.problem.baseline.is_fsrs else "SM-2"
+    return message.format(rival=rival) if message else _trade(forecast)
 
 
 def _gain(forecast: Forecast) -> str:
     message = {
-        Verdict.SAVES: _("Know as much as now, in {saved} less time"),
-        Verdict.KNOWS_MORE: _("Forget {less_forgotten:.0%} less, in the same time"),
-        Verdict.SHORTER_BACKLOG: _(
-            "Have {fewer_overdue} fewer overdue in a year, in the same time"
-        ),
+        Verdict.SAVES: _("You would study about {saved:.0%} less, and remember as much"),
+        Verdict.KNOWS_MORE: _("You would forget about {less_forgotten:.0%} less, in the same time"),
+        Verdict.SHORTER_BACKLOG: _("In a year, about {fewer_overdue} fewer would be overdue"),
     }[forecast.gain]
     return message.format(
-        saved=wording.share_range(forecast.saved),
+        saved=_saved(forecast),
         less_forgotten=forecast.less_forgotten,
         fewer_overdue=wording.cards(round(forecast.now.backlog - forecast.after.backlog)),
     )
+
+
+def _trade(forecast: Forecast) -> str:
+    message = _("You would study as long as now, and remember {after:.1%} of your cards")
+    if forecast.saves:
+        message = _(
+            "You would study about {share:.0%} less, and remember {after:.1%} of your cards"
+        )
+    elif forecast.costs_time:
+        message = _(
+            "You would study about {share:.0%} more, and remember {after:.1%} of your cards"
+        )
+    return message.format(share=abs(_saved(forecast)), after=forecast.after.knowledge)
+
+
+def _saved(forecast: Forecast) -> float:
+    """Returns the share of time saved that follows from the minutes on the page."""
+    return 1 - forecast.after.minutes / max(forecast.now.minutes, 1e-9)
 
 
 def steps_offer(policies: Policies, preset: Preset) -> str | None:
     """Returns the label of the "Use fewer steps" box, or None if the box should not be shown."""
     if not (policies.favours_fewer_steps or preset.has_fewer_steps):
         return None
-    return _("Use fewer steps. {change}").format(change=steps_change(preset))
+    return _("Use fewer learning steps. {change}").format(change=steps_change(preset))
 
 
 def steps_change(preset: Preset) -> str:
@@ -146,8 +156,8 @@ def steps_gain(policies: Policies) -> str:
     """Says what fewer steps would bring beyond the policy for the present steps."""
     forecast = policies.recommended.forecast
     if _steps_save_time(forecast):
-        saved = wording.share_range(np.maximum(forecast.saved_by_steps, 0))
-        return _("Fewer learning steps would save another {saved}.").format(saved=saved)
+        message = _("Fewer learning steps would save about {saved:.0%} more.")
+        return message.format(saved=np.mean(forecast.saved_by_steps))
     return _("Fewer learning steps would leave more of your time for reviews.")
 
 
@@ -178,7 +188,7 @@ def review_limit_warning(forecast: Forecast, preset: Preset) -> str | None:
 
 
 def budget_advice(new_per_day: int) -> str:
-    message = _("At today's level of knowledge, the budget has room for {count} new cards a day.")
+    message = _("To remember as much as now in this time, take {count} new cards a day.")
     return message.format(count=new_per_day)
 
 
@@ -197,16 +207,16 @@ def _remarks(policies: Policies, policy: CalibratedPolicy, preset: Preset | None
         yield unreached_budget(minutes, needed=inf if is_too_little else forecast.after.minutes)
     if preset and forecast.budget_minutes and (warning := review_limit_warning(forecast, preset)):
         yield warning
-    if policy.problem.fsrs != policy.learner.model and not policy.scheduler.is_ankis:
+    if policy.verdict == Verdict.UNMATCHED and not policy.problem.settings.has_budget:
         yield _(
-            "We plan from our own fit, which predicts you better than this preset's parameters."
+            "The lowest and highest chance of recall, under “More options”, keep SSP-MMC from "
+            "matching what you remember now."
         )
+    if policy.verdict == Verdict.INVESTS:
+        yield _("The extra time in the first year is won back in later years.")
 
 
 def _general_remarks(forecast: Forecast) -> Iterator[str]:
-    if forecast.saves and _steps_save_time(forecast):
-        saved = wording.share_range(np.maximum(forecast.saved_by_steps, 0))
-        yield _("That includes {saved} saved by fewer learning steps.").format(saved=saved)
     if forecast.is_behind and not forecast.budget_minutes:
         yield _(
             "More cards fall due than you get through. A button under your decks will start each "
@@ -216,12 +226,21 @@ def _general_remarks(forecast: Forecast) -> Iterator[str]:
         yield _("Due cards fill your daily limit, so you will see few new cards.")
     if forecast.after.pass_rate < forecast.now.pass_rate - 0.01:
         yield _(
-            "You will press Again more often. That is the plan: hard cards wait longer, and "
-            "easy ones come back sooner."
+            "You will press Again a little more often, because hard cards wait longer. "
+            "Easy cards come back sooner, which makes up for that."
         )
 
 
-def _method(forecast: Forecast) -> str:
+def _details(forecast: Forecast) -> Iterator[str]:
+    yield _(
+        "“Cards you remember” is the share of your studied cards that you could recall on an "
+        "average day."
+    )
+    if forecast.mastery_now:
+        yield _(
+            "The figures for mastered cards are for the cards that you have studied so far, and "
+            "assume that you keep up."
+        )
     if forecast.budget_minutes:
         life = _("Simulated for the next {days}, with your daily budget and {new} new cards a day.")
     elif forecast.assumes_keeping_up:
@@ -233,21 +252,34 @@ def _method(forecast: Forecast) -> str:
             "Simulated for the next {days}, with the days and minutes that you have lately "
             "studied, Anki's limits and {new} new cards a day."
         )
-    method = life.format(
+    yield life.format(
         days=wording.days(forecast.days), new=wording.number(forecast.after.new_per_day)
     )
-    models = _("The range is over three memory models fitted to your log: FSRS-6, FSRS-7 and SBD.")
-    return f"{method} {models}" if len(forecast.saved) > 1 else method
 
-
-def _present_scheduler(policy: CalibratedPolicy) -> str:
-    return "FSRS" if policy.problem.baseline.is_fsrs else _("Anki's SM-2")
+    first = _(
+        "In the first two months you would study {after} minutes a day in place of {now}, and "
+        "pass {pass_rate:.0%} of your reviews."
+    )
+    yield first.format(
+        after=wording.number(forecast.after.first_minutes),
+        now=wording.number(forecast.now.first_minutes),
+        pass_rate=forecast.after.first_pass_rate,
+    )
+    if forecast.saves and len(forecast.saved) > 1:
+        models = _(
+            "Three memory models were fitted to your log: FSRS-6, FSRS-7 and SBD. They put the "
+            "saving at {range}."
+        )
+        yield models.format(range=wording.share_range(forecast.saved))
+    if forecast.saves and _steps_save_time(forecast):
+        steps = _("Fewer learning steps save {range} of your time, which is part of that.")
+        yield steps.format(range=wording.share_range(forecast.saved_by_steps))
 
 
 def _chart(forecast: Forecast) -> Figure:
     days = (np.arange(MONTHS) + 0.5) * forecast.days / MONTHS
     traces = [
-        line(_("As now"), days, forecast.now.monthly_minutes, GREY),
+        line(_("With Anki alone"), days, forecast.now.monthly_minutes, GREY),
         line(_("With SSP-MMC"), days, forecast.after.monthly_minutes, BLUE),
     ]
     return figure(
@@ -255,12 +287,5 @@ def _chart(forecast: Forecast) -> Figure:
         traces,
         x=axis(_("Days from now")),
         y=axis(_("Minutes a day"), zero=True),
-        meaning=_(
-            "In the first two months you would study {after} minutes a day in place of {now}, and "
-            "pass {pass_rate:.0%} of your reviews."
-        ).format(
-            after=wording.number(forecast.after.first_minutes),
-            now=wording.number(forecast.now.first_minutes),
-            pass_rate=forecast.after.first_pass_rate,
-        ),
+        meaning=_("This includes the new cards that you will learn."),
     )

@@ -12,12 +12,9 @@ from .charts import BLUE, GREY, ORANGE, PALETTE, axis, dots, figure, line
 from .page import Section
 
 
-def memory_sections(found: MemoryFindings) -> list[Section]:
-    return [
-        _forgetting(found.curves, found.model),
-        _growth(found.growth),
-        _accuracy(found.accuracy),
-    ]
+def memory_sections(found: MemoryFindings, *, for_export: bool = True) -> list[Section]:
+    sections = [_forgetting(found.curves, found.model)]
+    return [*sections, _growth(found.growth), _accuracy(found.accuracy)] if for_export else sections
 
 
 def _too_little(title: str) -> Section:
@@ -59,11 +56,14 @@ def _forgetting(curves: list[ForgettingCurve], model: SolvableModel) -> Section:
         traces,
         x=axis(_("Days since the last review"), log=True),
         y=axis(_("Recalled"), percent=True),
-        meaning=_("After “{answers}”, your recall falls to 90% in {days}.").format(
-            answers=table[1][0], days=table[1][2]
-        ),
+        meaning=_("Each line is for the cards that got one series of answers from you."),
     )
-    return Section(title, [text], table=table, charts=[chart])
+    answer = _("After “{answers}”, you remember 9 cards in 10 for {days}")
+    return Section(
+        answer.format(answers=table[1][0], days=table[1][2]),
+        charts=[chart],
+        details=Section(_("Details"), [text], table=table),
+    )
 
 
 def _growth(growth: Growth | None) -> Section:

@@ -6,6 +6,8 @@ window.sspMmc = {
     report.style.setProperty("--chart-height", `${chartHeight}px`);
     report.innerHTML = html;
     this.draw();
+    // A chart that was drawn while folded away does not know its width.
+    report.querySelectorAll("details").forEach((part) => (part.ontoggle = () => this.draw()));
   },
 
   draw() {

@@ -4,7 +4,7 @@ All text is HTML-escaped here, so the code that builds sections need not escape 
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,6 +29,8 @@ class Section:
     table: list[list[str]] = field(default_factory=list)  # The first row is the header.
     charts: list[Figure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # These charts lead to no decision, so they appear only in an exported file.
+    exported_charts: list[Figure] = field(default_factory=list)
     # This subsection starts collapsed, with only its title showing.
     details: "Section | None" = None
 
@@ -55,6 +57,7 @@ def as_document(title: str, sections: list[Section]) -> str:
         path.read_text("utf-8")
         for path in (FOLDER / "page.css", chart_library(), FOLDER / "page.js")
     )
+    whole = [replace(own, charts=own.charts + own.exported_charts) for own in sections]
     policy = (
         "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src "
         "data: blob:"
@@ -63,7 +66,7 @@ def as_document(title: str, sections: list[Section]) -> str:
         f'<!doctype html><html class="alone"><meta charset="utf-8"><title>{escape(title)}</title>'
         '<meta name="viewport" content="width=device-width">'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}"><style>{style}</style>'
-        f'<main id="report" class="ssp-mmc"><h1>{escape(title)}</h1>{as_html(sections)}</main>'
+        f'<main id="report" class="ssp-mmc"><h1>{escape(title)}</h1>{as_html(whole)}</main>'
         f"<script>{library}</script><script>{script}</script><script>sspMmc.draw()</script></html>"
     )
 
@@ -71,7 +74,10 @@ def as_document(title: str, sections: list[Section]) -> str:
 def as_text(sections: list[Section]) -> str:
     blocks = []
     for section in sections:
-        tiles = [f"  {tile.label}: {tile.value}" for tile in section.tiles]
+        tiles = [
+            f"  {tile.label}: {tile.value} ({tile.explanation.rstrip('.')})"
+            for tile in section.tiles
+        ]
         lines = [
             section.title,
             *section.paragraphs,
@@ -80,6 +86,8 @@ def as_text(sections: list[Section]) -> str:
             *section.notes,
         ]
         blocks.append("\n".join(lines))
+        if section.details:
+            blocks.append(as_text([section.details]))
     return "\n\n".join(blocks)
 
 

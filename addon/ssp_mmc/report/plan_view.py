@@ -10,78 +10,96 @@ from ..translation import _
 from . import wording
 from .charts import BLUE, GREY, axis, bars, figure, line
 from .exam_view import exam_section
-from .page import Section, Tile
+from .page import Section
 
 
 def plan_sections(plan: Plan) -> list[Section]:
     if plan.exams:
         return [exam_section(exam, forecast) for exam, forecast in plan.exams.items()]
-    return (
-        [_moves_section(plan), _biggest_moves(plan)] if len(plan.moves) else [_moves_section(plan)]
+
+    before, after = plan.due_before, plan.due_after
+    days = np.arange(1, FORECAST_DAYS)
+    chart = figure(
+        _("Cards due on the coming days"),
+        [bars(_("Afterwards"), days, after[1:], BLUE), line(_("Now"), days, before[1:], GREY)],
+        x=axis(_("Days from now")),
+        y=axis(_("Cards"), zero=True),
+        meaning=_("This shows each card's next review. Your answers will add more."),
     )
+    details = Section(
+        _("Details"), [*_workload(plan), *skip_notes(plan)], table=_biggest_moves(plan)
+    )
+    section = Section(
+        _headline(plan),
+        [*plan.faults, *_consequences(plan)],
+        charts=[chart] if len(plan.moves) else [],
+        details=details if details.paragraphs else None,
+    )
+    return [section]
 
 
 def skip_notes(plan: Plan) -> list[str]:
-    message = _("Skipped, {reason}: {cards}.")
+    message = _("Left as they are ({reason}): {cards}.")
     return [
         message.format(reason=reason.describe(), cards=wording.cards(count))
         for reason, count in plan.skipped.items()
     ]
 
 
-def _moves_section(plan: Plan) -> Section:
-    before, after = plan.workload.cards
-    days = np.arange(1, FORECAST_DAYS)
-    tiles = [
-        Tile(
-            _("Due today"),
-            wording.change(f"{before[0]:,.0f}", f"{after[0]:,.0f}"),
-            _("Reviews, overdue ones included."),
-        ),
-        Tile(_("Earlier"), f"{plan.earlier:,}", _("Cards that come back sooner.")),
-        Tile(_("Later"), f"{plan.later:,}", _("Cards that wait longer.")),
-        Tile(_("Unchanged"), f"{plan.kept:,}", _("Cards that stay where they are.")),
-    ]
-    traces = [bars(_("After"), days, after[1:], BLUE), line(_("Before"), days, before[1:], GREY)]
-    chart = figure(
-        _("Reviews due from tomorrow"),
-        traces,
-        x=axis(_("Days from now")),
-        y=axis(_("Cards"), zero=True),
-        meaning=_("Only the next review of each chosen card. Your answers will add more."),
-    )
-    return Section(
-        _("{title}: {cards} to move").format(
-            title=plan.title, cards=wording.cards(len(plan.moves))
-        ),
-        paragraphs=[*plan.faults, *_consequences(plan)],
-        tiles=tiles if len(plan.moves) or plan.kept else [],
-        charts=[chart] if before.any() or after.any() else [],
-        notes=skip_notes(plan),
-    )
+def _headline(plan: Plan) -> str:
+    if not len(plan.moves):
+        return _("{title}: no card will get a new date").format(title=plan.title)
+    message = _("{title}: {cards} will get a new date")
+    return message.format(title=plan.title, cards=wording.cards(len(plan.moves)))
 
 
 def _changed_settings(before: Settings, after: Settings) -> Iterator[str]:
     if before.enabled and not after.enabled:
-        yield _("SSP-MMC is switched off.")
+        yield _("SSP-MMC will be switched off.")
     if before.former_steps and not after.former_steps:
-        yield _("Your earlier learning steps come back.")
+        yield _("Your earlier learning steps will come back.")
     if before.new_limit and not after.new_limit:
-        yield _("Your earlier limit on new cards comes back.")
+        yield _("Your earlier limit on new cards will come back.")
     old, new = ({(exam.key, exam.date) for exam in side.exams} for side in (before, after))
     for _key, day in old - new:
-        yield _("The exam on {date} ends.").format(date=day)
+        yield _("The plan for your exam on {date} will end.").format(date=day)
     for _key, day in new - old:
-        yield _("The exam on {date} comes back.").format(date=day)
+        yield _("The plan for your exam on {date} will come back.").format(date=day)
 
 
 def _consequences(plan: Plan) -> Iterator[str]:
     changes = (_changed_settings(*change) for change in plan.settings.values())
     yield from dict.fromkeys(line for lines in changes for line in lines)
     if len(plan.moves):
+        message = _("Of these, {earlier:,} will come sooner and {later:,} later.")
+        yield f"{message.format(earlier=plan.earlier, later=plan.later)} {_due_today(plan)}"
+    if count := round((plan.recall_change or 0) * len(plan.moves)):
+        message = _("You will remember about {cards} more at their next review.")
+        if count < 0:
+            message = _("You will have forgotten about {cards} more by their next review.")
+        yield message.format(cards=wording.cards(abs(count)))
+    if len(plan.waiting):
         message = _(
-            "What these cards have due will take about {week} minutes a day in the next week (now "
-            "{week_before}), and {month} in the next month (now {month_before})."
+            "{cards} will move closer by themselves as your days free up. In a deck with overdue "
+            "cards, that starts once you have caught up."
+        )
+        yield message.format(cards=wording.cards(len(plan.waiting)))
+
+
+def _due_today(plan: Plan) -> str:
+    """Counts the whole collection, as Anki does before it applies any daily limit."""
+    before, after = int(plan.due_before[0]), int(plan.due_after[0])
+    if before == after:
+        return _("Today's reviews will stay as they are.")
+    message = _("You will have {after:,} reviews due today in place of {before:,}.")
+    return message.format(before=before, after=after)
+
+
+def _workload(plan: Plan) -> Iterator[str]:
+    if len(plan.moves):
+        message = _(
+            "The next review of these cards will take about {week} minutes a day in the coming "
+            "week (now {week_before}), and {month} in the coming month (now {month_before})."
         )
         before, after = plan.workload.minutes
         yield message.format(
@@ -90,28 +108,12 @@ def _consequences(plan: Plan) -> Iterator[str]:
             month=wording.number(after[:30].mean()),
             month_before=wording.number(before[:30].mean()),
         )
-    if plan.recall_change is not None:
-        message = _("Recall on the moved cards rises by {points:.1f} points: {cards} fewer lost.")
-        if plan.recall_change < 0:
-            message = _(
-                "Recall on the moved cards falls by {points:.1f} points: {cards} more lost."
-            )
-        change = abs(plan.recall_change)
-        yield message.format(
-            points=100 * change, cards=wording.cards(round(change * len(plan.moves)))
-        )
-    if len(plan.waiting):
-        message = _(
-            "{cards} should come sooner, and will move by themselves as your days have room. A "
-            "deck with a backlog has none until you have caught up."
-        )
-        yield message.format(cards=wording.cards(len(plan.waiting)))
 
 
-def _biggest_moves(plan: Plan) -> Section:
+def _biggest_moves(plan: Plan) -> list[list[str]]:
     moves = plan.moves.biggest()
-    table = [[_("Card"), _("Due in"), _("Will be due in")]]
+    rows = []
     for card, old, new in zip(moves.card_id.tolist(), moves.old_due, moves.new_due, strict=True):
         days = (wording.days(max(due - plan.today, 0)) for due in (old, new))
-        table.append([wording.card_name(card, plan.card_texts), *days])
-    return Section(_("The biggest moves"), table=table)
+        rows.append([wording.card_name(card, plan.card_texts), *days])
+    return [[_("The biggest moves"), _("Due in"), _("Will be due in")], *rows] if rows else []

@@ -58,31 +58,31 @@ def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
     )
     own["marker"]["line"] = {"color": "rgba(255,255,255,.7)", "width": 0.6}
     text = _(
-        "The colour is how far a card may fade before it comes back. Further right, a memory lasts "
-        "longer; higher up, the card is harder for you. Point at a cell to see its interval."
+        "Each dot is one of your cards. Blue cards come back while you still know "
+        "them well, and orange ones wait longer. Point at the chart to see an "
+        "interval."
     )
-    note = _(
-        "For a card that takes your usual time. Slower cards wait longer, and quicker ones come "
-        "back sooner."
-    )
-    x = axis(_("Stability (days)"), log=True) | {
+    note = _("This is for a card that takes your usual time. Slower cards wait longer.")
+    x = axis(_("Days that the memory lasts (stability)"), log=True) | {
         "dtick": 1,
         "range": listed(np.log10(stability[0, [0, -1]])),
     }
     chart = figure(
-        _("The policy matrix"),
+        _("When each card comes back"),
         [heat_map, own],
         x=x,
         y=axis(_("Difficulty"), percent=True) | {"range": [-0.01, 1.01]},
-        meaning=_meaning(policy, shown.state(policy.learner.model)),
+        meaning=text,
     )
-    return Section(_("When each card comes back"), [text], charts=[chart], notes=[note])
+    return Section(
+        _meaning(policy, shown.state(policy.learner.model)), charts=[chart], notes=[note]
+    )
 
 
 def _meaning(policy: CalibratedPolicy, cards: State) -> str:
     if not cards[0].size:
-        return _("Your cards will appear here once you have studied some.")
+        return _("Your cards will appear here once you have studied some")
     recall = policy.learner.model.recall(cards, policy.interval(cards))
-    return _("Most of your cards come back at a recall of {range}.").format(
+    return _("Most cards come back when your chance of recall is {range}").format(
         range=wording.share_range(np.percentile(recall, [10, 90]))
     )

@@ -82,7 +82,7 @@ def _before_and_since(summary: ResultsSummary) -> Section:
         _("Before and since {date}").format(date=results.first_day),
         [text.format(before=wording.days(before.days), since=wording.days(since.days))],
         table=list(map(list, zip(*columns, strict=True))),
-        charts=[chart] if since.days else [],
+        exported_charts=[chart] if since.days else [],
     )
 
 

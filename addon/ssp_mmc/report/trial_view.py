@@ -77,7 +77,9 @@ def _expectations(preview: TrialPreview) -> Iterator[str]:
     else:
         yield _("It should cost you no extra time.")
 
-    precision = _("At the end, you will know the saving to within about {points:.0f} points.")
+    precision = _(
+        "At the end, the measured saving will be accurate to about {points:.0f} percentage points."
+    )
     outlook = _("The expected saving is {saving:.0%}, so the test will probably show it.")
     if preview.saving < _NOTABLE_SHARE / 5:
         outlook = _("No saving of time is expected within these days.")

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from ..cards.preset import Preset
 from ..memory.arrays import Array, Numbers
 from ..translation import _, ngettext
+from .page import Tile
 
 _LONGEST_TEXT = 60
 
@@ -51,8 +52,8 @@ def study_button(minutes: float) -> str:
     return _("Study {minutes:.0f} min").format(minutes=max(minutes, 1))
 
 
-def change(before: str, after: str) -> str:
-    return f"{before} → {after}"
+def changed_tile(label: str, before: str, after: str) -> Tile:
+    return Tile(label, after, _("With Anki alone: {value}").format(value=before))
 
 
 def difficulty_share(difficulty: Numbers) -> Numbers:
@@ -64,12 +65,22 @@ def grade_name(grade: int) -> str:
     return (_("Again"), _("Hard"), _("Good"), _("Easy"))[grade - 1]
 
 
-def share_range(by_model: Sequence[float] | Array, *, signed: bool = False) -> str:
-    low, high = (
-        f"{round(100 * share):{'+' if signed else ''}d}%"
-        for share in (min(by_model), max(by_model))
-    )
+def share_range(shares: Sequence[float] | Array) -> str:
+    """Formats the lowest and the highest share. Those below zero count as zero."""
+    low, high = (f"{max(share, 0):.0%}" for share in (min(shares), max(shares)))
     return low if low == high else _("{low} to {high}").format(low=low, high=high)
+
+
+def period(length: int) -> str:
+    years, rest = divmod(length, 365)
+    if rest or not years:
+        return days(length)
+    return ngettext("{count} year", "{count} years", years).format(count=years)
+
+
+def months(length: float) -> str:
+    count = max(round(length / 30.4), 1)
+    return ngettext("{count} month", "{count} months", count).format(count=count)
 
 
 def steps(minutes: Sequence[float]) -> str:

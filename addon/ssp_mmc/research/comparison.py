@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..calibration.calibrate import Policies
-from ..calibration.calibrated_policy import scheduler_at
+from ..calibration.calibrated_policy import CalibratedPolicy, scheduler_at
 from ..calibration.model_comparison import SAMPLE
 from ..calibration.problem import Problem
 from ..calibration.vote import hold_vote
@@ -49,7 +49,8 @@ class Comparison:
     notes: tuple[str, ...] = ()
     is_exam: bool = False
     is_paper: bool = False
-    policies: Policies | None = None  # The forecast of these policies is shown with the comparison.
+    policies: Policies | None = None
+    policy: CalibratedPolicy | None = None  # This is the one of `policies` that was simulated.
 
     @property
     def present_scheduler(self) -> str:
@@ -117,10 +118,13 @@ def forecast_json(policies: Policies) -> Json:
     }
 
 
-def compare(policies: Policies, world: World) -> Comparison:
-    """Simulates our policy, the other goal's policy and every rival, with the user's own steps."""
-    policy = policies.with_present_steps
-    problem = policy.problem
+def compare(policies: Policies, world: World, *, fewer_steps: bool = False) -> Comparison:
+    """Simulates our policy, the other goal's policy and every rival.
+
+    With `fewer_steps`, our policy has those. All the others have the user's own steps.
+    """
+    policy = policies.for_steps(fewer=fewer_steps)
+    problem = policies.with_present_steps.problem
     ours = policy.scheduler
     world = replace(world, cards=world.cards.within(world.days))
     world = world.sampled(int(np.clip(world.cards.size, SAMPLE, _MOST_SIMULATED)))
@@ -128,7 +132,8 @@ def compare(policies: Policies, world: World) -> Comparison:
         others, notes = _other_goals(problem, world.cards)
     target = problem.settings.target_stability
     with part_of_work(0.1, 0.5):
-        outcomes = _run_all(world, {OURS: ours, **others, **_rivals(problem)}, target)
+        outcomes = _run_all(replace(world, learner=policy.learner), {OURS: ours}, target)
+        outcomes |= _run_all(world, {**others, **_rivals(problem)}, target)
 
     small = world.sampled(SAMPLE)
     options = problem.baseline.options
@@ -138,15 +143,20 @@ def compare(policies: Policies, world: World) -> Comparison:
             small, lambda factor: AnkiSm2(replace(options, interval_modifier=factor)), _MODIFIERS
         ),
     }
-    scores = repeated_scores(small, ours)
+    our_small = replace(small, learner=policy.learner)
+    scores = repeated_scores(our_small, ours)
     savings = {}
     for done, (key, curve) in enumerate(curves.items()):
         report_progress(0.6 + 0.2 * done)
         savings[key] = curve.saving(scores)
     if problem.goal.is_priced:
         prices = policy.chosen.price * 2.0 ** np.arange(-5, 5)
-        curves[OURS] = TradeOff(small, partial(scheduler_at, problem, policy.choice), prices)
-    return Comparison(world, target, outcomes, curves, savings, tuple(notes), policies=policies)
+        curves[OURS] = TradeOff(
+            our_small, partial(scheduler_at, policy.problem, policy.choice), prices
+        )
+    return Comparison(
+        world, target, outcomes, curves, savings, tuple(notes), policies=policies, policy=policy
+    )
 
 
 def compare_for_exam(problem: Problem, world: World) -> Comparison:

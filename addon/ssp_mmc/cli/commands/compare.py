@@ -34,12 +34,10 @@ def run(args: Namespace) -> None:
             _with_flags(args, paper_world()), settings_from(unbudgeted, PAPER_SETTINGS)
         )
         more: list[Section] = []
-        preset = None
     else:
         with subject_from(args) as subject:
             comparison, more = _compare(args, subject)
-        preset = subject.preset
-    sections = comparison_sections(comparison, preset, with_charts=bool(args.html))
+    sections = comparison_sections(comparison, with_charts=bool(args.html))
     if args.html:
         args.html.write_text(as_document("SSP-MMC", [*sections, *more]), "utf-8")
     print_result(args, comparison.to_json(), as_text(sections))
@@ -77,7 +75,7 @@ def _compare(args: Namespace, subject: Subject) -> tuple[Comparison, list[Sectio
         more += memory_sections(inspect_memory(view, preset))
         costly = find_costly_cards(view, [preset])
         more.append(costly_section(costly, with_card_text=args.card_text))
-    return compare(policies, world), more
+    return compare(policies, world, fewer_steps=bool(preset and preset.has_fewer_steps)), more
 
 
 def _with_flags(args: Namespace, world: World) -> World:

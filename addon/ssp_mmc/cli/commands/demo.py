@@ -33,5 +33,5 @@ def run(args: Namespace) -> None:
         f"A made-up collection, studied for a year under Anki's SM-2: {measured.cards.studied:,} "
         f"cards, {measured.answers:,} answers."
     )
-    sections = [*plan_sections(plan), *comparison_sections(comparison, preset, with_charts=False)]
+    sections = [*plan_sections(plan), *comparison_sections(comparison, with_charts=False)]
     print_result(args, plan_json(plan) | comparison.to_json(), f"{opening}\n\n{as_text(sections)}")

@@ -13,7 +13,8 @@ def run(args: Namespace) -> None:
         )
     if not policy.chosen.reached:
         print(
-            "ssp-mmc: the retention floor or ceiling prevents a match; this is the nearest policy.",
+            "ssp-mmc: within this retention floor and ceiling you cannot remember as much as now, "
+            "so these are the nearest intervals.",
             file=sys.stderr,
         )
     difficulty, stability, days = policy_grid(policy)

@@ -13,7 +13,8 @@ from ...report.budget_view import budget_section
 from ...report.page import Section
 from ...settings import MOST_MINUTES, SettingsChange
 from ...translation import _
-from ..widgets import button, form, heading, hint, number, on_edit, signals_blocked
+from ..panel import Panel, stack_panels
+from ..widgets import button, number, on_edit, signals_blocked
 from .host import TabHost
 from .tab import Tab
 
@@ -30,14 +31,17 @@ class BudgetTab(Tab):
         self.limit_button = button("", self._set_new_limits)
         self.save_button = button(_("Save"), self._save_budget)
         self.actions_row += [self.limit_button, self.save_button]
-        layout = form(self)
-        layout.addRow(heading(_("One budget for all presets")))
-        layout.addRow(_("Time a day"), self.minutes)
-        explanation = _(
-            "Your intervals are set so that all of your cards take this long each day. A preset "
-            "with a budget of its own keeps it, and that counts towards the total."
+        panel = Panel(_("One budget for all presets"))
+        panel.add(
+            self.minutes,
+            _("Time a day"),
+            _(
+                "Your intervals are set so that all of your cards take this long each day. A "
+                "preset with a budget of its own keeps it, and that counts towards the total."
+            ),
         )
-        layout.addRow(hint(explanation))
+        stack_panels(self, panel)
+
         self.reload()
         on_edit(self, self._on_edit)
 
@@ -56,8 +60,11 @@ class BudgetTab(Tab):
             owner.run(lambda: plan_budget(owner.view, minutes), self._offer)
         else:
             owner.stop()
-            invitation = _("Enter your minutes a day to see how they would be shared.")
-            owner.page.show_sections([Section(_("No daily budget"), [invitation])])
+            invitation = _(
+                "Enter how long you want to study each day. You will see how much you would "
+                "remember, and how many new cards fit."
+            )
+            owner.page.show_sections([Section(_("You have no daily time budget"), [invitation])])
 
     def _on_edit(self) -> None:
         self._is_edited = True

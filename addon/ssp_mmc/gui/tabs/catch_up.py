@@ -5,7 +5,7 @@ from datetime import timedelta
 from functools import partial
 
 from aqt import mw
-from aqt.qt import QRadioButton, qconnect
+from aqt.qt import QButtonGroup, QRadioButton, qconnect
 
 from ...anki_io.tables import read_clock
 from ...dates.backlog import LONGEST_DELAY
@@ -17,8 +17,9 @@ from ...report.backlog_view import catch_up_section
 from ...sessions.session import StudySession
 from ...settings import MOST_MINUTES
 from ...translation import _
+from ..panel import Panel, stack_panels
 from ..studying import catch_up
-from ..widgets import day_picker, form, heading, hint, number, on_edit
+from ..widgets import day_picker, hint, number, on_edit
 from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
@@ -31,27 +32,31 @@ class CatchUpTab(PlanTab):
         self._session: StudySession | None = None
         self.scope = Scope()
         self.study = QRadioButton(_("Study the most useful cards now"))
-        self.spread = QRadioButton(_("Spread the backlog"))
+        self.spread = QRadioButton(_("Spread overdue cards over some days"))
         self.pause = QRadioButton(_("Take a break"))
         self.study.setChecked(True)
         self.explanation = hint("")
         self.minutes = number(0, MOST_MINUTES, unit=_("min"))
         self.minutes.setSpecialValueText(_("My usual time"))
         self.days = number(0, LONGEST_DELAY, unit=_("days"))
-        self.days.setSpecialValueText(_("As long as it takes"))
+        self.days.setSpecialValueText(_("Automatic"))
         self.first, self.last = (day_picker(today + timedelta(days)) for days in (7, 13))
-        self.rows = form(self)
-        self.rows.addRow(heading(_("Cards")))
-        self.rows.addRow(self.scope)
-        self.rows.addRow(heading(_("What to do")))
+        panel = Panel(_("Catch up or take a break"))
+        panel.add(self.scope, _("Cards"))
+        self._choices = QButtonGroup(self)
         for choice in (self.study, self.spread, self.pause):
-            self.rows.addRow(choice)
+            panel.add(choice)
+            self._choices.addButton(choice)
             qconnect(choice.clicked, lambda _is_ticked: self.update_page())
-        self.rows.addRow(self.explanation)
-        self.rows.addRow(_("Time"), self.minutes)
-        self.rows.addRow(_("Spread over"), self.days)
-        self.rows.addRow(_("First day off"), self.first)
-        self.rows.addRow(_("Last day off"), self.last)
+        panel.add(self.explanation)
+        self._rows = {
+            panel.add(self.minutes, _("Time")): self.study,
+            panel.add(self.days, _("Spread over")): self.spread,
+            panel.add(self.first, _("First day off")): self.pause,
+            panel.add(self.last, _("Last day off")): self.pause,
+        }
+        stack_panels(self, panel)
+
         self.reload()
         on_edit(self, self.update_page)
 
@@ -91,8 +96,8 @@ class CatchUpTab(PlanTab):
         is_session = self.study.isChecked()
         if is_session:
             explanation = _(
-                "This opens a session of the due cards that are worth most for the time. With "
-                "nothing due, it spends spare minutes well. No due date is moved."
+                "This starts a session with the due cards that help you most in the time that "
+                "you have. No due date is moved."
             )
         elif self.spread.isChecked():
             explanation = _(
@@ -101,13 +106,11 @@ class CatchUpTab(PlanTab):
             )
         else:
             explanation = _(
-                "This moves each card to before or after the break, whichever loses less. Later "
-                "answers and exams keep out of it too."
+                "This moves each card to before or after your days off, whichever is better "
+                "for it. No card will fall due on those days."
             )
         self.explanation.setText(explanation)
-        self.rows.setRowVisible(self.minutes, is_session)
-        self.rows.setRowVisible(self.days, self.spread.isChecked())
-        for picker in (self.first, self.last):
-            self.rows.setRowVisible(picker, self.pause.isChecked())
+        for row, choice in self._rows.items():
+            row.setVisible(choice.isChecked())
         self.browse_button.setVisible(not is_session)
-        self.apply_button.setText(_("Study now") if is_session else _("Apply"))
+        self.apply_button.setText(_("Study now") if is_session else _("Move the cards"))

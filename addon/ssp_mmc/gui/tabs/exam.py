@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import date, timedelta
 
 from aqt import mw
-from aqt.qt import QCheckBox, qconnect
+from aqt.qt import qconnect
 
 from ...anki_io.searches import exam_title
 from ...anki_io.tables import read_clock
@@ -13,7 +13,8 @@ from ...operations.collection import CollectionView
 from ...operations.exam import plan_end_of_exams, plan_new_exam
 from ...settings import MOST_MINUTES, Exam
 from ...translation import _
-from ..widgets import choice, day_picker, form, heading, hint, number, on_edit, signals_blocked
+from ..panel import Panel, stack_panels
+from ..widgets import TickLine, choice, day_picker, hint, number, on_edit, signals_blocked
 from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
@@ -29,23 +30,23 @@ class ExamTab(PlanTab):
         self.which.setAccessibleName(_("Exam"))
         self.day = day_picker(read_clock(mw.col).date + timedelta(30))
         self.minutes = number(1, MOST_MINUTES, 30, _("min"))
-        self.end = QCheckBox(_("End this exam now"))
-        self.rows = form(self)
-        self.rows.addRow(heading(_("Exam")))
-        self.rows.addRow(self.which)
-        self.rows.addRow(_("Cards"), self.scope)
-        self.rows.addRow(_("Date"), self.day)
-        self.rows.addRow(_("Time a day"), self.minutes)
-        self.rows.addRow(self.end)
-        self.rows.addRow(
-            hint(
-                _(
-                    "The exam appears under your decks, with a button that starts each day's "
-                    "session: the cards that add most to your recall on the date. No due date is "
-                    "moved."
-                )
-            )
+        end = TickLine(_("End this exam now"))
+        self.end = end.box
+
+        panel = Panel(_("Prepare for an exam"))
+        self._which_row = panel.add(self.which)
+        self._scope_row = panel.add(self.scope, _("Cards"))
+        panel.add(self.day, _("Date"))
+        panel.add(self.minutes, _("Time a day"))
+        self._end_row = panel.add(end)
+        explanation = _(
+            "The exam will appear under your decks, with a button that starts each day's session "
+            "of the most useful cards. No due date is moved."
         )
+        panel.add(hint(explanation))
+        stack_panels(self, panel)
+        qconnect(self.end.toggled, lambda _is_ticked: self._name_button())
+
         self.reload()
         qconnect(self.which.currentIndexChanged, lambda _place: self._show_stored())
         on_edit(self, self.update_page)
@@ -75,10 +76,15 @@ class ExamTab(PlanTab):
 
     def _show_stored(self) -> None:
         stored = self.which.currentData()
-        self.rows.setRowVisible(self.scope, stored is None)
-        self.rows.setRowVisible(self.end, stored is not None)
+        self._which_row.setVisible(self.which.count() > 1)
+        self._scope_row.setVisible(stored is None)
+        self._end_row.setVisible(stored is not None)
         with signals_blocked(self.day, self.minutes, self.end):
             self.end.setChecked(False)
             if stored:
                 self.day.setDate(date.fromisoformat(stored.date))
                 self.minutes.setValue(stored.minutes_per_day)
+        self._name_button()
+
+    def _name_button(self) -> None:
+        self.apply_button.setText(_("End the exam") if self.end.isChecked() else _("Save the exam"))

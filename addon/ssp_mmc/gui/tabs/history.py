@@ -20,7 +20,8 @@ from ...report.page import Section
 from ...storage.folder import folder_of
 from ...storage.records import Record, applied_records, list_records
 from ...translation import _
-from ..widgets import form, heading, hint, signals_blocked
+from ..panel import Panel, stack_panels
+from ..widgets import signals_blocked
 from .host import TabHost
 from .tab import PlanTab
 
@@ -28,6 +29,7 @@ from .tab import PlanTab
 class Entry(NamedTuple):
     label: str
     planner: Callable[[CollectionView], Plan]
+    action: str  # This is the label of the button that applies the plan.
     # If the entry is a collapsed group of automatic updates, these are their records.
     folded: tuple[Record, ...] = ()
 
@@ -36,24 +38,23 @@ class HistoryTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.list = QListWidget()
-        self.list.setAccessibleName(_("Roll back"))
         self.list.setWordWrap(True)
         self.list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.list.setStyleSheet("QListWidget::item { padding: 4px; min-height: 3em }")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries: list[Entry] = []
         self._unfolded: set[Record] = set()
-        layout = form(self)
-        layout.addRow(heading(_("Choose what to undo")))
-        layout.addRow(self.list)
-        layout.addRow(
-            hint(
-                _(
-                    "A rollback restores the old dates, except on cards that you have answered "
-                    "since. Stopping gives a preset's cards the dates that Anki would have given."
-                )
-            )
+        panel = Panel(_("Undo a change, or stop"))
+        panel.add(
+            self.list,
+            _("Choose one"),
+            _(
+                "Undoing restores the old dates, except on cards that you have answered since. "
+                "Stopping gives your cards the dates that Anki would have given."
+            ),
         )
+        stack_panels(self, panel)
+
         self.reload()
         qconnect(self.list.currentRowChanged, self._on_row)
 
@@ -67,12 +68,13 @@ class HistoryTab(PlanTab):
                 Entry(
                     _label(record, is_applied=record in applied),
                     partial(plan_rollback, record=record),
+                    _("Undo this change"),
                 )
                 for record in records
             ]
             if is_automatic and len(own) > 1 and self._unfolded.isdisjoint(records):
                 label = _("{count} automatic updates").format(count=len(own))
-                own = [Entry(f"{label}\n{_('Click to list them')}", own[0].planner, records)]
+                own = [own[0]._replace(label=f"{label}\n{_('Click to list them')}", folded=records)]
             entries += own
         # Unused and deleted presets are listed too, because a clone of such a preset may still have
         # our shortened learning steps.
@@ -83,7 +85,11 @@ class HistoryTab(PlanTab):
         if len(stoppable) > 1:
             stoppable = {None: _("All presets"), **stoppable}
         entries += [
-            Entry(f"{_('Stop using SSP-MMC')}\n{name}", partial(plan_stop, preset_id=preset_id))
+            Entry(
+                f"{_('Stop using SSP-MMC')}\n{name}",
+                partial(plan_stop, preset_id=preset_id),
+                _("Stop using SSP-MMC"),
+            )
             for preset_id, name in stoppable.items()
         ]
         self.entries = entries
@@ -96,11 +102,12 @@ class HistoryTab(PlanTab):
 
     def update_page(self) -> None:
         if self.entries:
+            self.apply_button.setText(self.entries[self.list.currentRow()].action)
             super().update_page()
         else:
             self.owner.stop()
             self.apply_button.setEnabled(False)
-            self.owner.page.show_sections([Section(_("There is no reschedule to roll back."))])
+            self.owner.page.show_sections([Section(_("There is nothing to undo"))])
 
     def planner(self) -> Callable[[CollectionView], Plan]:
         return self.entries[self.list.currentRow()].planner

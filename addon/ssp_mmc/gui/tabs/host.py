@@ -23,7 +23,9 @@ class TabHost(Dialog):
     @property
     def view(self) -> CollectionView:
         """Returns the cached view of the collection, which background jobs read from."""
-        view = self._view = self._view or CollectionView(mw.col)
+        view = self._view
+        if not view or view.clock.today != mw.col.sched.today:
+            view = self._view = CollectionView(mw.col)
         return view
 
     def read_again(self) -> None:

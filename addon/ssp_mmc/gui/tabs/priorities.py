@@ -22,6 +22,7 @@ from ..widgets import button, number, on_edit
 class Priorities(QWidget):
     def __init__(self, changed: Callable[[], None]) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self._changed = changed
         self.rows: dict[QWidget, tuple[QLineEdit, QDoubleSpinBox]] = {}
         self._layout = QVBoxLayout(self)

@@ -84,12 +84,16 @@ class CompareTab(ReportTab):
             days=FIVE_YEARS,
         )
         with part_of_work(0.4, 1):
-            return comparison_sections(compare(policies, world), preset)
+            return comparison_sections(compare(policies, world, fewer_steps=preset.has_fewer_steps))
 
 
 class MemoryTab(ReportTab):
     def sections(self, view: CollectionView, preset: Preset) -> list[Section]:
-        return memory_sections(inspect_memory(view, preset))
+        self._findings = inspect_memory(view, preset)
+        return memory_sections(self._findings, for_export=False)
+
+    def sections_to_export(self) -> list[Section]:
+        return memory_sections(self._findings)
 
 
 class CostlyTab(ReportTab):

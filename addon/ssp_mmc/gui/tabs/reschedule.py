@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from aqt.qt import QCheckBox
-
 from ...dates.plan import Plan
 from ...operations.collection import CollectionView
 from ...operations.reschedule import plan_reschedule
 from ...translation import _
-from ..widgets import form, heading, hint, on_edit
+from ..panel import Panel, stack_panels
+from ..widgets import on_edit
 from .host import TabHost
 from .scope import Scope
 from .tab import PlanTab
@@ -18,29 +17,30 @@ class RescheduleTab(PlanTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.scope = Scope()
-        self.wait_for_room = QCheckBox(_("Let cards wait for a day with room"))
-        self.wait_for_room.setChecked(True)
-        self.override = QCheckBox(_("Also move dates that I set by hand"))
-        layout = form(self)
-        for widget in (
-            heading(_("Cards")),
+        panel = Panel(_("Give cards their best dates"))
+        panel.add(
             self.scope,
-            self.wait_for_room,
-            hint(
-                _(
-                    "Most urgent first. No day gains over 15% of your usual time, and today gains "
-                    "nothing."
-                )
+            _("Cards"),
+            _(
+                "Your review history is never changed. "
+                "You can take the new dates back under “Undo”."
             ),
-            self.override,
-            hint(
-                _(
-                    "Applying is one undo step, and can also be rolled back later. Your review "
-                    "history is never changed."
-                )
+        )
+        self.wait_for_room = panel.add_tick(
+            _("Move cards only to days with room"),
+            _(
+                "No day gets over 15% more work, and today gets none. The other cards follow by "
+                "themselves as your days free up. Untick this to move all cards at once."
             ),
-        ):
-            layout.addRow(widget)
+        )
+        self.wait_for_room.setChecked(True)
+        self.override = panel.add_tick(
+            _("Also move dates that I set by hand"),
+            _("These are the dates that you gave with “Set Due Date”."),
+        )
+        stack_panels(self, panel)
+        self.apply_button.setText(_("Move the cards"))
+
         self.reload()
         on_edit(self, self.update_page)
 

@@ -33,7 +33,9 @@ class ResultsTab(ReportTab):
 
     def sections(self, view: CollectionView, _preset: Preset) -> list[Section]:
         if not view.presets.enabled:
-            text = _("Once SSP-MMC is on, this page measures what it has done for you.")
+            text = _(
+                "Switch SSP-MMC on under “Settings”. This page will then show what it does for you."
+            )
             return [Section(_("No results yet"), [text])]
         return results_sections(summarize_results(view))
 

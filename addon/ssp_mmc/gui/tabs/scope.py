@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from aqt import mw
-from aqt.qt import QLineEdit, QVBoxLayout, QWidget, qconnect
+from aqt.qt import QLineEdit, QSizePolicy, QVBoxLayout, QWidget, qconnect
 
 from ...anki_io.searches import deck_search
 from ...report import wording
@@ -16,6 +16,7 @@ _TYPED = "typed"
 class Scope(QWidget):
     def __init__(self) -> None:
         super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.box = choice({})
         self.typed = QLineEdit()
         self.box.setAccessibleName(_("Cards"))

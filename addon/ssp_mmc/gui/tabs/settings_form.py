@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
-from aqt.qt import QCheckBox, QHBoxLayout, QSlider, Qt, QWidget
+from aqt.qt import QHBoxLayout, QSlider, Qt, QVBoxLayout, QWidget
 
 from ...calibration.calibrated_policy import CalibratedPolicy
 from ...cards.preset import Preset, Presets
@@ -12,7 +13,8 @@ from ...policy.goals import GOALS, goal_class
 from ...report.log_view import meanings_of_hard
 from ...settings import MOST_MINUTES, MOST_NEW_PER_DAY, MOST_SECONDS, Settings
 from ...translation import _
-from ..widgets import TickLine, choice, form, heading, hint, number, on_edit, signals_blocked
+from ..panel import Panel, stack_panels
+from ..widgets import TickLine, button, choice, hint, number, on_edit, signals_blocked
 from .priorities import Priorities
 
 _NOTCHES = 10
@@ -22,32 +24,12 @@ class SettingsForm:
     def __init__(self, panel: QWidget, changed: Callable[[], None]) -> None:
         self._panel = panel
         self._shares_budget = False
-        self.enabled = QCheckBox(_("Use SSP-MMC for this preset"))
-        self.fewer_steps = TickLine("")
-        self.keeps_up = QCheckBox(_("From now on I will study every due card"))
-        self.hard_means = choice({_("Judge by my answers"): None} | meanings_of_hard())
-        self.new_per_day = number(-1, MOST_NEW_PER_DAY)
-        self.new_per_day.setSpecialValueText(_("As lately"))
-        self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
-        self.balance = QSlider(Qt.Orientation.Horizontal)
-        self.balance.setRange(-_NOTCHES, _NOTCHES)
-        self.balance.setPageStep(2)
-        self.balance.setAccessibleName(_("Less time or more knowledge"))
-        self.budget = number(0, MOST_MINUTES, unit=_("min"))
-        self.budget.setSpecialValueText(_("None"))
-        self.target = number(1, 36500, unit=_("days"))
-        self.retire = QCheckBox(_("Retire cards at the target"))
-        self.measured = QCheckBox(_("Use the times measured from my reviews"))
-        self.success, self.failure = (
-            number(0.1, MOST_SECONDS, 10, _("s"), 1) for _cost in range(2)
-        )
-        self.per_card = QCheckBox(_("Let slow cards wait longer"))
-        self.floor = number(30, 98, unit="%", decimals=1)
-        self.ceiling = number(30, 99.5, unit="%", decimals=1)
         self.priorities = Priorities(changed)
-        self.phones = QCheckBox(_("Show these intervals on phones too"))
-        self.state_line = QCheckBox(_("Show the card's state in the reviewer"))
-        self._lay_out()
+        panels = self._main_panel(), self._time_panel(), self._mastery_panel()
+        more = self._more_panel()
+        more.hide()
+        self.more_button = button(_("More options…"), lambda: self._unfold(more))
+        stack_panels(panel, *panels, self.more_button, more)
         on_edit(panel, changed)
 
     def show(self, settings: Settings, *, is_on: bool) -> None:
@@ -77,7 +59,7 @@ class SettingsForm:
     def show_measured(self, policy: CalibratedPolicy, steps_offer: str | None) -> None:
         learner = policy.problem.measured
         self.fewer_steps.set_text(steps_offer or "")
-        self.fewer_steps.setVisible(bool(steps_offer))
+        self.steps_row.setVisible(bool(steps_offer))
         if self.measured.isChecked():
             with signals_blocked(self.success, self.failure):
                 self.success.setValue(learner.success_cost)
@@ -106,7 +88,7 @@ class SettingsForm:
             priorities=self.priorities.value(),
             on_phones=self.phones.isChecked(),
         )
-        was_offered = not (preset.is_on or self.fewer_steps.isHidden())
+        was_offered = not (preset.is_on or self.steps_row.isHidden())
         if self.enabled.isChecked() and (was_offered or self.fewer_steps.was_clicked):
             settings = having_seen(settings, STEPS_OFFER)
         return presets.switched(settings, preset.id, {preset.key: self.enabled.isChecked()})
@@ -121,65 +103,165 @@ class SettingsForm:
             # The box is read-only rather than disabled, because greyed-out text is hard to read.
             cost.setReadOnly(self.measured.isChecked())
 
-    def _lay_out(self) -> None:
+    def _unfold(self, more: Panel) -> None:
+        more.show()
+        self.hard_means.setFocus()
+        self.more_button.hide()
+
+    def _main_panel(self) -> Panel:
+        panel = Panel(_("Scheduling"))
+        self.enabled = panel.add_tick(
+            _("Use SSP-MMC for this preset"),
+            _(
+                "Each answer then gets the interval that costs you the least time. Cards that you "
+                "have already studied keep their dates until you reschedule them."
+            ),
+        )
+        self.fewer_steps = TickLine("")
+        self.steps_row = panel.add(
+            self.fewer_steps,
+            explanation=_(
+                "Repeating a card minutes after you got it right adds little. This changes the "
+                "steps in your deck options, and unticking it puts them back."
+            ),
+        )
+        self.steps_row.hide()
+        self.keeps_up = panel.add_tick(
+            _("From now on I will study every due card"),
+            _("Otherwise the forecast is for the days, minutes and limits that you have now."),
+        )
+        return panel
+
+    def _time_panel(self) -> Panel:
+        self.balance = QSlider(Qt.Orientation.Horizontal)
+        self.balance.setRange(-_NOTCHES, _NOTCHES)
+        self.balance.setPageStep(2)
+        self.budget = number(0, MOST_MINUTES, unit=_("min"))
+        self.budget.setSpecialValueText(_("None"))
+
+        panel = Panel(_("Time and memory"))
+        row = panel.add(
+            self.balance,
+            _("How much to remember"),
+            _(
+                "In the middle, you remember as much as with Anki alone. Move left to study less, "
+                "or right to remember more."
+            ),
+        )
         ends = QHBoxLayout()
         for words, side in (
-            (_("Less time"), Qt.AlignmentFlag.AlignLeft),
+            (_("Study less"), Qt.AlignmentFlag.AlignLeft),
             (_("As now"), Qt.AlignmentFlag.AlignHCenter),
-            (_("More knowledge"), Qt.AlignmentFlag.AlignRight),
+            (_("Remember more"), Qt.AlignmentFlag.AlignRight),
         ):
             label = hint(words)
             label.setAlignment(side)
             ends.addWidget(label, 1)
-        layout = form(self._panel)
-        for row in (
-            [self.enabled],
-            [self.fewer_steps],
-            [self.keeps_up],
-            [hint(_("Otherwise the plan is for the days, minutes and limits that you have now."))],
-            [_("Grading"), self.hard_means],
-            [_("Goal"), self.goal],
-            [self.balance],
-            [ends],
-            [_("Daily budget"), self.budget],
-            [hint(_("This is for this preset alone. Any budget takes the place of the slider."))],
-            [_("New cards a day"), self.new_per_day],
-            [hint(_("What the forecast assumes. Anki's own limit stays as it is."))],
-            [_("Target stability"), self.target],
-            [hint(_("A card is mastered once it stays above 90% recall for this long."))],
-            [self.retire],
-            [heading(_("What a review costs"))],
-            [self.measured],
-            [_("Success cost"), self.success],
-            [_("Failure cost"), self.failure],
-            [hint(_("Seconds for a pass, and for a lapse with its relearning."))],
-            [self.per_card],
-            [heading(_("Priorities"))],
-            [
-                hint(
-                    _(
-                        "Cards that match a search matter this many times as much. The first "
-                        "match counts."
-                    )
-                )
-            ],
-            [self.priorities],
-            [heading(_("Limits"))],
-            [_("Retention floor"), self.floor],
-            [_("Retention ceiling"), self.ceiling],
-            [hint(_("Every card comes back while its chance of recall is between these."))],
-            [heading(_("Elsewhere"))],
-            [self.phones],
-            [
-                hint(
-                    _(
-                        "Installs a custom scheduling script, which needs Anki's FSRS on. "
-                        "Per-card times, priorities, breaks and load balancing wait for the next "
-                        "sync on this computer."
-                    )
-                )
-            ],
-            [self.state_line],
-        ):
-            layout.addRow(*row)
-        self.fewer_steps.hide()
+        cast(QVBoxLayout, row.layout()).insertLayout(2, ends)
+        panel.add(
+            self.budget,
+            _("Daily time budget"),
+            _(
+                "Intervals are set so that this preset takes this long a day. "
+                "It replaces the slider."
+            ),
+        )
+        return panel
+
+    def _mastery_panel(self) -> Panel:
+        self.goal = choice({goal_class(goal).title(): goal for goal in GOALS})
+        self.target = number(1, 36500, unit=_("days"))
+        self.success, self.failure = (
+            number(0.1, MOST_SECONDS, 10, _("s"), 1) for _cost in range(2)
+        )
+
+        panel = Panel(_("Mastering cards"))
+        panel.add(
+            self.goal,
+            _("Goal"),
+            _(
+                "The first goal keeps what you remember along the way. The second brings each card "
+                "to the target stability with the least study, even if you forget more meanwhile."
+            ),
+        )
+        panel.add(
+            self.target,
+            _("Target stability"),
+            _("A card is mastered once you would remember it this long, 9 times out of 10."),
+        )
+        self.measured = panel.add_tick(
+            _("Take both costs from my reviews"),
+            _(
+                "Untick this to type your own costs. They change the intervals, but the minutes in "
+                "the forecast still come from your real answer times."
+            ),
+        )
+        panel.add(
+            self.success, _("Success cost"), _("This is how long a review takes if you pass.")
+        )
+        panel.add(
+            self.failure,
+            _("Failure cost"),
+            _(
+                "This is how long a review takes if you press Again, with relearning. The higher "
+                "it is beside the success cost, the more your intervals avoid forgetting."
+            ),
+        )
+        return panel
+
+    def _more_panel(self) -> Panel:
+        self.hard_means = choice({_("Judge by my answers"): None} | meanings_of_hard())
+        self.new_per_day = number(-1, MOST_NEW_PER_DAY)
+        self.new_per_day.setSpecialValueText(_("My recent pace"))
+        self.floor = number(30, 98, unit="%", decimals=1)
+        self.ceiling = number(30, 99.5, unit="%", decimals=1)
+
+        panel = Panel(_("More options"))
+        panel.add(
+            self.hard_means,
+            _("Which button do you press when you forget?"),
+            _("If that is Hard, it counts as forgotten. Your review history is not changed."),
+        )
+        panel.add(
+            self.new_per_day,
+            _("New cards a day"),
+            _("The forecast assumes this many. The limit in your deck options stays as it is."),
+        )
+        panel.add(
+            self.floor,
+            _("Lowest chance of recall"),
+            _("A card comes back before your chance of recalling it falls below this."),
+        )
+        panel.add(
+            self.ceiling,
+            _("Highest chance of recall"),
+            _("A card does not come back while your chance of recalling it is above this."),
+        )
+        panel.add(
+            self.priorities,
+            _("Priorities"),
+            _(
+                "Cards that a search finds matter this many times as much as others, so they come "
+                "back sooner or later. The first search that finds a card counts."
+            ),
+        )
+        self.per_card = panel.add_tick(
+            _("Let slow cards wait longer"),
+            _("A card that takes you long to answer is shown less often, and a quick one more."),
+        )
+        self.retire = panel.add_tick(
+            _("Retire mastered cards"),
+            _("A mastered card gets the maximum interval of your deck options."),
+        )
+        self.phones = panel.add_tick(
+            _("Show these intervals on phones too"),
+            _(
+                "This installs a custom scheduling script, which needs FSRS to be on. Without it, "
+                "answers on a phone get their intervals when you next sync this computer."
+            ),
+        )
+        self.state_line = panel.add_tick(
+            _("Show the card's state under each answer"),
+            _("This adds a line with the card's difficulty, stability and retrievability."),
+        )
+        return panel

@@ -85,7 +85,7 @@ class TrialTab(Tab):
     def _preview_choice(self, make_plan: Callable[[CollectionView], Plan]) -> None:
         def offer(plan: Plan) -> None:
             self.owner.page.show_sections(plan_sections(plan))
-            self._offer(plan, _("Apply"))
+            self._offer(plan, _("Move the cards"))
 
         self.owner.run(lambda: make_plan(self.owner.view), offer)
 

@@ -25,12 +25,12 @@ class SameKnowledge(Goal):
 
     @staticmethod
     def title() -> str:
-        return _("Same knowledge, less time")
+        return _("Remember as much, in less time")
 
     def explain(self, is_finished: bool) -> str:
         return _(
-            "Sooner would cost more time than it keeps knowledge; later would lose more than it "
-            "saves."
+            "A sooner review would not be worth its time, and a later one would risk too "
+            "much forgetting."
         )
 
     def stability_grid(self) -> Array:

@@ -30,7 +30,7 @@ class ReachTarget(Goal):
 
     @staticmethod
     def title() -> str:
-        return _("Reach the target stability")
+        return _("Master cards with the least study")
 
     def explain(self, is_finished: bool) -> str:
         if is_finished:
