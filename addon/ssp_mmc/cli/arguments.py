@@ -67,7 +67,10 @@ def parse(words: list[str] | None) -> argparse.Namespace:
     results = command("results", "estimate what the add-on has saved, and show any test's result")
     results.add_argument("collection", type=Path)
     results.add_argument(
-        "--since", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the first day to count"
+        "--since",
+        type=date.fromisoformat,
+        metavar="YYYY-MM-DD",
+        help="the day that divides “before” from “since”",
     )
     _report(results)
 

@@ -17,7 +17,7 @@ _MINUTES_WORTH_STARTING = 0.5
 
 def exam_section(exam: Exam, forecast: ExamForecast) -> Section:
     longest = _("The longest day takes {minutes}.").format(
-        minutes=wording.number(forecast.minutes.max())
+        minutes=wording.duration(forecast.minutes.max())
     )
     tiles = [
         wording.changed_tile(

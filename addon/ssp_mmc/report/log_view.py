@@ -25,6 +25,11 @@ def grade_finding(policy: CalibratedPolicy) -> str | None:
     if not problem.waits_for_meaning_of_hard:
         is_lapse = problem.settings.hard_is_lapse
         return _("Hard counts as forgotten, as you asked.") if is_lapse else None
+    if problem.settings.hard_is_lapse:
+        return _(
+            "You hardly ever press Again or Hard, so your cards keep Anki's intervals until your "
+            "answers show what you forget."
+        )
     if problem.grade_doubt == GradeDoubt.HARD_FOR_AGAIN:
         return _(
             "You hardly ever press Again, so Hard may mean that you forgot, and your cards keep "

@@ -80,7 +80,7 @@ def _consequences(plan: Plan) -> Iterator[str]:
         yield message.format(cards=wording.cards(abs(count)))
     if len(plan.waiting):
         message = _(
-            "{cards} will move closer by themselves as your days free up. In a deck with overdue "
+            "{cards} will get an earlier date as your days free up. In a deck with overdue "
             "cards, that starts once you have caught up."
         )
         yield message.format(cards=wording.cards(len(plan.waiting)))

@@ -67,6 +67,11 @@ class RealDays:
         return (self.minutes > 0) & ~is_finished & ~was_stopped
 
     @property
+    def share_out_of_time(self) -> float:
+        """Returns the share of the days of study on which the user ran out of time."""
+        return float(self.ran_out_of_time[self.minutes > 0].mean())
+
+    @property
     def limits(self) -> DailyLimits:
         """Returns the limits within which the same person would have studied under any scheduler.
 
@@ -87,7 +92,7 @@ class RealDays:
             new_first=True,
             new_by_day=tuple(self.new_cards.tolist()),
             reviews=inf if is_exceeded.sum() > rare else limit,
-            new_ignore_review_limit=True,
+            new_ignore_review_limit=self.ankis_limits.new_ignore_review_limit,
         )
 
     def passes(self, *, overdue: bool) -> tuple[int, int]:

@@ -32,9 +32,12 @@ _NEGLIGIBLE_SHARE = 0.05
 # this share, divided by the root of the number of cards studied, as some cards are lucky.
 _TIME_LUCK = 1.5
 _KNOWN_LUCK = 0.2  # The same for cards known, multiplied by that root.
-_UNMODELLED_SHARE = (
-    0.2  # Fuzz, siblings and the order of decks may change this share of the effect.
-)
+# Fuzz, siblings and the order of decks may change this share of the effect.
+_UNMODELLED_SHARE = 0.2
+# An error in the life with us alone comes from our own changes, so it is at most this share of
+# their effect.
+_MOST_ERROR_SHARE = 0.5
+_OFTEN = 0.5  # Someone who runs out of time on this share of their days may save no time at all.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,17 +81,31 @@ def estimate_effect(
     minutes, known, pass_rate = np.asarray(with_us)
     ankis_minutes, ankis_known, ankis_pass_rate = without_us
 
-    saved = effect.minutes * (ankis_minutes / np.maximum(minutes, 1e-9) - 1)
-    more_known = known - ankis_known
     root = sqrt(max(real.cards_studied, 1))
-    time_luck = _TIME_LUCK * (effect.minutes - effect.limited_minutes) / root
     return replace(
         effect,
         has_changed_anything=True,
-        minutes_saved=_with_range(saved, luck=max(time_luck, effect.minutes / 100)),
-        more_known=_with_range(more_known, luck=_KNOWN_LUCK * root),
+        minutes_saved=_minutes_saved(real, with_us=minutes, without_us=ankis_minutes),
+        more_known=_with_range(known - ankis_known, luck=_KNOWN_LUCK * root),
         fewer_passes=float((ankis_pass_rate - pass_rate).mean() * real.reviews.sum()),
     )
+
+
+def _minutes_saved(real: RealDays, *, with_us: Array, without_us: Array) -> Estimate:
+    """Takes the simulated minutes of both lives, under each model."""
+    minutes = float(real.minutes.sum())
+    # The life with us should have taken the real minutes. If it did not, the same error may be in
+    # the other life too. Or it may not be, for example because our intervals have changed since.
+    if_in_both = minutes * without_us / np.maximum(with_us, 1e-9) - minutes
+    reach = _MOST_ERROR_SHARE * np.abs(if_in_both)
+    if_in_ours = np.clip(without_us - minutes, if_in_both - reach, if_in_both + reach)
+    unlimited = float(real.minutes @ ~real.ran_out_of_time)
+    luck = _TIME_LUCK * unlimited / sqrt(max(real.cards_studied, 1))
+    saved = _with_range(np.append(if_in_both, if_in_ours), luck=max(luck, minutes / 100))
+
+    # Someone who often runs out of time might have stopped just as early on their other days.
+    in_doubt = saved.value * min(real.share_out_of_time / _OFTEN, 1)
+    return saved._replace(below=max(saved.below, in_doubt), above=max(saved.above, -in_doubt))
 
 
 def _with_range(by_model: Array, *, luck: float) -> Estimate:

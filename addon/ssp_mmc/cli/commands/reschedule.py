@@ -49,7 +49,8 @@ def _reschedule(args: Namespace, view: CollectionView) -> tuple[Plan, Json, list
         stored = stored_policies(view, preset)
         if stored and stored.with_present_steps.problem.waits_for_meaning_of_hard:
             finding = grade_finding(stored.with_present_steps)
-            lines.append(f"{preset.name}: {finding} Use --hard-means for that.")
+            advice = "" if preset.settings.hard_means else " Use --hard-means for that."
+            lines.append(f"{preset.name}: {finding}{advice}")
     if args.minutes_per_day and not has_exam(args):
         data["recommended_new_per_day"] = _new_cards_in_budget(view)
         lines.append(budget_advice(data["recommended_new_per_day"]))

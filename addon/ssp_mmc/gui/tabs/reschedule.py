@@ -23,7 +23,7 @@ class RescheduleTab(PlanTab):
             _("Cards"),
             _(
                 "Your review history is never changed. "
-                "You can take the new dates back under “Undo”."
+                "You can take the new dates back under “Undo or stop”."
             ),
         )
         self.wait_for_room = panel.add_tick(
