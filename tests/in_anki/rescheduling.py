@@ -69,7 +69,7 @@ def click_on_the_deck_screen(anki, line, button):
 
 
 def click_on_the_exam(anki):
-    click_on_the_deck_screen(anki, "days left", "")
+    click_on_the_deck_screen(anki, "Exam in", "")
     anki.until(lambda: anki.mw.state == "review")
     return anki.question()
 
@@ -92,7 +92,7 @@ def an_exam_shows_on_the_deck_screen_and_starts_a_session(anki):
     anki.loaded()
     roll_back(anki, window)
     assert (anki.dates(), anki.settings().exams) == (before, ())
-    anki.until(lambda: "days left" not in deck_screen_text(anki))
+    anki.until(lambda: "Exam in" not in deck_screen_text(anki))
 
 
 def repeated_automatic_entries_are_folded(anki):

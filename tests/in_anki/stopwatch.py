@@ -57,7 +57,7 @@ def exam(anki):
     anki.apply(tab)
     tab.owner.close()
     screen = anki.session.deck_screen
-    anki.until(lambda: any("days left" in line.title for line in screen.lines))
+    anki.until(lambda: any("Exam in" in line.title for line in screen.lines))
     anki.loaded()
     drawing = []
     screen.add_to = timed(screen.add_to, drawing)

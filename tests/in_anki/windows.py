@@ -18,7 +18,7 @@ def first_run(anki, has_cards):
     before = anki.dates()
     dialog = anki.shown("FirstRun")
     text = anki.page_text(dialog.page)
-    figures = ("You would study", "Minutes a day", "Cards you remember", "Reviews you pass")
+    figures = ("You would study", "Minutes a day", "Cards you remember", "Due cards you get right")
     assert all((words in text) == has_cards for words in figures)
     assert ("no review history" in text) != has_cards
     line = dialog.choices[0].fewer_steps
@@ -220,7 +220,7 @@ def markup_stays_text(anki, deck, markup):
     assert markup in tab.scope.box.currentText()
     assert len(tab.plan.moves) + tab.plan.kept == len(anki.col.decks.cids(deck))
     anki.apply(anki.tab(window, "ExamTab"))
-    anki.until(lambda: "days left" in deck_screen_text(anki))
+    anki.until(lambda: "Exam in" in deck_screen_text(anki))
     assert markup in anki.js(anki.mw.web, "document.querySelector('.ssp-mmc-lines').innerText")
     assert not anki.js(anki.mw.web, "!!window.injected")
     anki.col.decks.select(deck)
@@ -352,7 +352,7 @@ def line_in_statistics(anki):
 
 def statistics_and_deck_options_say_which_pass_rate_to_expect(anki):
     window = anki.switch_on()
-    rate = re.search(r"Reviews you pass\s+(\d+%)", anki.page_text(window.page))[1]
+    rate = re.search(r"Due cards you get right\s+(\d+%)", anki.page_text(window.page))[1]
     assert f"Expect to pass about {rate}" in line_in_statistics(anki)
     display_options_for_deck_id(1)
     assert rate in line_of(anki, anki.shown("DeckOptionsDialog"))

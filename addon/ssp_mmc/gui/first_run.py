@@ -55,7 +55,7 @@ class FirstRun(Dialog):
         self.also_reschedule = QCheckBox(_("Also give my existing cards new dates"))
         self.also_reschedule.setChecked(True)
         qconnect(self.also_reschedule.toggled, lambda _is_ticked: self._show_total())
-        self.keeps_up = QCheckBox(_("From now on I will study every due card"))
+        self.keeps_up = QCheckBox(_("Assume that I finish all due cards each day"))
         self.keeps_up.hide()
         qconnect(self.keeps_up.toggled, lambda _is_ticked: self._simulate_all())
         self._is_simulating = True

@@ -49,7 +49,7 @@ class Window(TabHost):
         self._tabs: dict[str, dict[type[Tab], str]] = {
             _("Results"): {ResultsTab: _("Your results"), TrialTab: _("Test it on my cards")},
             _("Compare"): {CompareTab: ""},
-            _("Settings"): {SettingsTab: _("This preset"), BudgetTab: _("Daily time budget")},
+            _("Settings"): {SettingsTab: _("This preset"), BudgetTab: _("Budget for all presets")},
             _("Catch up"): {CatchUpTab: ""},
             _("Exam"): {ExamTab: ""},
             _("Reschedule"): {RescheduleTab: ""},
@@ -66,6 +66,7 @@ class Window(TabHost):
         for bar in (self.tab_bar, self.page_bar):
             bar.setDrawBase(False)
             bar.setExpanding(False)
+            bar.setUsesScrollButtons(False)
         for title in self._tabs:
             self.tab_bar.addTab(title)
         self.preset_box = choice({})

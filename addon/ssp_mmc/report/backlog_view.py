@@ -63,7 +63,10 @@ def _clearing(forecast: BacklogForecast, today: date) -> Iterator[str]:
         yield _("Your usual {minutes:.0f} minutes will clear them today.").format(minutes=usual)
         return
     if forecast.days is not None:
-        message = _("Your usual {minutes:.0f} minutes a day will clear them by {date}.")
+        message = _(
+            "More fall due each day, so your usual {minutes:.0f} minutes on a study day "
+            "will clear them by {date}."
+        )
         yield message.format(minutes=usual, date=today + timedelta(forecast.days))
         return
     message = _(

@@ -13,7 +13,7 @@ def budget_section(plan: BudgetPlan) -> Section:
         _("Preset"),
         _("Minutes a day"),
         _("Cards you remember"),
-        _("New cards a day that fit"),
+        _("Advised new cards a day"),
     ]
     note = _(
         "Your minutes go where they help you remember most. The figures are simulated "
@@ -43,15 +43,18 @@ def _remarks(plan: BudgetPlan) -> Iterator[str]:
         message = _("Your other presets already take about {minutes:.0f} minutes a day.")
         yield message.format(minutes=plan.other_minutes)
     if not plan.is_reached:
-        needed = sum(map(plan.minutes_of, plan.shares))
-        yield unreached_budget(plan.minutes, needed=needed + plan.other_minutes)
+        needed = sum(map(plan.minutes_of, plan.shares)) + plan.other_minutes
+        yield unreached_budget(plan.minutes, needed=needed)
+        if needed > plan.minutes:
+            message = _("The table shows the least that they need, {minutes:.0f} minutes in all.")
+            yield message.format(minutes=needed)
     if (count := plan.new_cards_that_fit) is not None:
         yield budget_advice(count)
         pace = sum(share.forecast.after.new_per_day for share in plan.shares)
         if pace > count + 1:
             message = _(
-                "The table is for your present pace of {pace:.0f} new cards a day. That leaves "
-                "less time for reviews, so you would know a smaller share of more cards."
+                "The table assumes that you keep taking {pace:.0f} new cards a day. You would "
+                "then learn more cards, but forget more of them."
             )
             yield message.format(pace=pace)
     for share in plan.shares:

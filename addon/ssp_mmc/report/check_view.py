@@ -50,7 +50,9 @@ def check_section(presets: Sequence[PresetResults]) -> Section:
         "intervals. If you recall clearly fewer, you are told, and such cards get more cautious "
         "intervals until later answers clear them."
     )
-    return Section(_("The daily check"), [method], table=[header, *rows] if rows else [])
+    return Section(
+        _("Do you remember as much as expected?"), [method], table=[header, *rows] if rows else []
+    )
 
 
 def _kind_name(kind: str) -> str:

@@ -11,7 +11,7 @@ from ..research.comparison import CHARTED, OURS, Comparison
 from ..simulation.outcome import Outcome
 from ..translation import _
 from . import wording
-from .charts import BLUE, GREEN, ORANGE, Figure, axis, dots, figure, line, smoothed
+from .charts import BLUE, GREEN, ORANGE, Figure, axis, figure, line, smoothed
 from .forecast_view import budget_advice
 from .log_view import log_findings
 from .page import Section
@@ -93,7 +93,10 @@ def _answer(comparison: Comparison) -> str:
 def _remarks(comparison: Comparison, policy: CalibratedPolicy) -> Iterator[str]:
     if not policy.forecast.has_history:
         yield _("There is no review history yet, so this is for made-up cards.")
-    period = _("This is simulated over {period}, for someone who studies every due card.")
+    period = _(
+        "This is simulated over {period}, for someone who studies every due card. "
+        "“Settings” forecasts your own habits, so its figure can differ."
+    )
     if not comparison.world.limits.are_absent:
         period = _("This is simulated over {period}, within your daily limits.")
     yield period.format(period=wording.period(comparison.world.days))
@@ -217,12 +220,9 @@ def _charts(comparison: Comparison) -> list[Figure]:
 def _trade_off(comparison: Comparison) -> Figure:
     traces = []
     for key, colour in _COLOURS.items():
-        score = comparison.outcomes[key].score
-        name = scheduler_name(key)
         if key in comparison.curves:
             _dial, knowledge, minutes = comparison.curves[key].points.T
-            traces.append(line(name, minutes, knowledge, colour, showlegend=False))
-        traces.append(dots(name, [score.minutes], [score.knowledge], colour, 10))
+            traces.append(line(scheduler_name(key), minutes, knowledge, colour))
     ours = comparison.outcomes[OURS].score
     return figure(
         _("What more or less time would bring"),
@@ -230,5 +230,7 @@ def _trade_off(comparison: Comparison) -> Figure:
         x=axis(_("Minutes a day")) | {"range": [0.35 * ours.minutes, 2.6 * ours.minutes]},
         y=axis(_("Cards you could recall"))
         | {"range": [ours.knowledge - 2 * ours.forgotten, ours.knowledge + ours.forgotten]},
-        meaning=_("Each dot is a scheduler as it is set now, and its line shows other settings."),
+        meaning=_(
+            "Each line shows one scheduler, set to take less or more time. Higher is better."
+        ),
     )

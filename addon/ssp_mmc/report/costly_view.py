@@ -11,12 +11,14 @@ def costly_section(found: CostlyCards, *, with_card_text: bool) -> Section:
     if not found.cards:
         return Section(_("No card takes far more time than your others"))
     texts = found.texts if with_card_text else {}
-    table = [[_("Card"), _("Minutes in the next year"), _("Times an average card"), _("Lapses")]]
+    table = [
+        [_("Card"), _("Minutes in the next year"), _("Compared with an average card"), _("Lapses")]
+    ]
     table += [
         [
             wording.card_name(card.id, texts),
             f"{card.minutes:,.0f}",
-            f"{card.times_usual:,.0f}",
+            f"{card.times_usual:,.0f}×",
             str(card.lapses),
         ]
         for card in found.cards
@@ -37,6 +39,6 @@ def _title(found: CostlyCards) -> str:
 
 def _advice() -> str:
     return _(
-        "That is at least five times as long as average cards take. Rewrite or split such a "
-        "card, or suspend it if you do not need it."
+        "Each takes at least five times as long as an average card. Rewrite or split "
+        "such a card, or suspend it if you do not need it."
     )

@@ -18,7 +18,7 @@ def effect_headline(effect: Effect | None) -> str:
     message = {
         Verdict.NO_CHANGE: _("SSP-MMC has not changed your study so far"),
         Verdict.TOO_EARLY: _("So far, SSP-MMC has made no clear difference"),
-        Verdict.LESS_TIME: _("SSP-MMC has saved you about {time}"),
+        Verdict.LESS_TIME: _("SSP-MMC has saved you about {time} in all"),
         Verdict.MORE_TIME: _("SSP-MMC has taken about {time} more than Anki would have"),
         Verdict.MORE_KNOWN: _("With SSP-MMC, you know about {cards} more"),
         Verdict.LESS_KNOWN: _("With SSP-MMC, you know about {cards} fewer"),
@@ -91,11 +91,8 @@ def _on_time(effect: Effect) -> str:
             )
         shares = wording.share_range([abs(low), abs(high)])
         return message.format(days=wording.days(effect.days), share=abs(share), range=shares)
-    message = _(
-        "Over {days}, you studied about as long as you would have with Anki alone (from "
-        "{less:.0%} less to {more:.0%} more)."
-    )
-    return message.format(days=wording.days(effect.days), less=high, more=-low)
+    message = _("Over {days}, Anki alone would have taken about as long, to within {reach:.0%}.")
+    return message.format(days=wording.days(effect.days), reach=max(high, -low))
 
 
 def _on_knowledge(effect: Effect) -> str:

@@ -46,10 +46,10 @@ def exam_section(exam: Exam, forecast: ExamForecast) -> Section:
             minutes=forecast.recall_by_minutes[0][-1], recall=forecast.recall_by_minutes[1][-1]
         ),
     )
-    title = _("You would remember about {recall:.0%} of these cards on {date}")
+    title = _("You would remember about {recall:.0%} of these cards at the exam")
     models = _("This is simulated. Three memory models put it at {range}.")
     return Section(
-        title.format(recall=forecast.recall, date=exam.date),
+        title.format(recall=forecast.recall),
         exam_advice(forecast),
         tiles,
         charts=[by_minutes],
@@ -106,8 +106,6 @@ def ended_exam_line(summary: ExamSummary, *, catch_up: Action, close: Action) ->
 
 
 def _countdown(days: int) -> str:
-    return (
-        ngettext("{count} day left", "{count} days left", days).format(count=days)
-        if days
-        else _("Today")
-    )
+    if not days:
+        return _("The exam is today")
+    return ngettext("Exam in {count} day", "Exam in {count} days", days).format(count=days)

@@ -75,7 +75,7 @@ def _tiles(forecast: Forecast) -> list[Tile]:
             _("Cards you remember"), f"{now.knowledge:.1%}", f"{after.knowledge:.1%}"
         ),
         wording.changed_tile(
-            _("Reviews you pass"), f"{now.pass_rate:.0%}", f"{after.pass_rate:.0%}"
+            _("Due cards you get right"), f"{now.pass_rate:.0%}", f"{after.pass_rate:.0%}"
         ),
     ]
 
@@ -141,7 +141,10 @@ def steps_change(preset: Preset) -> str:
     changes = [
         message.format(before=wording.steps(before), after=wording.steps(after))
         for message, before, after in zip(
-            (_("learning {before} → {after}"), _("relearning {before} → {after}")),
+            (
+                _("learning steps {after} in place of {before}"),
+                _("relearning steps {after} in place of {before}"),
+            ),
             own,
             own.fewer(),
             strict=True,
@@ -219,8 +222,8 @@ def _remarks(policies: Policies, policy: CalibratedPolicy, preset: Preset | None
 def _general_remarks(forecast: Forecast) -> Iterator[str]:
     if forecast.is_behind and not forecast.budget_minutes:
         yield _(
-            "More cards fall due than you get through. A button under your decks will start each "
-            "day with those that are worth most."
+            "More cards fall due than you get through. You will get a button under your "
+            "decks to study the most useful ones first."
         )
     if forecast.after.new_per_day + 1 < _BLOCKED_SHARE * forecast.new_per_day:
         yield _("Due cards fill your daily limit, so you will see few new cards.")

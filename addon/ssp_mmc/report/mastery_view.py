@@ -13,11 +13,11 @@ def mastery_tiles(policy: CalibratedPolicy) -> list[Tile]:
     after = policy.forecast.mastery_after
     if not (now and after):
         return []
-    in_a_year = _("Cards mastered in a year ({count:,} today)").format(count=now.today)
+    in_a_year = _("Cards mastered a year from now ({count:,} so far)").format(count=now.today)
     return [
         wording.changed_tile(in_a_year, f"{now.in_a_year:,}", f"{after.in_a_year:,}"),
         wording.changed_tile(
-            _("Half of the rest mastered in"), _half_after(now), _half_after(after)
+            _("Time to master half of the other cards"), _half_after(now), _half_after(after)
         ),
     ]
 

@@ -56,9 +56,12 @@ def _forgetting(curves: list[ForgettingCurve], model: SolvableModel) -> Section:
         traces,
         x=axis(_("Days since the last review"), log=True),
         y=axis(_("Recalled"), percent=True),
-        meaning=_("Each line is for the cards that got one series of answers from you."),
+        meaning=_(
+            "Each line is for cards that you answered in the same way. The dots show how "
+            "many of them you really recalled."
+        ),
     )
-    answer = _("After “{answers}”, you remember 9 cards in 10 for {days}")
+    answer = _("You remember 9 in 10 new cards for {days} after answering “{answers}”")
     return Section(
         answer.format(answers=table[1][0], days=table[1][2]),
         charts=[chart],

@@ -24,7 +24,7 @@ def plan_sections(plan: Plan) -> list[Section]:
         [bars(_("Afterwards"), days, after[1:], BLUE), line(_("Now"), days, before[1:], GREY)],
         x=axis(_("Days from now")),
         y=axis(_("Cards"), zero=True),
-        meaning=_("This shows each card's next review. Your answers will add more."),
+        meaning=_("This shows only each card's next review, from tomorrow on."),
     )
     details = Section(
         _("Details"), [*_workload(plan), *skip_notes(plan)], table=_biggest_moves(plan)
@@ -48,8 +48,9 @@ def skip_notes(plan: Plan) -> list[str]:
 
 def _headline(plan: Plan) -> str:
     if not len(plan.moves):
-        return _("{title}: no card will get a new date").format(title=plan.title)
-    message = _("{title}: {cards} will get a new date")
+        unchanged = _("{title}: no card needs a new date now").format(title=plan.title)
+        return next(iter(_settings_sentences(plan)), unchanged).rstrip(".。")
+    message = _("{title}: {cards} will get a new date now")
     return message.format(title=plan.title, cards=wording.cards(len(plan.moves)))
 
 
@@ -67,21 +68,26 @@ def _changed_settings(before: Settings, after: Settings) -> Iterator[str]:
         yield _("The plan for your exam on {date} will come back.").format(date=day)
 
 
-def _consequences(plan: Plan) -> Iterator[str]:
+def _settings_sentences(plan: Plan) -> list[str]:
     changes = (_changed_settings(*change) for change in plan.settings.values())
-    yield from dict.fromkeys(line for lines in changes for line in lines)
+    return list(dict.fromkeys(line for lines in changes for line in lines))
+
+
+def _consequences(plan: Plan) -> Iterator[str]:
+    # If no card moves, the first of these sentences is the headline.
+    yield from _settings_sentences(plan)[0 if len(plan.moves) else 1 :]
     if len(plan.moves):
         message = _("Of these, {earlier:,} will come sooner and {later:,} later.")
         yield f"{message.format(earlier=plan.earlier, later=plan.later)} {_due_today(plan)}"
     if count := round((plan.recall_change or 0) * len(plan.moves)):
-        message = _("You will remember about {cards} more at their next review.")
+        message = _("As some come sooner, you will get roughly {cards} more right.")
         if count < 0:
-            message = _("You will have forgotten about {cards} more by their next review.")
+            message = _("Because of the delay, you will forget roughly {cards} more.")
         yield message.format(cards=wording.cards(abs(count)))
     if len(plan.waiting):
         message = _(
-            "{cards} will get an earlier date as your days free up. In a deck with overdue "
-            "cards, that starts once you have caught up."
+            "Later on, {cards} will be brought forward automatically as your days free up. In a "
+            "deck with overdue cards, that starts once you have caught up."
         )
         yield message.format(cards=wording.cards(len(plan.waiting)))
 

@@ -58,9 +58,9 @@ def policy_section(policy: CalibratedPolicy, cards: SimulatedCards) -> Section:
     )
     own["marker"]["line"] = {"color": "rgba(255,255,255,.7)", "width": 0.6}
     text = _(
-        "Each dot is one of your cards. Blue cards come back while you still know "
-        "them well, and orange ones wait longer. Point at the chart to see an "
-        "interval."
+        "Each dot is one of your cards. In the blue area, cards come back while you "
+        "still know them well. In the orange area, they wait longer. Point at the "
+        "chart to see an interval."
     )
     note = _("This is for a card that takes your usual time. Slower cards wait longer.")
     x = axis(_("Days that the memory lasts (stability)"), log=True) | {

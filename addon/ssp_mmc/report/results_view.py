@@ -75,8 +75,9 @@ def _before_and_since(summary: ResultsSummary) -> Section:
         meaning=_("Each bar is one day."),
     )
     text = _(
-        "These figures are from your review log, for {before} before and {since} since. They "
-        "follow your own habits too, so they do not show what SSP-MMC did."
+        "These figures are from your review log, for {before} before and {since} "
+        "since. They also change when your habits do, so they do not show what "
+        "SSP-MMC did."
     )
     return Section(
         _("Before and since {date}").format(date=results.first_day),

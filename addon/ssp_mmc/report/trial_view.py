@@ -19,9 +19,9 @@ _NOTABLE_SHARE = 0.05
 def offer_section(preview: TrialPreview) -> Section:
     rival = wording.rival(preview.presets)
     how = _(
-        "For {days}, chance gives half of your notes to {rival}, with the learning steps that you "
-        "had before. SSP-MMC keeps the other half. You study as usual, and are not told which is "
-        "which. You can end the test at any time."
+        "For {days}, a random half of your notes uses {rival}, with the learning "
+        "steps that you had before. The other half keeps SSP-MMC. You study as usual, "
+        "and no card is marked. You can end the test at any time."
     )
     paragraphs = [how.format(days=wording.days(TRIAL_DAYS), rival=rival), *_expectations(preview)]
     return Section(
@@ -45,8 +45,8 @@ def trial_section(results: TrialResults) -> Section:
         (_("Days studied"), str(ours.days_studied), str(ankis.days_studied)),
     ]
     note = _(
-        "The saving allows for small differences between the halves' cards. Its range is a 95% "
-        "interval that holds however often you look, so it is wide at first."
+        "The result is adjusted in case one half has harder cards. The range holds "
+        "with 95% confidence however often you look, and narrows as you study."
     )
     return Section(
         _headline(results),
@@ -72,7 +72,9 @@ def trial_over_line(*, show: Action) -> DeckLine:
 
 def _expectations(preview: TrialPreview) -> Iterator[str]:
     if preview.extra_minutes >= 1:
-        cost = _("It will cost you about {time} in all, which SSP-MMC would otherwise save.")
+        cost = _(
+            "The test adds about {time} of study in all, because SSP-MMC saves nothing on one half."
+        )
         yield cost.format(time=wording.duration(preview.extra_minutes))
     else:
         yield _("It should cost you no extra time.")
@@ -80,12 +82,16 @@ def _expectations(preview: TrialPreview) -> Iterator[str]:
     precision = _(
         "At the end, the measured saving will be accurate to about {points:.0f} percentage points."
     )
-    outlook = _("The expected saving is {saving:.0%}, so the test will probably show it.")
+    outlook = _(
+        "If you study every due card, the expected saving is {saving:.0%}, so the "
+        "test will probably show it."
+    )
     if preview.saving < _NOTABLE_SHARE / 5:
         outlook = _("No saving of time is expected within these days.")
     elif preview.saving < _LIKELY_FROM * preview.reach:
         outlook = _(
-            "The expected saving is {saving:.0%}, so the test may end without a clear answer."
+            "If you study every due card, the expected saving is {saving:.0%}, so the "
+            "test may end without a clear answer."
         )
     yield f"{precision.format(points=100 * preview.reach)} {outlook.format(saving=preview.saving)}"
 
@@ -93,8 +99,8 @@ def _expectations(preview: TrialPreview) -> Iterator[str]:
         yield _("You are behind, which blurs the difference. Catch up first for a clearer result.")
     if preview.steps_share >= _NOTABLE_SHARE:
         phones = _(
-            "A phone gives both halves the same learning steps. If you study only there, the test "
-            "will miss about {share:.0%} of the saving."
+            "Study on a computer if you can. A phone gives both halves the same learning "
+            "steps, which hides about {share:.0%} of the difference from the test."
         )
         yield phones.format(share=preview.steps_share)
 

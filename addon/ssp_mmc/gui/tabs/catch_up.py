@@ -101,8 +101,8 @@ class CatchUpTab(PlanTab):
             )
         elif self.spread.isChecked():
             explanation = _(
-                "This gives the due cards new dates, the most useful ones first. Use it if you "
-                "study on a phone."
+                "This gives the due cards new dates, the most useful ones first. Use it if "
+                "you study on a phone, which cannot start a session."
             )
         else:
             explanation = _(

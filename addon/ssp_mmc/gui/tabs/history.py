@@ -127,7 +127,7 @@ def _label(record: Record, *, is_applied: bool) -> str:
         title, count = record.summary()
     except UserError:
         return f"{_('Unreadable record')}\n{when}"
-    details = [when, wording.cards(count)]
+    details = [when, wording.cards(count)] if count else [when]
     if not is_applied:
         details.append(_("undone"))
     return f"{title}\n{'  ·  '.join(details)}"

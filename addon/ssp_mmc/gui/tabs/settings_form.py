@@ -127,7 +127,7 @@ class SettingsForm:
         )
         self.steps_row.hide()
         self.keeps_up = panel.add_tick(
-            _("From now on I will study every due card"),
+            _("Assume that I finish all due cards each day"),
             _("Otherwise the forecast is for the days, minutes and limits that you have now."),
         )
         return panel
@@ -190,7 +190,7 @@ class SettingsForm:
             _("A card is mastered once you would remember it this long, 9 times out of 10."),
         )
         self.measured = panel.add_tick(
-            _("Take both costs from my reviews"),
+            _("Use my real answer times as costs"),
             _(
                 "Untick this to type your own costs. They change the intervals, but the minutes in "
                 "the forecast still come from your real answer times."
@@ -210,7 +210,7 @@ class SettingsForm:
         return panel
 
     def _more_panel(self) -> Panel:
-        self.hard_means = choice({_("Judge by my answers"): None} | meanings_of_hard())
+        self.hard_means = choice({_("Detect it automatically"): None} | meanings_of_hard())
         self.new_per_day = number(-1, MOST_NEW_PER_DAY)
         self.new_per_day.setSpecialValueText(_("My recent pace"))
         self.floor = number(30, 98, unit="%", decimals=1)
@@ -246,15 +246,15 @@ class SettingsForm:
             ),
         )
         self.per_card = panel.add_tick(
-            _("Let slow cards wait longer"),
+            _("Show time-consuming cards less often"),
             _("A card that takes you long to answer is shown less often, and a quick one more."),
         )
         self.retire = panel.add_tick(
-            _("Retire mastered cards"),
+            _("Stop reviewing mastered cards"),
             _("A mastered card gets the maximum interval of your deck options."),
         )
         self.phones = panel.add_tick(
-            _("Show these intervals on phones too"),
+            _("Use SSP-MMC's intervals on phones too"),
             _(
                 "This installs a custom scheduling script, which needs FSRS to be on. Without it, "
                 "answers on a phone get their intervals when you next sync this computer."
