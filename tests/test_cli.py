@@ -247,7 +247,7 @@ def test_damaged_files_are_named_and_left_as_they_are(refusal, collection, tmp_p
             ],
             "unreachable",
         ),
-        (["--retention-floor", 0.95, "--retention-ceiling", 0.8], "Retention ceiling"),
+        (["--retention-floor", 0.95, "--retention-ceiling", 0.8], "retention ceiling"),
         (["--search", 'deck:"open'], "search"),
         (["--priority", "tag:a", "much"], "not a number"),
         (["--minutes-per-day", 0], "Minutes a day"),

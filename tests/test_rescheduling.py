@@ -87,7 +87,7 @@ def test_a_day_of_slow_cards_gets_fewer_others(sample):
 
     for day in range(20, 40):
         slow = day % 2 == 0
-        for card in sample.add_many([(history(40_000 if slow else 4000), {})] * 10):
+        for card in sample.add_many([(history(40_001 if slow else 4001), {})] * 10):
             sample.col.sched.set_due_date([card], str(day))
     sample.add_many([([Row(1, interval=31)], {"due": 900})] * 100)
     sample.add_busy_month()
@@ -106,6 +106,7 @@ def test_easy_days_hold_in_rescheduling_and_in_the_reviewer(sample):
             for _ in range(4000)
         ]
     )
+    sample.add_busy_month()
     sample.switch_on(**AT_STABILITY)
     days = sample.reschedule().moves.new_due - sample.today
     weekday = sample.view().clock.date.weekday()
