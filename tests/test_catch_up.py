@@ -116,7 +116,8 @@ def test_the_date_on_the_deck_screen_comes_true(sample):
     sample.add_studied(250, due=-10)
     add_routine(sample, 60)
     sample.switch_on(keeps_up=False)
-    assert "250 cards to catch up on Your usual 9 minutes a day will clear" in line_of(sample)
+    assert "250 cards to catch up on" in line_of(sample)
+    assert "your usual 9 minutes on a study day will clear" in line_of(sample)
     promised = backlog_of(sample.view(), "").forecast.days
     life = Life(sample)
     for day in range(2 * promised):

@@ -36,7 +36,7 @@ def test_the_default_clicks_use_fewer_steps_and_say_what_changes(real):
     sample = SampleCollection(real("exam-year"))
     view = sample.view()
     offer = steps_offer(policies_of(view, view.presets[0]), view.presets[0])
-    assert offer.endswith("will not come back on the same day (learning 1m 10m → 1m).")
+    assert offer.endswith("on the same day (learning steps 1m in place of 1m 10m).")
     assert steps(sample) == OWN
     view.store.save()
     sample.switch_on_as_recommended()

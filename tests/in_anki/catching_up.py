@@ -12,7 +12,7 @@ def session_cards(anki):
 
 def a_backlog_shows_on_the_deck_screen_and_one_click_starts_a_session(anki, markup):
     anki.until(lambda: f"{markup}: 300 cards to catch up on" in deck_screen_text(anki))
-    assert "Your usual" in deck_screen_text(anki)
+    assert "your usual" in deck_screen_text(anki)
     assert not anki.js(anki.mw.web, "!!window.injected")
     click_on_the_deck_screen(anki, "to catch up on", "Study")
     assert set() < session_cards(anki) < set(anki.col.find_cards("is:due"))

@@ -41,11 +41,11 @@ def roll_back_after_restart(anki, dates):
 def spreading_and_a_break_apply_and_roll_back(anki):
     window = anki.switch_on()
     before = anki.dates()
-    for name in ("spread", "pause"):
+    for name, title in (("spread", "Spread the backlog"), ("pause", "Take a break")):
         tab = anki.tab(window, "CatchUpTab")
         tab.days.setValue(10)
         getattr(tab, name).click()
-        assert getattr(tab, name).text() in anki.page_text(window.page)
+        assert title in anki.page_text(window.page)
         anki.apply(tab)
         assert anki.dates() != before
         roll_back(anki, window)

@@ -24,7 +24,7 @@ def first_run(anki, has_cards):
     line = dialog.choices[0].fewer_steps
     assert line.box.isChecked() and "will not come back on the same day" in line.label.text()
     dialog.go.click()
-    assert "will get a new date" in anki.page_text(dialog.page)
+    assert "a new date now" in anki.page_text(dialog.page)
     assert (anki.dates(), anki.settings().enabled) == (before, False)
     dialog.go.click()
     anki.settle()
@@ -58,7 +58,7 @@ def fewer_steps_are_ticked_on_switching_on_and_put_back(anki):
     window = anki.switch_on()
     assert steps() == [1]
     line = window.tab.form.fewer_steps
-    assert "1m 10m → 1m" in line.label.text()
+    assert "1m in place of 1m 10m" in line.label.text()
     assert "Fewer learning steps save" in anki.js(window.page, "document.body.textContent")
     for expected in ([1, 10], [1]):
         line.box.click()
@@ -78,8 +78,8 @@ def every_tab_has_a_page(anki, has_cards):
         "TrialTab": "on your own cards" if has_cards else "nothing to test",
         "PolicyTab": "When each card comes back",
         "CompareTab": "To remember as much",
-        "MemoryTab": "9 cards in 10" if has_cards else "too few reviews",
-        "RescheduleTab": "no card will get a new date",
+        "MemoryTab": "9 in 10 new cards" if has_cards else "too few reviews",
+        "RescheduleTab": "no card needs a new date",
         "BudgetTab": "no daily time budget",
         "CatchUpTab": "Today's session" if has_cards else "finds no cards",
         "ExamTab": "remember on the day" if has_cards else "finds no cards",
