@@ -89,7 +89,8 @@ class Habits:
         )
 
 
-def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
+def measure_habits(histories: Histories, times: AnswerTimes, *, timed_since_ms: int = 0) -> Habits:
+    """Answers before `timed_since_ms` count with their grades, but not with their times."""
     spread = measure_spread(histories, times)
     grade = histories.grade
     opens_a_day = run_starts(histories.card, histories.age)
@@ -102,7 +103,7 @@ def measure_habits(histories: Histories, times: AnswerTimes) -> Habits:
     # slowness would otherwise count twice: in the cost of a lapse, and in the card's own factor.
     time_factor = spread.expected_time_factor(times.evidence(histories))[histories.card]
     seconds = times.seconds(histories)
-    is_own = histories.time_ms >= histories.ignore_before_ms
+    is_own = histories.time_ms >= max(histories.ignore_before_ms, timed_since_ms)
     timed = is_own & times.logged.is_timed(histories.taken_ms)
     # The population's times are scaled by this learner's overall speed, because a quick learner
     # would also be quick on a button that they never press.

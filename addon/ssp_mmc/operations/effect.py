@@ -1,13 +1,17 @@
 """Estimates what the add-on has caused in each preset, from what the user has really got."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..anki_io.queries import our_last_intervals, read_intervals_before
 from ..calibration.calibrated_policy import CalibratedPolicy
+from ..calibration.problem import Problem
 from ..cards.intervals import CardIntervals
 from ..cards.past import ankis_due_days, cards_as_of
 from ..cards.snapshot import PresetCards
 from ..memory.arrays import Array
+from ..memory.habits import measure_habits
 from ..memory.revlog import DAY_SECONDS
 from ..results.effect import Effect
 from ..results.real_days import RealDays
@@ -16,10 +20,12 @@ from ..simulation.world import YEAR
 from ..storage.first_dates import load_first_dates
 from ..storage.journal import read_journal
 from .collection import CollectionView
-from .solve import intervals_of
+from .solve import intervals_of, measure_for_policy
 
 # Only a card whose two intervals differ by this factor shows which of them it got.
 _CLEARLY_DIFFERENT = 1.4
+# Times are measured from this long before the start too, when the user still had their own steps.
+_TIMED_DAYS_BEFORE = 90
 
 
 def effects_by_preset(view: CollectionView) -> dict[str, Effect]:
@@ -57,7 +63,17 @@ def _effect(view: CollectionView, group: PresetCards) -> Effect | None:
         fewer_steps=_share_with_fewer_steps(real),
         session_days=frozenset(day for day in catch_up_days if 0 <= day < real.days),
     )
-    return estimate_effect(real, start, own.policy, got, own.priority)
+    problem = _with_recent_times(view, own, start_ms)
+    return estimate_effect(real, start, own.policy, problem, got, own.priority)
+
+
+def _with_recent_times(view: CollectionView, own: CardIntervals, start_ms: int) -> Problem:
+    """Gives the learner the answer times of these days, as people's speed changes over years."""
+    group = own.group
+    since_ms = start_ms - 1000 * _TIMED_DAYS_BEFORE * DAY_SECONDS
+    habits = measure_habits(group.histories, group.times, timed_since_ms=since_ms)
+    measurement = measure_for_policy(view, group.preset, own.policy)
+    return replace(measurement, habits=habits).problem(group.preset)
 
 
 def _ankis_intervals(view: CollectionView, start: PresetCards, policy: CalibratedPolicy) -> Array:

@@ -12,6 +12,7 @@ from math import hypot, sqrt
 import numpy as np
 
 from ..calibration.calibrated_policy import CalibratedPolicy
+from ..calibration.problem import Problem
 from ..cards.measurement import simulated_cards
 from ..cards.snapshot import PresetCards
 from ..memory.arrays import Array
@@ -51,9 +52,17 @@ class Treatment:
 
 
 def estimate_effect(
-    real: RealDays, start: PresetCards, policy: CalibratedPolicy, got: Treatment, priority: Array
+    real: RealDays,
+    start: PresetCards,
+    policy: CalibratedPolicy,
+    problem: Problem,
+    got: Treatment,
+    priority: Array,
 ) -> Effect:
-    """`start` holds the cards as they were on the first of the days."""
+    """`start` holds the cards as they were on the first of the days.
+
+    `problem` has the learner as they were on these days.
+    """
     effect = Effect(
         days=real.days,
         minutes=float(real.minutes.sum()),
@@ -61,7 +70,6 @@ def estimate_effect(
         overdue=real.passes(overdue=True),
         on_time=real.passes(overdue=False),
     )
-    problem = policy.problem
     ankis = problem.present_scheduler_as_used()
     models = (*problem.voters, *policy.solved.models, *ankis.models)
     is_counted = start.is_studied & real.is_in_use
@@ -75,7 +83,7 @@ def estimate_effect(
 
     with_us = sum(
         share * _live(real, policy, cards, learner, scheduler)
-        for share, learner, scheduler in _our_lives(policy, got)
+        for share, learner, scheduler in _our_lives(policy, problem, got)
     )
     without_us = _live(real, policy, replace(cards, due=ankis_due), problem.measured, ankis)
     minutes, known, pass_rate = np.asarray(with_us)
@@ -113,10 +121,9 @@ def _with_range(by_model: Array, *, luck: float) -> Estimate:
 
 
 def _our_lives(
-    policy: CalibratedPolicy, got: Treatment
+    policy: CalibratedPolicy, problem: Problem, got: Treatment
 ) -> Iterator[tuple[float, Learner, Scheduler]]:
     """Yields the lives whose weighted mean is the life with us, each after its weight."""
-    problem = policy.problem
     learners = _mixed(
         got.fewer_steps, problem.measured_with_fewer_steps or problem.measured, problem.measured
     )
