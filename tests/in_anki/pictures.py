@@ -36,6 +36,8 @@ def shoot_window(shoot, anki, window, name):
     size = window.size()
     window.resize(800, 480)
     anki.js(window.page, "scrollTo(0, 0)")
+    anki.pause(400)
+    anki.until(lambda: anki.js(window.page, "document.body.scrollWidth <= innerWidth"))
     shoot(window, f"small-{name}")
     window.resize(size)
 

@@ -72,8 +72,8 @@ def _cause(effect: Effect, fall: float) -> str:
         )
         return message.format(share=overdue / reviews, passed=overdue_passes / overdue)
     return _(
-        "Your intervals do not explain that. Your recent cards may be harder, and fewer new "
-        "cards a day would help."
+        "Your intervals explain little of that. The cards that were due may have been "
+        "harder than usual. If you are taking new cards, fewer of them would help."
     )
 
 

@@ -3,7 +3,7 @@
 from math import ceil
 
 from ..operations.ended_exams import ExamSummary
-from ..sessions.exam_forecast import GOOD_RECALL, ExamForecast, ExamStatus
+from ..sessions.exam_forecast import GOOD_RECALL, ExamForecast, ExamStatus, Mending
 from ..settings import Exam
 from ..translation import _, ngettext
 from . import wording
@@ -82,7 +82,7 @@ def exam_line(status: ExamStatus, *, study: Action, mend: Action) -> DeckLine:
     if status.minutes_left >= _MINUTES_WORTH_STARTING:
         label = wording.study_button(status.minutes_left)
     buttons = [Button(label, study)]
-    if (mending := status.mending) and mending.minutes > ceil(status.exam.minutes_per_day):
+    if (mending := status.mending) and _needs_more_minutes(status, mending):
         message = _("{minutes} minutes a day would bring that to {recall:.0%}.")
         sentences.append(message.format(minutes=mending.minutes, recall=mending.recall))
         label = _("Plan {minutes} min a day").format(minutes=mending.minutes)
@@ -90,6 +90,11 @@ def exam_line(status: ExamStatus, *, study: Action, mend: Action) -> DeckLine:
     elif mending:
         sentences.append(_("Your minutes are enough, if you study with this button every day."))
     return DeckLine(f"{status.title} · {_countdown(status.days)} · {verdict}", sentences, buttons)
+
+
+def _needs_more_minutes(status: ExamStatus, mending: Mending) -> bool:
+    is_visibly_better = round(mending.recall, 2) > round(status.recall_by_model[0], 2)
+    return is_visibly_better and mending.minutes > ceil(status.exam.minutes_per_day)
 
 
 def ended_exam_line(summary: ExamSummary, *, catch_up: Action, close: Action) -> DeckLine:
