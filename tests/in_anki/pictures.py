@@ -48,6 +48,7 @@ def weeks_later(anki, folder):
     anki.loaded()
     shoot(anki.mw, "deck-screen-later")
     window = anki.open_window()
+    anki.tab(window, "ResultsTab")
     shoot_window(shoot, anki, window, "results")
     if any(preset.is_in_trial for preset in anki.view().presets):
         anki.tab(window, "TrialTab")

@@ -55,7 +55,10 @@ def plan_trial(view: CollectionView, rng: np.random.Generator | None = None) -> 
     ]
     if not parts:
         raise UserError(
-            _("There is nothing to test, as your cards have Anki's intervals and steps.")
+            _(
+                "There is nothing to test, as you have no cards whose intervals or steps "
+                "SSP-MMC changes."
+            )
         )
 
     expected = [_expected(view, own) for own in parts]
