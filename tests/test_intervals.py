@@ -258,12 +258,12 @@ def test_the_preview_speaks_of_the_chosen_cards(on):
     plan = plan_reschedule(on.view(), np.sort(few))
     text = as_text(plan_sections(plan))
     assert plan.workload.cards[0].sum() <= 40 < plan.due_before.sum()
-    assert all(words in text for words in ("next week", "next month", "biggest moves"))
-    assert "Recall on the moved cards falls" in as_text(plan_sections(on.spread(20)))
+    assert all(words in text for words in ("coming week", "coming month", "biggest moves"))
+    assert "you will forget roughly" in as_text(plan_sections(on.spread(20)))
 
 
 def test_card_info_names_the_limit(on):
     card = on.add([Row(9, 4, LEARN, 4), Row(5, 4, interval=12), Row(1, 4, interval=40)])
     details = look_up_cards(on.view(), [card])[card]
     assert details.interval == 60
-    assert "A limit holds it there" in as_text([card_section(details)])
+    assert "To be safe, a card never waits" in as_text([card_section(details)])

@@ -97,7 +97,7 @@ def test_a_trial_is_measured_ended_and_decided(sample, capsys):
     assert measure_trial(sample.view()) is None
     offer = as_text([offer_section(start_trial(sample))])
     assert all(
-        words in offer for words in ("against FSRS", "It will cost you", "points", "A phone")
+        words in offer for words in ("against FSRS", "The test adds about", "points", "A phone")
     )
 
     life = Life(sample)

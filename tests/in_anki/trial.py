@@ -26,13 +26,14 @@ def study(anki, count):
     seen = set()
     for _ in range(count):
         card = anki.question()
+        is_new = not card.type  # Some releases of Anki reload the card after the answer.
         own = ankis_own(anki, card).good.normal.review.scheduled_days
-        ours = anki.session.policies.buttons.intervals(card.id, {1: 1})
+        ours = anki.session.policies.buttons.choose(card.id, ankis_own(anki, card)).days
         anki.mw.reviewer._showAnswer()
         shown = labels(anki)[2]
         press(anki, 3)
         is_ankis = card.id in left_to_anki
-        if is_ankis and not card.type:
+        if is_ankis and is_new:
             assert (logged_interval(anki, card), "10" in shown) == (-600, True)
         else:
             assert logged_interval(anki, card) == (own if is_ankis else ours[3])

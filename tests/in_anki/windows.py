@@ -84,7 +84,7 @@ def every_tab_has_a_page(anki, has_cards):
         "CatchUpTab": "Today's session" if has_cards else "finds no cards",
         "ExamTab": "remember on the day" if has_cards else "finds no cards",
         "CostlyTab": "" if has_cards else "No card takes far more time",
-        "HistoryTab": "Undo",
+        "HistoryTab": "will be switched off",
     }.items():
         anki.tab(window, name)
         assert words in anki.page_text(window.page), name
