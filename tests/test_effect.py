@@ -99,7 +99,7 @@ def test_the_true_difference_lies_in_the_stated_range_for_four_people_in_five(re
 def test_a_beginner_gets_a_figure_in_the_first_week(sample):
     sample.add_new(200)
     sample.switch_on_as_recommended()
-    assert "after your first day" in page(sample) or "not switched on for any" in page(sample)
+    assert "after your first day" in page(sample)
     live(Life(sample), everything, 6)
     assert total_effect(sample.view()).verdict == Verdict.LESS_TIME
     assert "SSP-MMC has saved you about" in page(sample)

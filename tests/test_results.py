@@ -223,7 +223,9 @@ def test_the_command_works_on_any_collection(sample, capsys, tmp_path, cards):
     assert shown["since"]["days"] == 30
     assert (shown["verdict"], shown["time_change"], shown["saved"]) == ("too_early", None, None)
     assert (shown["since"]["pass_rate"] is None) == (not cards)
-    assert "Minutes a day" in (tmp_path / "results.html").read_text("utf-8")
+    assert ("Minutes a day" if cards else "after your first day") in (
+        tmp_path / "results.html"
+    ).read_text("utf-8")
     today = results_by_command(sample, capsys, "--since", sample.view().clock.date)
     assert (today["verdict"], today["since"]["minutes_per_day"]) == ("too_early", None)
     assert main(["results", str(sample.close()), "--since", "2999-01-01"]) == 1

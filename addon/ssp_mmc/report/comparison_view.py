@@ -94,8 +94,8 @@ def _remarks(comparison: Comparison, policy: CalibratedPolicy) -> Iterator[str]:
     if not policy.forecast.has_history:
         yield _("There is no review history yet, so this is for made-up cards.")
     period = _(
-        "This is simulated over {period}, for someone who studies every due card. "
-        "“Settings” forecasts your own habits, so its figure can differ."
+        "This is simulated over {period}, for someone who studies every due card. The "
+        "forecast for your own habits can differ."
     )
     if not comparison.world.limits.are_absent:
         period = _("This is simulated over {period}, within your daily limits.")

@@ -15,6 +15,8 @@ from .page import Section
 
 
 def results_sections(summary: ResultsSummary) -> list[Section]:
+    if not summary.knowledge.known.any():
+        return [Section(effect_headline(None))]
     sections = [_caused(summary), _before_and_since(summary)]
     if summary.presets:
         sections[-1].details = check_section(summary.presets)
