@@ -29,10 +29,7 @@ def trial_worlds(policy: CalibratedPolicy, cards: SimulatedCards) -> tuple[World
     """Returns a world for each half. The cards must have the due days that Anki gave them."""
     problem = policy.problem
     world = replace(problem.coming_year(cards), days=TRIAL_DAYS, limits=DailyLimits())
-    fewer = problem.measured_with_fewer_steps if problem.has_fewer_steps else None
-    return replace(world, learner=fewer or problem.measured), replace(
-        world, learner=problem.measured
-    )
+    return world, replace(world, learner=problem.measured)
 
 
 class NewCards(NamedTuple):

@@ -29,10 +29,10 @@ _CARD_DAYS = 1_500_000  # The sample of cards is sized so that a life has about 
 _SAMPLE_RANGE = (4000, 20_000)
 _NEGLIGIBLE_SHARE = 0.05
 
-# The range is widened for what the lives leave out. These three are half-widths. Time is off by
-# this share, divided by the root of the number of cards studied, as some cards are lucky.
+# Some cards are lucky, so the time may be off by this share, divided by the root of the number of
+# cards studied.
 _TIME_LUCK = 1.5
-_KNOWN_LUCK = 0.2  # The same for cards known, multiplied by that root.
+_KNOWN_LUCK = 0.2  # The cards known may be off by this many, multiplied by that root.
 # Fuzz, siblings and the order of decks may change this share of the effect.
 _UNMODELLED_SHARE = 0.2
 # An error in the life with us alone comes from our own changes, so it is at most this share of
