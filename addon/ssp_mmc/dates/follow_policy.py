@@ -1,13 +1,14 @@
 """Moves the cards that are not near their ideal interval. A second run moves nothing."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from math import ceil
 
 import numpy as np
 
 from ..memory.arrays import Array, select
 from .due_dates import DueDates
-from .placement import fuzz_window
+from .placement import DueWindows, fuzz_window
 from .room import HORIZON, Room
 
 # A card stays where it is if it is within this share of its ideal interval. Cost is flat around its
@@ -105,7 +106,7 @@ def follow_policy_within(dates: DueDates, room: Room) -> Array:
     Returns the cards that should come sooner but are still waiting for room.
     """
     wanted = _WantedDays(dates)
-    windows = wanted.windows
+    windows = _on_one_side_of_horizon(wanted.windows)
 
     def unsettled() -> Array:
         cards = wanted.unsettled()
@@ -156,11 +157,28 @@ def follow_policy_within(dates: DueDates, room: Room) -> Array:
         )
         cards = unsettled()
         sooner = cards[(dates.due[cards] > windows.earliest[cards]) & room.may_advance[cards]]
-        has_moved |= _sweep(
-            sooner, start=windows.earliest[sooner], end=dates.due[sooner], step=1, admit=admit
-        )
+        start = windows.earliest[sooner]
+        end = dates.due[sooner]
+        # A card that finds no room before the horizon waits on its present date. Otherwise all such
+        # cards would take the first day on which room is not counted.
+        end = np.where(start < HORIZON, np.minimum(end, HORIZON), end)
+        has_moved |= _sweep(sooner, start=start, end=end, step=1, admit=admit)
     cards = unsettled()
     return np.sort(cards[dates.due[cards] > wanted.latest_kept[cards]])
+
+
+def _on_one_side_of_horizon(windows: DueWindows) -> DueWindows:
+    """Cuts each window that spans the horizon down to the side that holds its ideal day.
+
+    Room is counted only before the horizon, so the cards that are refused there would otherwise
+    crowd onto the days just after it.
+    """
+    is_far = np.clip(windows.ideal, windows.earliest, windows.latest) >= HORIZON
+    return replace(
+        windows,
+        earliest=np.where(is_far, np.maximum(windows.earliest, HORIZON), windows.earliest),
+        latest=np.where(is_far, windows.latest, np.minimum(windows.latest, HORIZON - 1)),
+    )
 
 
 def _sweep(
