@@ -131,7 +131,7 @@ def test_packages_give_the_same_states(run, refusal, collection, tmp_path, legac
     col.export_anki_package(out_path=str(tmp_path / "a.apkg"), options=options, limit=None)
     col.export_collection_package(str(tmp_path / "a.colpkg"), include_media=False, legacy=legacy)
     assert run("states", tmp_path / "a.colpkg") == expected
-    # A deck package does not say whether FSRS was on, so its parameters are fitted.
+    # These cards hold no memory state to show that FSRS was on, so the parameters are fitted.
     assert [row[0] for row in csv.reader(io.StringIO(run("states", tmp_path / "a.apkg")))] == [
         row[0] for row in csv.reader(io.StringIO(expected))
     ]

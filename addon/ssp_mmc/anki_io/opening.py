@@ -16,6 +16,7 @@ from anki.errors import BackendError
 from compression import zstd
 
 from ..errors import UserError
+from .database import database
 from .faults import file_fault
 
 PACKAGES = (".colpkg", ".apkg")
@@ -53,6 +54,8 @@ def reading(path: Path, *, to_write: bool = False) -> Iterator[Collection]:
                         f"{path} uses Anki's v1 scheduler. Open it in Anki and upgrade it first."
                     )
                 col.upgrade_to_v2_scheduler()
+            if path.suffix.lower() == ".apkg" and _has_memory_states(col):
+                col.set_config("fsrs", True)
             yield col
 
 
@@ -99,6 +102,14 @@ def _explaining_file_errors(path: Path) -> Iterator[None]:
         if isinstance(error, OSError):
             raise
         raise UserError(f"Anki cannot use {path}, which may be damaged: {error}") from error
+
+
+def _has_memory_states(col: Collection) -> bool:
+    """Returns whether FSRS was on, which a deck package does not say.
+
+    Anki keeps a memory state in a card's data only while FSRS is on.
+    """
+    return bool(database(col).scalar("select 1 from cards where data like '%\"s\":%' limit 1"))
 
 
 def _require_file(path: Path) -> None:
