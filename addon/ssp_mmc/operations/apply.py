@@ -20,6 +20,7 @@ from ..storage.backups import backing_up, is_backup_due
 from ..storage.config_copy import copy_config, copy_from_before_sync
 from ..storage.folder import cleaning_up_on_failure, folder_of
 from ..storage.records import applied_records, prune_records, write_record
+from ..storage.session_days import add_session_days
 from ..translation import _
 from .change_settings import change_settings
 from .session_decks import close_sessions
@@ -77,6 +78,8 @@ def apply_plan(
                 move_cards_without_undo(col, plan.moves)
             if plan.session:
                 build_session_deck(col, plan.session, has_stored_exam=False)
+            if plan.session and not plan.exams:
+                add_session_days(col, [plan.today])
             if finish_backup:
                 finish_backup()
 

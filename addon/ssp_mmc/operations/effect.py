@@ -19,6 +19,7 @@ from ..results.twin_lives import Treatment, estimate_effect
 from ..simulation.world import YEAR
 from ..storage.first_dates import load_first_dates
 from ..storage.journal import read_journal
+from ..storage.session_days import session_days
 from .collection import CollectionView
 from .solve import intervals_of, measure_for_policy
 
@@ -56,7 +57,8 @@ def _effect(view: CollectionView, group: PresetCards) -> Effect | None:
 
     own = intervals_of(view, group)
     start = cards_as_of(group, start_ms, real.intervals)
-    catch_up_days = (day - start.clock.today for day in read_journal(view.folder).catch_up_days)
+    noted_days = session_days(view.col).union(read_journal(view.folder).catch_up_days)
+    catch_up_days = (day - start.clock.today for day in noted_days)
     got = Treatment(
         ankis_due=ankis_due_days(start, _ankis_intervals(view, start, own.policy)),
         our_intervals=_share_with_our_intervals(view, own, start_ms),

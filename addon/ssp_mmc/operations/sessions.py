@@ -1,7 +1,5 @@
 """Reads the cards from which a session is picked, and starts the session."""
 
-from functools import partial
-
 import numpy as np
 from anki.collection import Collection, OpChanges
 
@@ -10,11 +8,12 @@ from ..anki_io.yielding import write
 from ..cards.snapshot import CardSnapshot
 from ..errors import UserError
 from ..sessions.session import Material, StudySession
-from ..storage.folder import folder_of
-from ..storage.journal import note_catch_up
+from ..storage.config_copy import copy_config, copy_from_before_sync
+from ..storage.session_days import add_session_days
 from ..translation import _
 from .collection import CollectionView
 from .solve import intervals_of
+from .sync import restore_settings
 
 
 def material_of(view: CollectionView, snapshot: CardSnapshot, *, key: str) -> list[Material]:
@@ -44,7 +43,14 @@ def start_session(
     """
     if not session.size:
         return None
-    build = partial(build_session_deck, col, session, has_stored_exam=has_stored_exam)
-    if not has_stored_exam:
-        note_catch_up(folder_of(col.path), day=col.sched.today)
-    return write(col, build, title=_("Study session"))
+    if copy_from_before_sync(col):
+        restore_settings(col)
+
+    def build() -> None:
+        build_session_deck(col, session, has_stored_exam=has_stored_exam)
+        if not has_stored_exam:
+            add_session_days(col, [col.sched.today])
+
+    changes = write(col, build, title=_("Study session"))
+    copy_config(col)
+    return changes

@@ -13,6 +13,7 @@ from ..storage.config_copy import copy_config, copy_from_before_sync
 from ..storage.folder import folder_of
 from ..storage.marks import read_marks, update_marks
 from ..storage.phone_script import expiry_of, installed_header, remove_script
+from ..storage.session_days import add_session_days
 from ..storage.settings import has_newer_format, load_settings, merge_settings
 from ..translation import _
 from .session_decks import close_ended_sessions
@@ -59,7 +60,7 @@ def repair(col: Collection) -> None:
 def restore_settings(col: Collection) -> bool:
     """Puts back the choices that a sync has replaced with older ones, and renews our copy.
 
-    Returns whether there were any such choices.
+    The days of catch-up sessions count as choices here. Returns whether any was put back.
     """
     if has_newer_format(col):
         return False  # Our copy waits until the add-on has been updated.
@@ -69,6 +70,7 @@ def restore_settings(col: Collection) -> bool:
         script = installed_header(col)
         if script != copy.script and (were_dropped or expiry_of(script) < expiry_of(copy.script)):
             update_marks(folder_of(col.path), scripts_lost=copy.scripts_lost + 1)
+        were_dropped |= add_session_days(col, copy.session_days)
     copy_config(col)
     return were_dropped
 

@@ -7,6 +7,7 @@ from .applied import applied_ids
 from .folder import folder_of
 from .marks import Marks, read_marks, update_marks
 from .phone_script import installed_header
+from .session_days import session_days
 from .settings import stored_entries
 
 
@@ -29,4 +30,5 @@ def copy_config(col: Collection) -> None:
         settings=stored_entries(col),
         script=installed_header(col),
         applied=applied_ids(col, folder),
+        session_days=sorted(session_days(col)),
     )

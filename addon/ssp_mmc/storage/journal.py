@@ -1,4 +1,4 @@
-"""Stores the journal: what this computer predicted and did on each day, in a file beside it.
+"""Stores the journal: what this computer predicted on each day, in a file beside it.
 
 Days are Anki's day numbers.
 """
@@ -12,7 +12,6 @@ from pathlib import Path
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..json_object import Json
 from ..results.self_check import Predictions
-from ..simulation.world import YEAR
 from .folder import read_cache, write_cache
 
 _VERSION = 1
@@ -22,7 +21,8 @@ _lock = threading.Lock()
 @dataclass
 class Journal:
     predictions: dict[str, Predictions] = field(default_factory=dict)  # By `Preset.key`.
-    catch_up_days: list[int] = field(default_factory=list)  # A session was started on these days.
+    # An older journal may list days of catch-up sessions. New ones go to `session_days.py`.
+    catch_up_days: list[int] = field(default_factory=list)
 
     def to_json(self) -> Json:
         predictions = {key: own.to_json() for key, own in self.predictions.items()}
@@ -40,7 +40,7 @@ def read_journal(folder: Path) -> Journal:
 
 
 def update_journal(folder: Path, change: Callable[[Journal], object]) -> None:
-    """Saves the change if it can. A full disk must not stop the reviewer or a session."""
+    """Saves the change if it can. A full disk must not stop the reviewer."""
     with _lock, suppress(OSError):
         journal = read_journal(folder)
         before = journal.to_json()
@@ -55,13 +55,5 @@ def note_models(folder: Path, policies: Mapping[str, CalibratedPolicy], *, day: 
     def change(journal: Journal) -> None:
         for key, policy in policies.items():
             journal.predictions.setdefault(key, Predictions()).note_policy(policy, day)
-
-    update_journal(folder, change)
-
-
-def note_catch_up(folder: Path, *, day: int) -> None:
-    def change(journal: Journal) -> None:
-        recent = {other for other in journal.catch_up_days if day - YEAR <= other < day}
-        journal.catch_up_days = sorted({*recent, day})
 
     update_journal(folder, change)

@@ -33,6 +33,7 @@ class Marks:
     settings: Json = field(default_factory=dict)
     script: str = ""
     applied: list[int] | None = None
+    session_days: list[int] = field(default_factory=list)
 
 
 def read_marks(folder: Path) -> Marks:
