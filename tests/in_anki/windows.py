@@ -154,6 +154,11 @@ def costly_cards_are_shown_browsed_and_exported(anki, card):
     tab.browse_button.click()
     assert browsed() == [card]
 
+    assert not tab.shows_line.isChecked()
+    tab.shows_line.click()
+    anki.loaded()
+    assert any("next year" in line.title for line in anki.session.deck_screen.lines)
+
 
 def first_run_asks_what_hard_means(anki):
     first = anki.shown("FirstRun")

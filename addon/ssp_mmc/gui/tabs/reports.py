@@ -10,6 +10,7 @@ from ...cards.preset import Preset
 from ...operations.collection import CollectionView
 from ...operations.costly_cards import CostlyCards, find_costly_cards
 from ...operations.inspect_memory import inspect_memory
+from ...operations.offers import COSTLY_CARDS_OFFER
 from ...operations.solve import measure_for_policy, policies_of, policy_of
 from ...progress import part_of_work
 from ...report.comparison_view import comparison_sections
@@ -23,6 +24,7 @@ from ...translation import _
 from ..browsing import browse
 from ..widgets import button
 from .host import TabHost
+from .line_switch import LineSwitch
 from .tab import Tab
 
 
@@ -104,7 +106,9 @@ class CostlyTab(ReportTab):
         self._found = CostlyCards([], {})
         self.with_card_text = QCheckBox(_("Export the text of cards too"))
         self.browse_button = button(_("Open in the browser"), lambda: browse(self._found.ids))
-        self.actions_row = [self.with_card_text, self.export_button, self.browse_button]
+        self.shows_line = LineSwitch(owner, COSTLY_CARDS_OFFER)
+        self.actions_row[:0] = [self.shows_line, self.with_card_text]
+        self.actions_row.append(self.browse_button)
 
     def sections(self, view: CollectionView, _preset: Preset) -> list[Section]:
         self._found = find_costly_cards(view)
@@ -115,6 +119,7 @@ class CostlyTab(ReportTab):
 
     def update_page(self) -> None:
         self.browse_button.setEnabled(False)
+        self.shows_line.show_setting()
         super().update_page()
 
     def _show(self, sections: list[Section]) -> None:

@@ -1,22 +1,18 @@
 """The tab that shows what the add-on has caused, and the user's study before and since."""
 
-from functools import partial
-
-from aqt.qt import QCheckBox, qconnect
 from aqt.utils import tooltip
 
 from ...cards.preset import Preset
-from ...operations.change_settings import save_settings
 from ...operations.collection import CollectionView
-from ...operations.offers import RESULTS_LINE, changes_to_hide, is_hidden
+from ...operations.offers import RESULTS_LINE
 from ...operations.results import summarize_results
 from ...operations.self_check import changes_to_restore_steps
 from ...report.page import Section
 from ...report.results_view import results_sections
 from ...translation import _
-from .. import tasks
 from ..widgets import button
 from .host import TabHost
+from .line_switch import LineSwitch
 from .reports import ReportTab
 
 
@@ -27,8 +23,7 @@ class ResultsTab(ReportTab):
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
         self.steps_button = button(_("Put my learning steps back"), self._put_steps_back)
-        self.shows_line = QCheckBox(_("Show this under my decks"))
-        qconnect(self.shows_line.clicked, self._show_line)
+        self.shows_line = LineSwitch(owner, RESULTS_LINE)
         self.actions_row[:0] = [self.shows_line, self.steps_button]
 
     def sections(self, view: CollectionView, _preset: Preset) -> list[Section]:
@@ -41,12 +36,8 @@ class ResultsTab(ReportTab):
 
     def update_page(self) -> None:
         self.steps_button.setVisible(bool(changes_to_restore_steps(self.owner.presets)))
-        self.shows_line.setChecked(not is_hidden(self.owner.presets, RESULTS_LINE))
+        self.shows_line.show_setting()
         super().update_page()
-
-    def _show_line(self, is_shown: bool) -> None:
-        changes = changes_to_hide(self.owner.presets, RESULTS_LINE, hidden=not is_shown)
-        tasks.change(self.owner, partial(save_settings, changes=changes))
 
     def _put_steps_back(self) -> None:
         owner = self.owner
