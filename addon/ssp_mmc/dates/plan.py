@@ -115,6 +115,9 @@ class Plan:
     starts_waiting: bool = False  # Some of those cards are not on record as waiting yet.
     # This is the mean change in the moved cards' chance of recall at their next review.
     recall_change: float | None = None
+    # If the plan spreads a backlog, this counts the due cards as a catch-up session does. That
+    # includes the cards in learning steps, and only those of the search.
+    backlog: int | None = None
     # This holds the text of the cards with the biggest moves, by card id.
     card_texts: dict[int, str] = field(default_factory=dict)
     faults: tuple[str, ...] = ()  # These messages say what was passed over, and why.
@@ -122,6 +125,7 @@ class Plan:
     session: StudySession | None = None  # Applying the plan builds this session's deck.
     ends_sessions: tuple[str, ...] = ()  # The sessions with these keys are closed.
     settings: dict[int, SettingsChange] = field(default_factory=dict)  # The keys are preset ids.
+    stays_on: tuple[str, ...] = ()  # If the plan stops some presets, this names the others.
     rolls_back: int | None = None  # This is the id of the rollback record that the plan undoes.
 
     @property

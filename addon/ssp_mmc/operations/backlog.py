@@ -15,7 +15,7 @@ from ..errors import UserError
 from ..memory.arrays import Array
 from ..settings import Break, Settings, require_storable
 from ..translation import _
-from .catch_up import backlog_of
+from .catch_up import backlog_of, due_cards
 from .collection import CollectionView
 from .exam import with_new_forecast
 from .reschedule import CardsToMove, cards_to_move, with_card_texts
@@ -26,14 +26,19 @@ def plan_spreading(view: CollectionView, search: str, *, days: int | None = None
 
     By default, that is as many days as it would take such sessions to clear them.
     """
-    cards = cards_to_move(view, view.cards(view.find(search)))
+    snapshot = view.cards(view.find(search))
+    cards = cards_to_move(view, snapshot)
+    due_ids = due_cards(view, search)
+    # Like a session, this leaves out buried cards and those in the user's own filtered decks.
+    is_due = np.isin(snapshot.cards.id[cards.builder.rows], due_ids)
+    cards.builder.dates.reviews.movable[~is_due] = False
 
     def urgency(places: Array) -> Array:
         return across_presets(CardIntervals.urgency, cards.intervals, cards.builder.rows, places)
 
     days = _days_to_clear(view, search) if days is None else days
     spread_backlog(cards.builder.dates, urgency, days)
-    return _plan(view, cards, _("Spread the backlog"))
+    return replace(_plan(view, cards, _("Spread the backlog")), backlog=len(due_ids))
 
 
 def plan_break(view: CollectionView, search: str, *, first: date, last: date) -> Plan:

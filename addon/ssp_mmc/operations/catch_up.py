@@ -125,6 +125,11 @@ def backlog_of(view: CollectionView, search: str) -> Backlog:
     return _Cards(view, search).backlog()
 
 
+def due_cards(view: CollectionView, search: str) -> Array:
+    """Returns the ids of the cards that `Backlog.due` counts."""
+    return _Cards(view, search).due_ids
+
+
 def backlog_with_shortlist(view: CollectionView, search: str) -> tuple[Backlog, Array]:
     """Also returns the most urgent cards, from which today's sessions can be picked quickly."""
     cards = _Cards(view, search)

@@ -1,5 +1,6 @@
 """Hands presets back to Anki's own scheduler. Stopping needs no policy, so it always works."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..dates.plan_builder import MovableCards, PlanBuilder, WantedIntervals
 from ..memory.arrays import Array, joined, select
 from ..memory.models.fsrs6 import Fsrs6
 from ..schedulers.anki_sm2 import AnkiSm2
+from ..settings import SettingsChange
 from ..translation import _
 from .change_settings import changes_to_switch_off
 from .collection import CollectionView
@@ -20,17 +22,22 @@ from .reschedule import with_card_texts
 
 
 def plan_stop(view: CollectionView, preset_id: int | None = None) -> Plan:
-    """Returns a plan that stops one preset, or all presets if `preset_id` is None.
+    """Returns a plan that stops one preset, or all presets if `preset_id` is None."""
+    return plan_switching_off(view, changes_to_switch_off(view.col, preset_id))
+
+
+def plan_switching_off(view: CollectionView, changes: Mapping[int, SettingsChange]) -> Plan:
+    """Returns a plan that stops the presets which these changes switch off.
 
     A card that has not been answered since switching on gets its own old date. Any other card gets
     the date that Anki would have given at its last answer.
     """
-    changes = changes_to_switch_off(view.col, preset_id)
     snapshot = view.all_cards
     is_stopping = np.array([preset.is_on and preset.id in changes for preset in view.presets])
     is_chosen = is_stopping[view.presets.numbers(snapshot.cards.deck)]
     plan = plan_ankis_dates(view, is_chosen, _("Stop using SSP-MMC"))
-    return with_card_texts(view, replace(plan, settings=changes))
+    stays_on = tuple(preset.name for preset in view.presets.enabled if preset.id not in changes)
+    return with_card_texts(view, replace(plan, settings=dict(changes), stays_on=stays_on))
 
 
 def plan_ankis_dates(view: CollectionView, is_chosen: Array, title: str) -> Plan:

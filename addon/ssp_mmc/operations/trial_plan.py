@@ -21,7 +21,8 @@ from ..translation import _
 from .collection import CollectionView
 from .reschedule import plan_reschedule
 from .solve import intervals_of, measure_for_policy, policies_of
-from .stop import plan_ankis_dates
+from .stop import plan_ankis_dates, plan_switching_off
+from .trial_results import presets_in_trial
 
 # The halves are matched on their new cards by each of these shares of the trial.
 _STAGES = (0.25, 0.5, 1)
@@ -101,6 +102,19 @@ def plan_keeping_ours(view: CollectionView) -> Plan:
     groups = view.all_cards.groups
     card_ids = np.concatenate([group.cards.id[group.is_in_ankis_half] for group in groups])
     return replace(plan_reschedule(view, card_ids), settings=changes_to_decide(view.presets))
+
+
+def plan_going_back(view: CollectionView) -> Plan:
+    """Returns a plan that stops the presets that took part in the trial, and no others."""
+    stopping = {preset.id for preset in presets_in_trial(view.presets) if preset.is_on}
+
+    def stopped(preset: Preset) -> Settings:
+        trial = preset.settings.trial
+        if not trial or preset.id not in stopping:
+            return preset.settings
+        return replace(preset.settings.switched_off(), trial=replace(trial, is_decided=True))
+
+    return plan_switching_off(view, view.presets.changes(stopped))
 
 
 def _changes_of_trial(presets: Presets, **fields: Any) -> dict[int, SettingsChange]:

@@ -76,6 +76,9 @@ def _settings_sentences(plan: Plan) -> list[str]:
 def _consequences(plan: Plan) -> Iterator[str]:
     # If no card moves, the first of these sentences is the headline.
     yield from _settings_sentences(plan)[0 if len(plan.moves) else 1 :]
+    if plan.stays_on:
+        names = ", ".join(f"“{name}”" for name in plan.stays_on)
+        yield _("SSP-MMC stays on for your other presets: {presets}.").format(presets=names)
     if len(plan.moves):
         message = _("Of these, {earlier:,} will come sooner and {later:,} later.")
         yield f"{message.format(earlier=plan.earlier, later=plan.later)} {_due_today(plan)}"
@@ -93,7 +96,12 @@ def _consequences(plan: Plan) -> Iterator[str]:
 
 
 def _due_today(plan: Plan) -> str:
-    """Counts the whole collection, as Anki does before it applies any daily limit."""
+    """Counts the cards as Anki does before it applies any daily limit."""
+    if plan.backlog is not None:
+        message = _("Due now: {cards}. Afterwards, {after:,} of them will still be due today.")
+        after = plan.backlog - len(plan.moves)
+        return message.format(cards=wording.cards(plan.backlog), after=after)
+
     before, after = int(plan.due_before[0]), int(plan.due_after[0])
     if before == after:
         return _("Today's reviews will stay as they are.")

@@ -10,10 +10,10 @@ from aqt.utils import tooltip
 from ...dates.plan import Plan
 from ...operations.change_settings import save_settings
 from ...operations.collection import CollectionView
-from ...operations.stop import plan_stop
 from ...operations.trial_plan import (
     TrialPreview,
     changes_to_end_trial,
+    plan_going_back,
     plan_keeping_ours,
     plan_trial,
 )
@@ -39,7 +39,7 @@ class TrialTab(Tab):
         self.copy_button = button(_("Copy a summary"), self._copy)
         self.end_button = button(_("End the test…"), self._ask_to_end)
         self.again_button = button(_("Test again…"), self._preview_start)
-        self.stop_button = button("", partial(self._preview_choice, plan_stop))
+        self.stop_button = button("", partial(self._preview_choice, plan_going_back))
         self.keep_button = button(
             _("Keep SSP-MMC…"), partial(self._preview_choice, plan_keeping_ours)
         )
