@@ -43,8 +43,8 @@ class FirstRun(Dialog):
         self._view = CollectionView(mw.col)
         self.introduction = text(
             _(
-                "SSP-MMC gives each card the interval that costs you the least time. Tick the "
-                "presets that should use it. Nothing changes until you switch it on."
+                "SSP-MMC chooses each card's interval to save you time. Tick the presets that "
+                "should use it. Nothing changes until you switch it on."
             )
         )
         self._list = scrolling(QWidget())

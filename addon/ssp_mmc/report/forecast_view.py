@@ -100,7 +100,7 @@ def headline(policy: CalibratedPolicy) -> str:
 
 def _gain(forecast: Forecast) -> str:
     message = {
-        Verdict.SAVES: _("You would study about {saved:.0%} less, and remember as much"),
+        Verdict.SAVES: _("You would study about {saved:.0%} less, and remember about as much"),
         Verdict.KNOWS_MORE: _("You would forget about {less_forgotten:.0%} less, in the same time"),
         Verdict.SHORTER_BACKLOG: _("In a year, about {fewer_overdue} fewer would be overdue"),
     }[forecast.gain]
@@ -229,8 +229,8 @@ def _general_remarks(forecast: Forecast) -> Iterator[str]:
         yield _("Due cards fill your daily limit, so you will see few new cards.")
     if forecast.after.pass_rate < forecast.now.pass_rate - 0.01:
         yield _(
-            "You will press Again a little more often, because hard cards wait longer. "
-            "Easy cards come back sooner, which makes up for that."
+            "You will press Again more often, because hard cards wait longer. "
+            "Easy cards come back sooner, to make up for that."
         )
 
 

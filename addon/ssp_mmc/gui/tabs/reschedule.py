@@ -29,8 +29,9 @@ class RescheduleTab(PlanTab):
         self.wait_for_room = panel.add_tick(
             _("Move cards only to days with room"),
             _(
-                "No day gets over 15% more work, and today gets none. The other cards follow by "
-                "themselves as your days free up. Untick this to move all cards at once."
+                "Each day gains at most 15% of your usual time, or one card, and today gains "
+                "nothing. The other cards follow by themselves as your days free up. Untick this "
+                "to move all cards at once."
             ),
         )
         self.wait_for_room.setChecked(True)

@@ -113,7 +113,7 @@ class SettingsForm:
         self.enabled = panel.add_tick(
             _("Use SSP-MMC for this preset"),
             _(
-                "Each answer then gets the interval that costs you the least time. Cards that you "
+                "Each answer then gets an interval that is chosen to save you time. Cards that you "
                 "have already studied keep their dates until you reschedule them."
             ),
         )
@@ -121,8 +121,8 @@ class SettingsForm:
         self.steps_row = panel.add(
             self.fewer_steps,
             explanation=_(
-                "Repeating a card minutes after you got it right adds little. This changes the "
-                "steps in your deck options, and unticking it puts them back."
+                "In simulation, repeating a card minutes after you got it right adds little. This "
+                "changes the steps in your deck options, and unticking it puts them back."
             ),
         )
         self.steps_row.hide()
@@ -144,8 +144,8 @@ class SettingsForm:
             self.balance,
             _("How much to remember"),
             _(
-                "In the middle, you remember as much as with Anki alone. Move left to study less, "
-                "or right to remember more."
+                "In the middle, you should remember about as much as with Anki alone. Move left to "
+                "study less, or right to remember more."
             ),
         )
         ends = QHBoxLayout()
