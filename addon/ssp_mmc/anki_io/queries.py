@@ -1,5 +1,6 @@
 """Holds the small queries about cards and the review log."""
 
+import json
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +16,10 @@ from ..cards.clock import Clock
 from ..cards.past import IntervalsBefore
 from ..memory.arrays import Array
 from ..memory.model import State
-from ..memory.revlog import DAY_SECONDS, FILTERED, RESCHEDULED
+from ..memory.revlog import DAY_SECONDS, FILTERED, RESCHEDULED, REVIEW
 from .button_states import INTERVAL_KEY
 from .database import database
-from .tables import DUE, HOME_DECK, in_batches, read_card_columns
+from .tables import DUE, HOME_DECK, in_batches, read_card_columns, read_columns
 
 
 class DeckCounts(NamedTuple):
@@ -35,6 +36,21 @@ def count_by_deck(col: Collection, card_ids: Array | None = None) -> DeckCounts:
     columns = f"{HOME_DECK}, count(), sum(type != {CARD_TYPE_NEW}), sum(reps)"
     rows = database(col).all(f"select {columns} from cards {chosen} group by 1")
     return DeckCounts(*np.array(rows, np.int64).reshape(-1, 4).T)
+
+
+class DueCounts(NamedTuple):
+    """Counts of review cards, with one entry for each home deck."""
+
+    deck: Array
+    due: Array  # This includes the overdue cards.
+    overdue: Array
+
+
+def count_due_by_deck(col: Collection, today: int) -> DueCounts:
+    where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} <= {today}"
+    columns = f"{HOME_DECK}, count(), sum({DUE} < {today})"
+    rows = database(col).all(f"select {columns} from cards where {where} group by 1")
+    return DueCounts(*np.array(rows, np.int64).reshape(-1, 3).T)
 
 
 def read_stored_states(col: Collection, card_ids: Array) -> State:
@@ -84,11 +100,24 @@ def cards_answered_since(col: Collection, time_ms: int) -> Array:
     return _cards_in_log(col, f"id >= {time_ms} and ease > 0")
 
 
-def count_recent_answers(col: Collection, clock: Clock) -> int:
-    """Counts the log's rows from the week before today."""
-    first_ms = 1000 * (clock.morning - 7 * DAY_SECONDS)
-    query = "select count() from revlog where id >= ? and id < ?"
-    return database(col).scalar(query, first_ms, 1000 * clock.morning)
+def count_rows_by_day(col: Collection, clock: Clock, days: range) -> dict[int, int]:
+    """Counts the log's rows on each of these days, which are Anki's day numbers."""
+    starts_ms = [1000 * (clock.morning + (day - clock.today) * DAY_SECONDS) for day in days]
+    count = f"select count() from revlog where id >= value and id < value + {1000 * DAY_SECONDS}"
+    counts = database(col).list(f"select ({count}) from json_each(?)", json.dumps(starts_ms))
+    return dict(zip(days, counts, strict=True))
+
+
+def read_reviews_since(col: Collection, time_ms: int) -> tuple[Array, Array]:
+    """Returns the home deck and the time of each answer to a review card since `time_ms`."""
+    is_review = f"revlog.type = {REVIEW} and ease between 1 and 4"
+    deck, answered_ms = read_columns(
+        col,
+        "revlog cross join cards on cards.id = cid",
+        [HOME_DECK, "revlog.id"],
+        [f"revlog.id >= {time_ms} and {is_review}"],
+    )
+    return deck, answered_ms
 
 
 def cards_rescheduled_since(col: Collection, time_ms: int) -> Array:
@@ -97,8 +126,9 @@ def cards_rescheduled_since(col: Collection, time_ms: int) -> Array:
 
 
 def read_intervals_before(col: Collection, since_ms: int) -> IntervalsBefore:
-    query = f"select id, cast(lastIvl as int) from revlog where id >= {since_ms} order by id"
-    return IntervalsBefore(*np.array(database(col).all(query), np.int64).reshape(-1, 2).T)
+    time_ms, interval = read_columns(col, "revlog", ["id", "lastIvl"], [f"id >= {since_ms}"])
+    order = np.argsort(time_ms, kind="stable")
+    return IntervalsBefore(time_ms[order], interval[order])
 
 
 def deleted_cards(col: Collection) -> Array:

@@ -107,9 +107,16 @@ def read_card_columns(
 ) -> dict[str, Array]:
     """Returns an array for each named SQL expression, and one for `id`, all sorted by card id."""
     named = {"id": "id", **expressions}
-    parts = _joined(list(_queries(col, "cards", list(named.values()), filters)), len(named))
+    parts = read_columns(col, "cards", list(named.values()), filters)
     rows = np.unique(parts[0], return_index=True)[1]
     return {name: part[rows] for name, part in zip(named, parts, strict=True)}
+
+
+def read_columns(
+    col: Collection, table: str, columns: Sequence[str], filters: Iterable[str]
+) -> list[Array]:
+    """Returns an array of integers for each SQL expression, with the rows of all the filters."""
+    return _joined(list(_queries(col, table, columns, filters)), len(columns))
 
 
 def read_revlog(col: Collection, card_ids: Array) -> Revlog:
@@ -146,7 +153,7 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
 def count_due_by_day(col: Collection, today: int) -> Array:
     """Counts the review cards due on each day from today. Overdue cards count as due today."""
     where = f"type = {CARD_TYPE_REV} and queue != {QUEUE_TYPE_SUSPENDED} and {DUE} < {LATEST_DAY}"
-    ((due,),) = _queries(col, "cards", [DUE], [where])
+    (due,) = read_columns(col, "cards", [DUE], [where])
     return daily_load(due - today, 1).astype(int)
 
 

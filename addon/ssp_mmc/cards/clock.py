@@ -22,6 +22,10 @@ class Clock:
     def date_of(self, time_ms: int) -> date:
         return self.date + timedelta(int(self.day_of(np.array([time_ms]))[0]))
 
+    def day_number(self, time_ms: int) -> int:
+        """Returns Anki's number for the day on which this time fell."""
+        return self.today + int(self.day_of(np.array([time_ms]))[0])
+
     @property
     def date(self) -> date:
         return datetime.fromtimestamp(self.cutoff).date() - timedelta(days=1)

@@ -94,7 +94,12 @@ class Measurement:
 
 
 def measure(
-    group: PresetCards, models: FittedModels, *, is_in_backlog: Array, ankis_limits: AnkisLimits
+    group: PresetCards,
+    models: FittedModels,
+    *,
+    is_in_backlog: Array,
+    ankis_limits: AnkisLimits,
+    timed_since_ms: int = 0,
 ) -> Measurement:
     """Measures the preset's learner and cards. Every card is given the usual priority."""
     histories = group.histories
@@ -112,7 +117,7 @@ def measure(
     span = min(int(histories.age.max(initial=0)) + 1, _LONG_RUN_DAYS)
     return Measurement(
         models=models,
-        habits=measure_habits(histories, times),
+        habits=measure_habits(histories, times, timed_since_ms=timed_since_ms),
         times=times,
         grade_doubt=check_grades(histories),
         fsrs_steps=_fsrs_steps(group),

@@ -26,7 +26,7 @@ class UsualDay(NamedTuple):
 
     seconds: Array
     reviews: Array
-    busy_reviews: Array  # The user does this many reviews on a busy day, as after days off.
+    manageable: Array  # Up to this many overdue cards are no backlog.
 
 
 def usual_day(snapshot: CardSnapshot) -> UsualDay:
@@ -51,33 +51,48 @@ def usual_day(snapshot: CardSnapshot) -> UsualDay:
         is_counted = ago_ms < RECENT_DAYS * DAY_SECONDS * 1000
         seconds += np.bincount(own_deck, group.seconds * is_counted, len(tree))
 
-    day = snapshot.clock.day_of(time_ms[is_recent]) % (RECENT_DAYS + 1)
-    cell = deck * (RECENT_DAYS + 1) + day
-    by_day = np.bincount(cell, log.kind[rows] == REVIEW, len(tree) * (RECENT_DAYS + 1))
-    by_day = tree.with_subdecks(by_day.reshape(len(tree), -1))
+    is_review = log.kind[rows] == REVIEW
+    day = snapshot.clock.day_of(time_ms[is_recent][is_review])
+    by_day = reviews_by_day(tree, deck[is_review], day)
     return UsualDay(
         seconds=tree.with_subdecks(seconds) / RECENT_DAYS,
         reviews=by_day.sum(axis=1) / RECENT_DAYS,
-        busy_reviews=np.sort(by_day, axis=1)[:, -_BUSY_RANK],
+        manageable=manageable_reviews(by_day),
     )
+
+
+def reviews_by_day(tree: DeckTree, deck: Array, day: Array) -> Array:
+    """Counts a month's reviews, with a row for each deck and a column for each day in any order."""
+    columns = RECENT_DAYS + 1
+    own = np.bincount(deck * columns + day % columns, minlength=len(tree) * columns)
+    return tree.with_subdecks(own.reshape(len(tree), columns))
+
+
+def manageable_reviews(by_day: Array) -> Array:
+    """Returns each deck's reviews on a busy day, as after days off, and at least a few."""
+    busy = np.sort(by_day, axis=1)[:, -_BUSY_RANK]
+    usual = by_day.sum(axis=1) / RECENT_DAYS
+    return np.maximum(np.maximum(busy, usual), SMALL_BACKLOG)
 
 
 def has_backlog(snapshot: CardSnapshot, usual: UsualDay, due: Array) -> Array:
-    """Returns whether each deck has a backlog.
-
-    A deck has one if more cards are due than its limit allows, or if more are overdue than both a
-    busy day's reviews and `SMALL_BACKLOG`.
-    """
+    """Returns whether each deck has a backlog, if the snapshot's cards are due on these days."""
     tree = snapshot.decks
     due = due - snapshot.clock.today
     due_now, overdue = (
-        tree.with_subdecks(
-            np.bincount(snapshot.deck_places, snapshot.cards.is_scheduled & (due < day), len(tree))
-        )
+        np.bincount(snapshot.deck_places, snapshot.cards.is_scheduled & (due < day), len(tree))
         for day in (1, 0)
     )
-    manageable = np.maximum(np.maximum(usual.busy_reviews, usual.reviews), SMALL_BACKLOG)
-    return (due_now > tree.review_limits) | (overdue > manageable)
+    return is_backlog(tree, due=due_now, overdue=overdue, manageable=usual.manageable)
+
+
+def is_backlog(tree: DeckTree, *, due: Array, overdue: Array, manageable: Array) -> Array:
+    """Returns for each deck whether more is due than its limit, or more overdue than is manageable.
+
+    `due` and `overdue` count each deck's own cards, without those of its subdecks.
+    """
+    is_over_limit = tree.with_subdecks(due) > tree.review_limits
+    return is_over_limit | (tree.with_subdecks(overdue) > manageable)
 
 
 class Room:

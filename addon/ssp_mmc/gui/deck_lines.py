@@ -4,12 +4,10 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from anki.collection import Collection
 from aqt import mw
 
-from ..anki_io.queries import count_recent_answers
 from ..errors import UserError
 from ..operations import offers
 from ..operations.apply import apply_plan
@@ -17,10 +15,9 @@ from ..operations.catch_up import catch_up_session
 from ..operations.change_settings import save_settings
 from ..operations.collection import CollectionView, load_presets
 from ..operations.configure import check_settings
-from ..operations.costly_cards import find_costly_cards
 from ..operations.decks_behind import DecksBehind
-from ..operations.effect import total_effect
 from ..operations.ended_exams import ended_exams, forget_ended_exam, summary_of
+from ..operations.estimates import KeptEstimates
 from ..operations.exam import plan_new_exam, status_of
 from ..operations.results import has_results
 from ..operations.trial_results import awaits_decision
@@ -46,7 +43,7 @@ class DeckLines:
         self._on_change = on_change
         self._open_page = open_page
         self._decks_behind = DecksBehind()
-        self._found: dict[object, tuple[object, Any]] = {}
+        self._estimates = KeptEstimates()
 
     def find(self, col: Collection) -> list[DeckLine]:
         """Returns the lines. Call this in the background."""
@@ -109,29 +106,17 @@ class DeckLines:
             view.col, view.presets
         ):
             return
-        if effect := self._once_a_day(total_effect, view):
+        if effect := run_or_report(partial(self._estimates.effect, view)):
             hide = partial(_hide, offers.RESULTS_LINE)
             yield effect_line(effect, show=partial(self._open_page, "results"), hide=hide)
 
     def _costly_cards(self, view: CollectionView) -> Iterator[DeckLine]:
         if offers.is_hidden(view.presets, offers.COSTLY_CARDS_OFFER):
             return
-        if (found := self._once_a_day(find_costly_cards, view)) and found.cards:
+        found = run_or_report(partial(self._estimates.costly_cards, view))
+        if found and found.cards:
             hide = partial(_hide, offers.COSTLY_CARDS_OFFER)
             yield costly_line(found, browse=partial(browse, found.ids), close=hide)
-
-    def _once_a_day[Found](
-        self, find: Callable[[CollectionView], Found], view: CollectionView
-    ) -> Found | None:
-        """Keeps the result of a search that reads the whole log, until the day or a preset changes.
-
-        A sync may bring answers of earlier days, so those are counted too.
-        """
-        switched = [preset.switched_ms for preset in view.presets]
-        inputs = view.clock.today, switched, count_recent_answers(view.col, view.clock)
-        if self._found.get(find, (None,))[0] != inputs:
-            self._found[find] = inputs, run_or_report(partial(find, view))
-        return self._found[find][1]
 
     def _close_summary(self, exam: Exam) -> None:
         forget_ended_exam(folder_of(mw.col.path), exam)

@@ -57,7 +57,7 @@ class CollectionView:
         self.clock = read_clock(col)
         self.presets = Presets(map(adjust, load_presets(col)))
         self.store = store or PolicyStore(self.folder)
-        self.measurements: dict[tuple[str, bool, FittedModels], Measurement] = {}
+        self.measurements: dict[tuple[str, bool, FittedModels, int], Measurement] = {}
         self.accept_stale = accept_stale
 
     @cached_property

@@ -1,17 +1,14 @@
 """Estimates what the add-on has caused in each preset, from what the user has really got."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..anki_io.queries import our_last_intervals, read_intervals_before
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..calibration.problem import Problem
 from ..cards.intervals import CardIntervals
-from ..cards.past import ankis_due_days, cards_as_of
+from ..cards.past import IntervalsBefore, ankis_due_days, cards_as_of
 from ..cards.snapshot import PresetCards
 from ..memory.arrays import Array
-from ..memory.habits import measure_habits
 from ..memory.revlog import DAY_SECONDS
 from ..results.effect import Effect
 from ..results.real_days import RealDays
@@ -31,11 +28,12 @@ _TIMED_DAYS_BEFORE = 90
 
 def effects_by_preset(view: CollectionView) -> dict[str, Effect]:
     """Returns the effect by `Preset.key`, for each preset that was on and studied before today."""
-    effects = {}
-    for group in view.all_cards.groups:
-        if group.preset.is_on and not group.preset.fault and (effect := _effect(view, group)):
-            effects[group.preset.key] = effect
-    return effects
+    groups = [own for own in view.all_cards.groups if own.preset.is_on and not own.preset.fault]
+    if not groups:
+        return {}
+    intervals = read_intervals_before(view.col, min(map(_start_ms, groups)))
+    effects = {group.preset.key: _effect(view, group, intervals) for group in groups}
+    return {key: effect for key, effect in effects.items() if effect}
 
 
 def total_effect(view: CollectionView) -> Effect | None:
@@ -43,13 +41,17 @@ def total_effect(view: CollectionView) -> Effect | None:
     return Effect.together(effects) if effects else None
 
 
-def _effect(view: CollectionView, group: PresetCards) -> Effect | None:
-    a_year_ago_ms = 1000 * (view.clock.morning - YEAR * DAY_SECONDS)
-    start_ms = max(group.preset.switched_ms[-1], a_year_ago_ms)
+def _start_ms(group: PresetCards) -> int:
+    a_year_ago_ms = 1000 * (group.clock.morning - YEAR * DAY_SECONDS)
+    return max(group.preset.switched_ms[-1], a_year_ago_ms)
+
+
+def _effect(view: CollectionView, group: PresetCards, intervals: IntervalsBefore) -> Effect | None:
+    start_ms = _start_ms(group)
     real = RealDays(
         group=group,
         start_ms=start_ms,
-        intervals=read_intervals_before(view.col, start_ms),
+        intervals=intervals,
         ankis_limits=view.ankis_limits(group.rows),
     )
     if not real.minutes.any():
@@ -71,11 +73,9 @@ def _effect(view: CollectionView, group: PresetCards) -> Effect | None:
 
 def _with_recent_times(view: CollectionView, own: CardIntervals, start_ms: int) -> Problem:
     """Gives the learner the answer times of these days, as people's speed changes over years."""
-    group = own.group
+    preset = own.group.preset
     since_ms = start_ms - 1000 * _TIMED_DAYS_BEFORE * DAY_SECONDS
-    habits = measure_habits(group.histories, group.times, timed_since_ms=since_ms)
-    measurement = measure_for_policy(view, group.preset, own.policy)
-    return replace(measurement, habits=habits).problem(group.preset)
+    return measure_for_policy(view, preset, own.policy, timed_since_ms=since_ms).problem(preset)
 
 
 def _ankis_intervals(view: CollectionView, start: PresetCards, policy: CalibratedPolicy) -> Array:

@@ -3,12 +3,10 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
-from ..anki_io.queries import cards_answered_since
+from ..anki_io.queries import cards_answered_since, count_rows_by_day
 from ..cards.preset import Preset, Presets
 from ..memory.revlog import DAY_SECONDS
-from ..results.self_check import Check, Predictions
+from ..results.self_check import WINDOW_DAYS, Check, Predictions
 from ..schedulers.limits import FEWER_STEPS
 from ..settings import Settings, SettingsChange
 from ..storage.journal import read_journal, update_journal
@@ -24,10 +22,12 @@ class FallbackChange(NamedTuple):
 def count_predictions(view: CollectionView) -> dict[str, Predictions]:
     """Returns the journal's predictions with the latest answers counted, by `Preset.key`.
 
-    Only the cards that were answered since the last saved count are read.
+    Only the cards that were answered since the day of the last saved count are read, unless the
+    policy or the log of an earlier day has changed.
     """
     clock = view.clock
     stored = read_journal(view.folder).predictions
+    log_rows = count_rows_by_day(view.col, clock, range(clock.today - WINDOW_DAYS, clock.today))
     found = []
     for preset in view.presets.enabled:
         if policies := view.store.policies(preset, None):
@@ -35,8 +35,9 @@ def count_predictions(view: CollectionView) -> dict[str, Predictions]:
             own = stored.get(preset.key, Predictions())
             if not own.models:
                 own.note_policy(policy, clock.today)
-            on_day = clock.today + int(clock.day_of(np.array(preset.switched_ms[-1:]))[0])
+            on_day = clock.day_number(preset.switched_ms[-1])
             own.follow(preset.settings.fallbacks, switched_on_day=on_day, today=clock.today)
+            own.drop_outdated(log_rows, policy)
             found.append((preset, policy, own))
     if not found:
         return {}

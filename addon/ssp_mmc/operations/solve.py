@@ -28,18 +28,23 @@ def models_of(view: CollectionView, preset: Preset) -> FittedModels:
 
 
 def measure_preset(
-    view: CollectionView, preset: Preset, models: FittedModels | None = None
+    view: CollectionView,
+    preset: Preset,
+    models: FittedModels | None = None,
+    *,
+    timed_since_ms: int = 0,
 ) -> Measurement:
     """Measures the preset's cards, with the priorities and new cards that its settings ask for."""
     models = models or models_of(view, preset)
     group = view.all_cards.group_of(preset)
-    key = preset.key, preset.settings.hard_is_lapse, models
+    key = preset.key, preset.settings.hard_is_lapse, models, timed_since_ms
     if (measured := view.measurements.get(key)) is None:
         measured = measure(
             group,
             models,
             is_in_backlog=view.backlog_decks[view.all_cards.deck_places[group.rows]],
             ankis_limits=view.ankis_limits(group.rows),
+            timed_since_ms=timed_since_ms,
         )
         view.measurements[key] = measured
     cards = measured.cards.with_priority(view.priorities(preset.settings, measured.card_ids))
@@ -68,12 +73,11 @@ def policy_of(view: CollectionView, preset: Preset) -> CalibratedPolicy:
 
 
 def measure_for_policy(
-    view: CollectionView, preset: Preset, policy: CalibratedPolicy
+    view: CollectionView, preset: Preset, policy: CalibratedPolicy, *, timed_since_ms: int = 0
 ) -> Measurement:
     """Measures the cards with the policy's own models, which may be older than the latest fit."""
-    return measure_preset(
-        view, preset, FittedModels(policy.learner.solvable_model, policy.problem.other_models)
-    )
+    models = FittedModels(policy.learner.solvable_model, policy.problem.other_models)
+    return measure_preset(view, preset, models, timed_since_ms=timed_since_ms)
 
 
 def intervals_of(

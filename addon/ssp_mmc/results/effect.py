@@ -1,13 +1,14 @@
 """Holds the estimate of what the add-on has caused, against Anki on the same days."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from enum import StrEnum
 from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 
+from ..json_object import Json, with_tuples
 from ..memory.arrays import Array
 
 
@@ -85,6 +86,15 @@ class Effect:
             more_known=Estimate.together([own.more_known for own in parts]),
             fewer_passes=sum(own.fewer_passes for own in parts),
         )
+
+    def to_json(self) -> Json:
+        return asdict(self)
+
+    @staticmethod
+    def from_json(stored: Json) -> "Effect":
+        estimates = {name: Estimate(*stored[name]) for name in ("minutes_saved", "more_known")}
+        parts: Json = with_tuples(stored) | estimates
+        return Effect(**parts)
 
     @property
     def is_time_the_limit(self) -> bool:

@@ -4,7 +4,7 @@ A review is judged by the model that was in use when the card got its interval. 
 more answers, and would hide the very error that we are looking for.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,8 +20,7 @@ from ..memory.models import model_from_json
 from ..schedulers.limits import FEWER_STEPS, HARD_CARDS, SLOW_CARDS, SLOW_FROM
 
 KINDS = (HARD_CARDS, SLOW_CARDS, FEWER_STEPS)
-_WINDOW_DAYS = 60  # The check looks back this far.
-_LATE_DAYS = 3  # Answers from a phone may arrive late, so this many past days are counted again.
+WINDOW_DAYS = 60  # The check looks back this far.
 _MOST_MODELS = 100
 _HARD_FROM = 5  # This is a difficulty.
 # A card has waited longer than under Anki if its predicted recall is this far below the preset's
@@ -78,6 +77,10 @@ class Predictions:
     # and the real passes.
     sums: dict[str, dict[int, list[float]]] = field(default_factory=dict)
     counted_day: int = 0
+    # These two say what the sums were counted from: the number of log rows on each earlier day, and
+    # the policy's measure of which cards are slow.
+    log_rows: dict[int, int] = field(default_factory=dict)
+    speed_measure: str = ""
 
     def note_policy(self, policy: CalibratedPolicy, day: int) -> None:
         entry = ModelInUse(day, policy.learner.model, not policy.scheduler.is_ankis)
@@ -93,16 +96,28 @@ class Predictions:
                 watch = Watch(today, kind in fallbacks)
             self.watches[kind] = watch._replace(first_day=max(watch.first_day, switched_on_day))
 
+    def drop_outdated(self, log_rows: Mapping[int, int], policy: CalibratedPolicy) -> None:
+        """Has the next count go back to the first day whose sums may no longer be right.
+
+        A sync may have brought answers of earlier days, or an undo may have removed some.
+        """
+        changed = [day for day, rows in log_rows.items() if rows != self.log_rows.get(day)]
+        speed_measure = repr((policy.times, policy.learner.spread))
+        is_same_policy = speed_measure == self.speed_measure
+        self.counted_day = min([self.counted_day, *changed]) if is_same_policy else 0
+        self.log_rows = dict(log_rows)
+        self.speed_measure = speed_measure
+
     def first_day_to_count(self, today: int) -> int:
         earliest = min(watch.first_day for watch in self.watches.values())
-        return max(min(self.counted_day, today) - _LATE_DAYS, today - _WINDOW_DAYS, earliest)
+        return max(min(self.counted_day, today), today - WINDOW_DAYS, earliest)
 
     def count(self, group: PresetCards, policy: CalibratedPolicy) -> None:
         """Counts the reviews from `first_day_to_count` on. `group` must hold all of their cards."""
         today = group.clock.today
         first_day = self.first_day_to_count(today)
         for kind in KINDS:
-            kept = range(max(today - _WINDOW_DAYS, self.watches[kind].first_day), first_day)
+            kept = range(max(today - WINDOW_DAYS, self.watches[kind].first_day), first_day)
             self.sums[kind] = {d: own for d, own in self.sums.get(kind, {}).items() if d in kept}
 
         reviews = _Reviews.of(group, policy, self.models, first_day)
@@ -136,6 +151,8 @@ class Predictions:
             "watches": dict(self.watches),
             "sums": {kind: list(by_day.items()) for kind, by_day in self.sums.items()},
             "counted_day": self.counted_day,
+            "log_rows": list(self.log_rows.items()),
+            "speed_measure": self.speed_measure,
         }
 
     @staticmethod
@@ -148,6 +165,8 @@ class Predictions:
             watches={kind: Watch(*watch) for kind, watch in stored["watches"].items()},
             sums={kind: dict(by_day) for kind, by_day in stored["sums"].items()},
             counted_day=stored["counted_day"],
+            log_rows=dict(stored.get("log_rows", ())),
+            speed_measure=stored.get("speed_measure", ""),
         )
 
 
@@ -176,7 +195,7 @@ class _Reviews(NamedTuple):
         rows = np.flatnonzero(histories.is_review & is_wanted & ~was_ankis)
 
         # A card that was last answered before switching on got its date from the model of that day.
-        switched_on_day = group.clock.today + group.clock.day_of(np.array(preset.switched_ms[-1:]))
+        switched_on_day = group.clock.day_number(preset.switched_ms[-1])
         dated_on = np.maximum(day[rows - 1], switched_on_day)
         first_days = [own.first_day for own in models]
         in_use = np.maximum(np.searchsorted(first_days, dated_on, side="right") - 1, 0)

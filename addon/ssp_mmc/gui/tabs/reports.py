@@ -9,6 +9,7 @@ from aqt.utils import getSaveFile, tooltip
 from ...cards.preset import Preset
 from ...operations.collection import CollectionView
 from ...operations.costly_cards import CostlyCards, find_costly_cards
+from ...operations.estimates import COSTLY_CARDS
 from ...operations.inspect_memory import inspect_memory
 from ...operations.offers import COSTLY_CARDS_OFFER
 from ...operations.solve import measure_for_policy, policies_of, policy_of
@@ -22,6 +23,7 @@ from ...research.comparison import compare
 from ...simulation.world import FIVE_YEARS
 from ...translation import _
 from ..browsing import browse
+from ..loading import current
 from ..widgets import button
 from .host import TabHost
 from .line_switch import LineSwitch
@@ -30,6 +32,7 @@ from .tab import Tab
 
 class ReportTab(Tab):
     chart_height = 300
+    renews_a_deck_line = False
 
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
@@ -57,6 +60,8 @@ class ReportTab(Tab):
         self._sections = sections
         self.owner.page.show_sections(sections, self.chart_height)
         self.export_button.setEnabled(True)
+        if self.renews_a_deck_line and current.session:
+            current.session.deck_screen.mark_stale()
 
     def _export(self) -> None:
         owner = self.owner
@@ -99,6 +104,7 @@ class MemoryTab(ReportTab):
 
 
 class CostlyTab(ReportTab):
+    renews_a_deck_line = True
     is_for_preset = False
 
     def __init__(self, owner: TabHost) -> None:
@@ -112,6 +118,7 @@ class CostlyTab(ReportTab):
 
     def sections(self, view: CollectionView, _preset: Preset) -> list[Section]:
         self._found = find_costly_cards(view)
+        COSTLY_CARDS.save(view, self._found.cards)
         return [costly_section(self._found, with_card_text=True)]
 
     def sections_to_export(self) -> list[Section]:

@@ -4,6 +4,7 @@ from aqt.utils import tooltip
 
 from ...cards.preset import Preset
 from ...operations.collection import CollectionView
+from ...operations.estimates import EFFECT
 from ...operations.offers import RESULTS_LINE
 from ...operations.results import summarize_results
 from ...operations.self_check import changes_to_restore_steps
@@ -19,6 +20,7 @@ from .reports import ReportTab
 class ResultsTab(ReportTab):
     is_for_preset = False
     chart_height = 220
+    renews_a_deck_line = True
 
     def __init__(self, owner: TabHost) -> None:
         super().__init__(owner)
@@ -32,7 +34,9 @@ class ResultsTab(ReportTab):
                 "Switch SSP-MMC on under “Settings”. This page will then show what it does for you."
             )
             return [Section(_("No results yet"), [text])]
-        return results_sections(summarize_results(view))
+        summary = summarize_results(view)
+        EFFECT.save(view, summary.effect)
+        return results_sections(summary)
 
     def update_page(self) -> None:
         self.steps_button.setVisible(bool(changes_to_restore_steps(self.owner.presets)))
