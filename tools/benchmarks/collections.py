@@ -1,10 +1,9 @@
 """Times operations on whole collections, both inside this process and as separate commands."""
 
-import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +22,8 @@ from ssp_mmc.operations.reschedule import plan_reschedule
 from ssp_mmc.operations.states import card_states
 from ssp_mmc.storage.folder import folder_of
 
+from .copies import fresh_copy, seconds_on_a_copy, switch_on
+from .daily import daily_rows, trial_rows
 from .timing import Row, race, seconds, shown
 
 # Anki reschedules only if an option has changed, so this script lowers the desired retention.
@@ -43,29 +44,6 @@ col.close()
 """
 
 
-def _fresh_copy(original: Path) -> Path:
-    folder = original.with_name("work")
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    copy = shutil.copyfile(original, folder / "collection.anki2")
-    if folder_of(original).exists():
-        shutil.copytree(folder_of(original), folder_of(copy))
-    os.sync()
-    return copy
-
-
-def _timed(
-    original: Path,
-    work: Callable[[Collection], object],
-    prepare: Callable[[Collection], None] = lambda _col: None,
-) -> float:
-    col = Collection(str(_fresh_copy(original)))
-    prepare(col)
-    taken = seconds(partial(work, col))
-    col.close()
-    return taken
-
-
 def _saying_they_keep_up(original: Path) -> Path:
     copy = shutil.copyfile(original, original.with_stem(f"{original.stem}-keeps-up"))
     col = Collection(str(copy))
@@ -74,15 +52,9 @@ def _saying_they_keep_up(original: Path) -> Path:
     return copy
 
 
-def _switch_on(col: Collection) -> None:
-    save_settings(col, load_presets(col).changes(lambda preset: preset.switched_on().settings))
-    col.close()
-    col.reopen()
-
-
 def _receive_reviews(col: Collection) -> None:
     assert col.db
-    _switch_on(col)
+    switch_on(col)
     # The first write also takes a one-off backup, which must not be timed later.
     apply_plan(col, plan_reschedule(CollectionView(col)))
     col._backend.grade_now(card_ids=col.find_cards("is:review")[::5][:200], rating=CardAnswer.GOOD)
@@ -115,6 +87,9 @@ def collection_rows(original: Path) -> Iterator[Row]:
     def reschedule(col: Collection) -> None:
         apply_plan(col, plan_reschedule(CollectionView(col, Preset.switched_on)))
 
+    def move_most_cards(col: Collection) -> None:
+        apply_plan(col, plan_reschedule(CollectionView(col), wait_for_room=False))
+
     def states(col: Collection) -> None:
         view = CollectionView(col)
         card_states(view)
@@ -126,45 +101,50 @@ def collection_rows(original: Path) -> Iterator[Row]:
     def redate_answers(col: Collection) -> None:
         assert after_sync(CollectionView(col, Preset.switched_on, accept_stale=True)).moved
 
-    taken, megabytes = _ours("reschedule", _fresh_copy(original), "--apply")
+    taken, megabytes = _ours("reschedule", fresh_copy(original), "--apply")
     yield "Fit, vote and reschedule: time, peak memory", f"{shown(taken)}, {megabytes:.0f} MB"
     # By default the large collections keep Anki's intervals, and then no card would move.
     original = _saying_they_keep_up(original)
-    timed = partial(_timed, original)
-    solved = _fresh_copy(original)
+    timed = partial(seconds_on_a_copy, original)
+    solved = fresh_copy(original)
     _ours("reschedule", solved, "--apply")
     # Put the fits and policies beside the original, so that every later copy starts with them.
     for kind in ("fits", "policies"):
         shutil.copytree(folder_of(solved) / kind, folder_of(original) / kind)
 
     def ankis_command() -> float:
-        return _run(_ANKIS_COMMAND, _fresh_copy(original))[0]
+        return _run(_ANKIS_COMMAND, fresh_copy(original))[0]
 
     def rescheduled() -> Path:
-        copy = _fresh_copy(original)
+        copy = fresh_copy(original)
         _ours("reschedule", copy, "--apply", "--due-now")
         return copy
 
+    ankis_window = partial(timed, lambda col: exec(_ANKIS_RESCHEDULE, {"col": col}))
+    yield race("Reschedule in the window", partial(timed, reschedule, switch_on), ankis_window)
     yield race(
-        "Reschedule in the window",
-        partial(timed, reschedule, _switch_on),
-        partial(timed, lambda col: exec(_ANKIS_RESCHEDULE, {"col": col})),
+        "Reschedule in the window, with most cards moving",
+        partial(timed, move_most_cards, switch_on),
+        ankis_window,
+        1,
     )
     yield race(
         "`reschedule --apply`",
-        lambda: _ours("reschedule", _fresh_copy(original), "--apply")[0],
+        lambda: _ours("reschedule", fresh_copy(original), "--apply")[0],
         ankis_command,
     )
     yield race(
         "`reschedule --apply --due-now`",
-        lambda: _ours("reschedule", _fresh_copy(original), "--apply", "--due-now")[0],
+        lambda: _ours("reschedule", fresh_copy(original), "--apply", "--due-now")[0],
         ankis_command,
         1,
     )
     yield race("`rollback` of that", lambda: _ours("rollback", rescheduled())[0], ankis_command, 1)
     yield race("Memory states", partial(timed, states), partial(timed, ankis_states), 1)
     yield "After a sync with 200 reviews", shown(timed(redate_answers, _receive_reviews))
-    copy = _fresh_copy(original)
+    yield from daily_rows(original)
+    yield from trial_rows(original)
+    copy = fresh_copy(original)
     output = original.with_name("output")
     for words in (
         ["results"],
@@ -180,7 +160,7 @@ def collection_rows(original: Path) -> Iterator[Row]:
 
 def growth_rows(small: Path, large: Path) -> Iterator[Row]:
     (quick, lean), (slow, fat) = (
-        _ours("reschedule", _fresh_copy(path), "--apply") for path in (small, large)
+        _ours("reschedule", fresh_copy(path), "--apply") for path in (small, large)
     )
     yield "Ten times the cards: time, memory", f"{slow / quick:.1f}×, {fat / lean:.1f}×"
 
