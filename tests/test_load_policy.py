@@ -49,7 +49,7 @@ def test_it_gives_the_reviewers_intervals_before_fuzz(tmp_path, monkeypatch, fsr
     monkeypatch.setattr("ssp_mmc.dates.buttons.fuzz_window", lambda days, *_ends: (days, days))
     buttons = AnswerButtons.ready_made(sample.view())
     assert cards.intervals(rows).tolist() == [
-        buttons.intervals(card, {1: 1})[grade] for card in ids
+        buttons.choose_for_steps(card, {1: 1}).days[grade] for card in ids
     ]
 
 

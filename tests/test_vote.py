@@ -173,7 +173,11 @@ def test_a_fit_that_fails_leaves_ankis_intervals(sample, monkeypatch):
     monkeypatch.setattr(Sbd, "recall", lambda _self, state, _days: state[0] * np.nan)
     (fault,) = sample.reschedule().faults
     assert "Anki's own intervals stay" in fault
-    assert not AnswerButtons.ready_made(sample.view(), or_bundled=False).intervals(card, {1: 1})
+    assert (
+        not AnswerButtons.ready_made(sample.view(), or_bundled=False)
+        .choose_for_steps(card, {1: 1})
+        .days
+    )
 
 
 @pytest.mark.parametrize("key", ["fsrsParams6", "fsrsParams7"])

@@ -78,7 +78,7 @@ def again_keeps_ankis_step_and_one_undo_takes_it_back(anki):
 def a_key_press_before_the_buttons_gets_our_interval(anki):
     start_reviewing(anki)
     card = anki.question()
-    wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+    wanted = anki.session.policies.buttons.choose_for_steps(card.id, {1: 1}).days[3]
     anki.mw.reviewer.state = "answer"
     anki.mw.reviewer._answerCard(3)
     anki.settle()
@@ -96,7 +96,7 @@ def an_imported_collection_gets_our_intervals(anki):
     anki.loaded()
     anki.review()
     card = anki.question()
-    wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+    wanted = anki.session.policies.buttons.choose_for_steps(card.id, {1: 1}).days[3]
     anki.mw.reviewer._showAnswer()
     labels(anki)
     press(anki, 3)
@@ -144,7 +144,7 @@ def an_answer_without_the_reviewer_gets_our_interval(anki):
     differences = 0
     for card in map(anki.col.get_card, anki.col.find_cards("is:due prop:ivl>30")[:5]):
         own = ankis_own(anki, card)
-        wanted = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+        wanted = anki.session.policies.buttons.choose_for_steps(card.id, {1: 1}).days[3]
         label = anki.col.sched.nextIvlStr(card, 3)
         card.start_timer()
         anki.col.sched.answerCard(card, 3)
@@ -174,7 +174,7 @@ def a_button_add_on_that_loads_later(anki):
         card = anki.question()
         states = ankis_own(anki, card)
         own = states.good.normal.review.scheduled_days
-        ours = anki.session.policies.buttons.intervals(card.id, {1: 1})[3]
+        ours = anki.session.policies.buttons.choose_for_steps(card.id, {1: 1}).days[3]
         reviewer._showAnswer()
         shown = labels(anki)
         press(anki, 3)

@@ -6,6 +6,8 @@ part of the reviewer, or answer cards without it, but they still call these meth
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING
 
 from anki.cards import Card
 from anki.collection import OpChanges
@@ -17,8 +19,12 @@ from aqt import mw
 from ..anki_io.button_states import ButtonChoice
 from ..anki_io.private import ankis_states, scheduling_states
 from ..translation import _
+from . import tasks
 from .loading import current
 from .messages import describe, tell_once
+
+if TYPE_CHECKING:
+    from ..operations.answer import AnswerButtons
 
 # This holds the intervals of the card in the reviewer, by its id. They are computed only once, so
 # that Anki saves the intervals that the buttons showed.
@@ -36,6 +42,17 @@ def install() -> None:
 
 def forget_shown_card() -> None:
     _shown.clear()
+
+
+def prepare_shown_card(card_id: int) -> None:
+    """Computes the card's intervals in the background, while the user reads its question.
+
+    Nothing waits for the result. If it is late or fails, `_compute` does the work and reports any
+    problem.
+    """
+    forget_shown_card()
+    if buttons := _buttons():
+        tasks.compute(partial(buttons.prepare, card_id), failed=lambda _error: None)
 
 
 def keep_ankis_intervals(card_id: int) -> None:
@@ -96,7 +113,7 @@ def _around_answer(
 
     changes = _old(scheduler, input)
     _shown.pop(input.card_id, None)
-    if days and current.session and (buttons := current.session.policies.buttons):
+    if days and (buttons := _buttons()):
         buttons.count_answer(scheduler.today + days)
     return changes
 
@@ -113,8 +130,13 @@ def _choice_for(card_id: int) -> ButtonChoice:
 
 
 def _compute(card_id: int, states: SchedulingStates) -> ButtonChoice:
+    buttons = _buttons()
+    return buttons.choose(card_id, states) if buttons else ButtonChoice()
+
+
+def _buttons() -> "AnswerButtons | None":
     buttons = current.session.policies.buttons if current.session else None
-    return buttons.choose(card_id, states) if buttons and buttons.policies else ButtonChoice()
+    return buttons if buttons and buttons.policies else None
 
 
 @contextmanager

@@ -38,9 +38,9 @@ def before_card_shows(html: str, _card: Card, kind: str) -> str:
     return html
 
 
-def on_question(_card: Card) -> None:
+def on_question(card: Card) -> None:
     global _has_line
-    answers.forget_shown_card()
+    answers.prepare_shown_card(card.id)
     if _has_line:
         _has_line = False
         mw.reviewer.web.eval('document.getElementById("ssp-mmc-state")?.remove()')

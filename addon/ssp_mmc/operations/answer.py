@@ -7,6 +7,7 @@ import numpy as np
 from anki.scheduler_pb2 import SchedulingStates
 
 from ..anki_io.button_states import ButtonChoice, step_days
+from ..anki_io.private import ankis_states
 from ..anki_io.queries import sibling_due_days
 from ..anki_io.tables import count_due_by_day, read_cards, read_clock, read_revlog
 from ..calibration.bundled import bundled_policy
@@ -19,7 +20,6 @@ from ..memory.arrays import Array, Numbers, select
 from ..memory.grade_check import check_grades
 from ..memory.model import GRADES
 from ..memory.revlog import LEARN, REVIEW, Revlog
-from ..memory.step_options import StepOptions
 from ..storage.journal import note_models
 from .collection import CollectionView
 from .solve import intervals_of, stored_policies
@@ -32,6 +32,8 @@ class AnswerButtons:
     view: CollectionView
     policies: dict[str, CalibratedPolicy]  # The keys are `Preset.key`.
     cards_due: Array  # This counts the cards due on each day, starting from the view's today.
+    # This holds the situation that `prepare` last saw, and the choice for it.
+    _prepared: tuple[object, ButtonChoice] = None, ButtonChoice()
 
     @staticmethod
     def ready_made(view: CollectionView, *, or_bundled: bool = True) -> "AnswerButtons":
@@ -50,7 +52,48 @@ class AnswerButtons:
         note_models(view.folder, policies, day=view.clock.today)
         return AnswerButtons(view, policies, view.cards_due.copy())
 
-    def intervals(self, card_id: int, step_days: dict[int, int]) -> dict[int, int] | None:
+    def prepare(self, card_id: int) -> None:
+        """Makes the card's choice in advance. Call this in the background."""
+        steps = step_days(ankis_states(self.view.col, card_id))
+        # The situation is noted first, so that a change during the work makes the result unusable.
+        situation = self._situation(card_id, steps)
+        self._prepared = situation, self.choose_for_steps(card_id, steps)
+
+    def choose(self, card_id: int, states: SchedulingStates) -> ButtonChoice:
+        """Returns all that we change on the card's buttons, given Anki's own states."""
+        steps = step_days(states)
+        prepared_for, choice = self._prepared
+        if prepared_for == self._situation(card_id, steps):
+            return choice
+        return self.choose_for_steps(card_id, steps)
+
+    def choose_for_steps(self, card_id: int, step_days: dict[int, int]) -> ButtonChoice:
+        """`step_days` has the wait of each grade that leads to a learning step."""
+        card = read_cards(self.view.col, np.array([card_id]))
+        preset = self.view.presets.of_deck(int(card.deck[0]))
+        # A card that a trial has left to Anki follows the user's former steps.
+        has_former_steps = preset.has_fewer_steps and _is_left_to_anki(preset, card)
+        return ButtonChoice(
+            days=self._intervals(card, preset, step_days),
+            steps=preset.own_steps if has_former_steps else None,
+        )
+
+    def count_answer(self, due: int) -> None:
+        """Adds an answered card to the daily load, so that the load need not be read again."""
+        if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
+            self.cards_due[day] += 1
+
+    def count_due_again(self) -> None:
+        self.cards_due = count_due_by_day(self.view.col, self.view.clock.today)
+
+    def _situation(self, card_id: int, step_days: dict[int, int]) -> object:
+        """Returns a value that differs after any change to the collection, and on a new day."""
+        col = self.view.col
+        return card_id, step_days, col.mod, col.sched.today
+
+    def _intervals(
+        self, card: CardRows, preset: Preset, step_days: dict[int, int]
+    ) -> dict[int, int] | None:
         """Returns the card's interval in days, by grade.
 
         The result is empty if the policy is to keep Anki's intervals, and None if we have no
@@ -59,9 +102,8 @@ class AnswerButtons:
         if len(step_days) == len(GRADES):
             return None
         col = self.view.col
-        ids = np.array([card_id])
-        card = read_cards(col, ids)
-        preset = self.view.presets.of_deck(int(card.deck[0]))
+        ids = card.id
+        card_id = int(ids[0])
         policy = self.policies.get(preset.key)
         clock = read_clock(col)
         breaks = [pause for pause in self.view.breaks(ids, clock) if pause.cards[0]]
@@ -94,32 +136,6 @@ class AnswerButtons:
             sibling_days=siblings - clock.today,
             breaks=breaks,
         )
-
-    def former_steps(self, card_id: int) -> StepOptions | None:
-        """Returns the steps that the card must follow in place of its preset's, if any.
-
-        Those are the user's former steps, for a card that a trial has left to Anki.
-        """
-        if not any(preset.is_in_trial for preset in self.view.presets):
-            return None
-        card = read_cards(self.view.col, np.array([card_id]))
-        preset = self.view.presets.of_deck(int(card.deck[0]))
-        return (
-            preset.own_steps if preset.has_fewer_steps and _is_left_to_anki(preset, card) else None
-        )
-
-    def choose(self, card_id: int, states: SchedulingStates) -> ButtonChoice:
-        """Returns all that we change on the card's buttons, given Anki's own states."""
-        steps = self.former_steps(card_id)
-        return ButtonChoice(self.intervals(card_id, step_days(states)), steps)
-
-    def count_answer(self, due: int) -> None:
-        """Adds an answered card to the daily load, so that the load need not be read again."""
-        if 0 <= (day := due - self.view.clock.today) < len(self.cards_due):
-            self.cards_due[day] += 1
-
-    def count_due_again(self) -> None:
-        self.cards_due = count_due_by_day(self.view.col, self.view.clock.today)
 
 
 def _is_left_to_anki(preset: Preset, card: CardRows) -> bool:
