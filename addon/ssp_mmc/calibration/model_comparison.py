@@ -153,14 +153,19 @@ class ModelComparison(ModelRuns):
 
 
 def _sample_size(problem: Problem, world: World) -> int:
-    """Returns how many cards to simulate: fewer if a short trial shows very frequent reviews."""
+    affordable = _MOST_REVIEWS / reviews_of_a_card(problem, world)
+    return int(np.clip(affordable, _LEAST_SAMPLE, SAMPLE))
+
+
+def reviews_of_a_card(problem: Problem, world: World) -> float:
+    """Estimates from a short trial how often a card is reviewed in this world, at least once."""
     trial = replace(problem.world(world.cards), days=min(_TRIAL_DAYS, world.days))
     trial = trial.sampled(_LEAST_SAMPLE)
     outcome = simulate(trial, problem.present_scheduler())
     # Only the second half counts, when most new cards are past their first short intervals.
     seen = trial.cards.size * trial.cards.scale
     rate = outcome.daily_reviews[-trial.days // 2 :].mean() / max(seen, 1e-9)
-    return int(np.clip(_MOST_REVIEWS / max(rate * world.days / 2, 1), _LEAST_SAMPLE, SAMPLE))
+    return float(max(rate * world.days / 2, 1))
 
 
 def between_mean_and_worst(by_model: Array, worst: Callable[..., Array]) -> Array:

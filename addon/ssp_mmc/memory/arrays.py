@@ -14,6 +14,9 @@ Array = NDArray[Any]  # The elements may have any type.
 Numbers = Array | float  # Our formulas broadcast, so they accept either.
 Rows = Array | slice | int
 
+# Simulations and fits compute in this type, in which exp and log are several times faster.
+Single = np.float32
+
 
 def select[Table: "DataclassInstance"](table: Table, rows: Array | slice) -> Table:
     """Returns a copy of the dataclass in which each array has only the given rows."""
@@ -57,3 +60,8 @@ def hashed(keys: Array) -> Array:
     mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
     mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xBF58476D1CE4E5B9)
     return (mixed >> np.uint64(40)) / 2**24
+
+
+def power(base: Array, exponent: Numbers) -> Array:
+    # numpy has fast routines for exp and log on more processors than it has for a power.
+    return np.exp(exponent * np.log(base))

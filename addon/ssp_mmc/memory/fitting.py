@@ -11,7 +11,7 @@ from math import inf
 
 import numpy as np
 
-from .arrays import Array, clamp
+from .arrays import Array, Single, clamp
 from .grades import AGAIN
 from .history import Histories
 from .model import MemoryModel, State
@@ -58,7 +58,7 @@ class TrainingLog:
         later = np.concatenate(rounds)[len(cards) :]
         rank = histories.time_ms[later].argsort().argsort() / max(len(later) - 1, 1)
         return TrainingLog(
-            days=[histories.days[rows].astype(np.float32) for rows in rounds],
+            days=[histories.days[rows].astype(Single) for rows in rounds],
             grades=[histories.grade[rows] for rows in rounds],
             passed=histories.grade[later] > AGAIN,
             is_review=histories.is_review[later],
@@ -66,10 +66,10 @@ class TrainingLog:
         )
 
     def predictions(self, model: MemoryModel) -> Array:
-        state = model.first_state(self.grades[0])
+        state = model.first_state(self.grades[0]).single()
         recalls = []
         for days, grade in zip(self.days[1:], self.grades[1:], strict=True):
-            state = State(*(variable[..., : len(days)].astype(np.float32) for variable in state))
+            state = State(*(variable[..., : len(days)] for variable in state))
             recalls.append(model.recall(state, days))
             state = model.after_answer(state, days=days, recall=recalls[-1], grade=grade)
         return clamp(np.concatenate(recalls, axis=-1), 1e-4, 1 - 1e-4)
@@ -95,7 +95,7 @@ def fit[Fitted: "FittableModel"](model: Fitted, log: TrainingLog) -> Fitted:
     def recall_at(points: Array) -> Array:
         # Each row of `points` is a set of parameters, given as distances from the prior's centre.
         # Each parameter becomes a column of values, so that one replay evaluates all the sets.
-        columns = prior.parameters(points, model.w).T[:, :, None].astype(np.float32)
+        columns = prior.parameters(points, model.w).T[:, :, None].astype(Single)
         return log.predictions(replace(model, w=tuple(columns)))
 
     def loss_at(points: Array) -> Array:

@@ -11,10 +11,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from .arrays import Array, Numbers, Rows, clamp
+from .arrays import Array, Numbers, Rows, Single, clamp, power
 from .grades import AGAIN, EASY, GOOD, HARD
 
 GRADES = np.array([AGAIN, HARD, GOOD, EASY])
+GRADE_AXIS = np.arange(EASY + 1)
 MIN_STABILITY = 0.001
 MAX_STABILITY = 36500.0
 MAX_INTERVAL = 36500
@@ -26,6 +27,7 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(8)
 # These (node, weight) pairs integrate a forgetting curve by Gauss-Legendre quadrature. The nodes
 # are in the square root of time, because the curve bends most at its start.
 QUADRATURE = tuple(zip(((_NODES + 1) / 2).tolist(), _WEIGHTS.tolist(), strict=True))
+_ROOTS, _ROOT_WEIGHTS = np.array(QUADRATURE, Single).T
 
 
 class State(tuple[Array, ...]):
@@ -35,17 +37,20 @@ class State(tuple[Array, ...]):
     """
 
     def __new__(cls, *variables: Numbers) -> "State":
-        return super().__new__(cls, map(np.asarray, variables))
+        return tuple.__new__(cls, map(np.asarray, variables))
 
     def __getnewargs__(self) -> tuple[Array, ...]:
         return tuple(self)
 
     def at(self, rows: Rows) -> "State":
-        return State(*(variable.T[rows].T for variable in self))
+        return State(*[variable.T[rows].T for variable in self])
 
     def put(self, rows: Rows, state: "State") -> None:
         for variable, values in zip(self, state, strict=True):
             variable.T[rows] = values.T
+
+    def single(self) -> "State":
+        return State(*[variable.astype(Single) for variable in self])
 
     def blank(self, count: int) -> "State":
         """Returns a state with the same variables for `count` cards, filled with NaN."""
@@ -65,7 +70,8 @@ class MemoryModel(ABC):
     """Predicts recall, and how each answer changes a card's memory state.
 
     Every method broadcasts over arrays. Days may be fractional, and a gap of less than one day
-    means that both answers were given on the same day.
+    means that both answers were given on the same day. A state in single precision must stay so,
+    or simulations slow down. So constants are Python floats, or come from `grade_table`.
     """
 
     # This says which variables of the state `part_way` interpolates on a log scale.
@@ -86,8 +92,9 @@ class MemoryModel(ABC):
 
     def recalled_days(self, state: State, days: Numbers) -> Array:
         """Returns the area under the forgetting curve, from the answer to `days` after it."""
-        parts = (weight * root * self.recall(state, days * root**2) for root, weight in QUADRATURE)
-        return days * sum(parts, np.zeros(()))
+        days, _ = np.broadcast_arrays(days, state[0])
+        recalls = self.recall(state, np.multiply.outer(_ROOTS**2, days))
+        return days * np.tensordot(_ROOTS * _ROOT_WEIGHTS, recalls, axes=1)
 
     def days_until(self, state: State, recall: Numbers) -> Array:
         """Finds by bisection the days until recall falls to `recall`, up to `MAX_STABILITY`."""
@@ -114,7 +121,7 @@ class MemoryModel(ABC):
         variables = zip(start, end, self.log_scaled, strict=True)
         return State(
             *(
-                old * (new / old) ** part if is_log else old + part * (new - old)
+                old * power(new / old, part) if is_log else old + part * (new - old)
                 for old, new, is_log in variables
             )
         )
@@ -157,7 +164,7 @@ class SolvableModel(MemoryModel):
         return 5 * np.log(stability) + 100 * np.rint(1.5 * difficulty)
 
     def next_state(self, state: State, *, days: Numbers, grade: Grades) -> State:
-        if np.max(days, initial=0) < 1:
+        if (np.asarray(days) < 1).all():
             return self.after_step(state, grade)
         return super().next_state(state, days=days, grade=grade)
 
@@ -175,6 +182,11 @@ class SolvableModel(MemoryModel):
 def state_with_stability(stability: Numbers) -> State:
     """Returns a state without a difficulty, which is enough for a `SolvableModel`'s recall."""
     return State(np.nan, stability)
+
+
+def grade_table(values: Numbers) -> Array:
+    """Returns values that were computed for `GRADE_AXIS`, as a table for `take(grade, axis=-1)`."""
+    return np.asarray(values, Single)
 
 
 def by_grade(grade: Grades, again: float, hard: float, good: float, easy: float) -> Array:

@@ -4,21 +4,36 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..json_object import Json
-from ..memory.arrays import Array, Numbers
+from ..memory.arrays import Array, Numbers, Single, clamp
 from ..memory.model import State
 
 
-def locate(values: ArrayLike, axis: Array) -> tuple[Array, Array]:
-    """Returns the index of the grid point below each value, and the fraction towards the next.
+class Axis:
+    """Holds the rising points of one axis of a grid."""
 
-    A value outside the axis is clamped to the nearest end.
-    """
-    position = np.interp(np.asarray(values), axis, np.arange(len(axis), dtype=float))
-    below = np.minimum(position.astype(np.intp), max(len(axis) - 2, 0))
-    return below, position - below
+    def __init__(self, points: Array) -> None:
+        self._points = points
+        self._places = np.arange(len(points), dtype=float)
+        self._last = len(points) - 1
+        steps = np.diff(points)
+        is_even = bool(steps.size) and np.allclose(steps, steps[0], rtol=1e-9)
+        self._step = float(steps[0]) if is_even else None
+
+    def locate(self, values: Array) -> tuple[Array, Array]:
+        """Returns the index of the point below each value, and the fraction towards the next.
+
+        A value outside the axis is clamped to the nearest end.
+        """
+        if self._step:
+            # This gives the same as np.interp, in a small part of the time.
+            position = clamp((values - float(self._points[0])) / self._step, 0, self._last)
+        else:
+            precision = np.result_type(values, Single)
+            position = np.asarray(np.interp(values, self._points, self._places), precision)
+        below = np.minimum(np.floor(position), max(self._last - 1, 0))
+        return below.astype(np.intp), position - below
 
 
 class Grid:
@@ -28,9 +43,9 @@ class Grid:
     """
 
     def __init__(self, layers: Array, difficulties: Array, stabilities: Array) -> None:
-        self._log_layers = np.log(layers)
-        self._difficulties = difficulties
-        self._log_stabilities = np.log(stabilities)
+        self._log_layers = Axis(np.log(layers))
+        self._difficulties = Axis(difficulties)
+        self._log_stabilities = Axis(np.log(stabilities))
         layer, row, column = np.indices((2, 2, 2))
         self._corners = (layer * len(difficulties) + row) * len(stabilities) + column
 
@@ -38,10 +53,10 @@ class Grid:
         self, table: Array, state: State, layer_value: Numbers, first_layer: Array | int = 0
     ) -> Array:
         _, rows, columns = table.shape
-        layer, layer_part = locate(np.log(layer_value), self._log_layers)
+        layer, layer_part = self._log_layers.locate(np.log(layer_value))
         difficulty, stability = state
-        row, difficulty_part = locate(difficulty, self._difficulties)
-        column, stability_part = locate(np.log(stability), self._log_stabilities)
+        row, difficulty_part = self._difficulties.locate(difficulty)
+        column, stability_part = self._log_stabilities.locate(np.log(stability))
         corner = ((first_layer + layer) * rows + row) * columns + column
         values = table.take(np.add.outer(self._corners, corner), mode="clip")
         for part in (layer_part, difficulty_part, stability_part):
@@ -75,7 +90,7 @@ class PolicyMatrix:
 
     @cached_property
     def _log_intervals(self) -> Array:
-        return np.log(self.intervals)
+        return np.log(self.intervals).astype(Single)
 
     def to_json(self) -> Json:
         return {

@@ -16,7 +16,7 @@ from ..memory.learner import Learner
 from ..memory.model import MAX_INTERVAL, MemoryModel, State, state_with_stability
 from ..translation import _
 from .goal import Goal
-from .matrix import PolicyMatrix, locate
+from .matrix import Axis, PolicyMatrix
 
 TOLERANCE = 2e-5
 _MOST_ITERATIONS = 80
@@ -65,9 +65,10 @@ class _Problem:
         full = (*self.shape, days.shape[-1])
         self.chance = np.array([np.broadcast_to(b.chance * survival, full) for b in branches])
         next_difficulties, next_stabilities = zip(*(b.state for b in branches), strict=True)
-        self.row, self.harder = locate([d.ravel() for d in next_difficulties], difficulties)
+        by_branch = np.array([difficulty.ravel() for difficulty in next_difficulties])
+        self.row, self.harder = Axis(difficulties).locate(by_branch)
         logs = np.log([np.broadcast_to(stability, full) for stability in next_stabilities])
-        column, stabler = locate(logs, np.log(stabilities))
+        column, stabler = Axis(np.log(stabilities)).locate(logs)
         self.place = (
             column + np.arange(self.row.size).reshape(*self.row.shape, 1, 1) * self.shape[1]
         )

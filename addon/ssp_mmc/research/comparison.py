@@ -8,7 +8,7 @@ import numpy as np
 
 from ..calibration.calibrate import Policies
 from ..calibration.calibrated_policy import CalibratedPolicy, scheduler_at
-from ..calibration.model_comparison import SAMPLE
+from ..calibration.model_comparison import SAMPLE, reviews_of_a_card
 from ..calibration.problem import Problem
 from ..calibration.vote import hold_vote
 from ..errors import UserError
@@ -34,6 +34,8 @@ from .trade_off import Saving, TradeOff, repeated_scores
 OURS = "ssp-mmc"
 CHARTED = (OURS, "fsrs", "sm2")
 _MOST_SIMULATED = 10_000
+_LEAST_SIMULATED = 250
+_MOST_REVIEWS = 500_000  # The sample shrinks so that a run has about this many reviews at most.
 _CHART_POINTS = 60
 _RETENTIONS = np.array([0.5, 0.62, 0.72, 0.79, 0.84, 0.88, 0.91, 0.935, 0.96, 0.98])
 _MODIFIERS = np.geomspace(0.3, 3.5, 10)
@@ -127,7 +129,8 @@ def compare(policies: Policies, world: World, *, fewer_steps: bool = False) -> C
     problem = policies.with_present_steps.problem
     ours = policy.scheduler
     world = replace(world, cards=world.cards.within(world.days))
-    world = world.sampled(int(np.clip(world.cards.size, SAMPLE, _MOST_SIMULATED)))
+    affordable = max(_MOST_REVIEWS / reviews_of_a_card(problem, world), _LEAST_SIMULATED)
+    world = world.sampled(int(min(max(world.cards.size, SAMPLE), _MOST_SIMULATED, affordable)))
     with part_of_work(0, 0.1):
         others, notes = _other_goals(problem, world.cards)
     target = problem.settings.target_stability

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..schedulers.scheduler import Scheduler
-from ..simulation.outcome import Score, simulate
+from ..simulation.outcome import Score, simulated_score
 from ..simulation.world import World
 
 REPEATS = 4
@@ -36,7 +36,7 @@ class TradeOff:
 
         A value is left out if another one gives more knowledge in fewer minutes.
         """
-        scores = [simulate(self.world, self.scheduler_at(value)).score for value in self.dial]
+        scores = [simulated_score(self.world, self.scheduler_at(value)) for value in self.dial]
         rows = np.array(
             [(v, s.knowledge, s.minutes) for v, s in zip(self.dial, scores, strict=True)]
         )
@@ -64,4 +64,4 @@ class TradeOff:
 
 
 def repeated_scores(world: World, scheduler: Scheduler) -> list[Score]:
-    return [simulate(replace(world, seed=world.seed + n), scheduler).score for n in range(REPEATS)]
+    return [simulated_score(replace(world, seed=world.seed + n), scheduler) for n in range(REPEATS)]

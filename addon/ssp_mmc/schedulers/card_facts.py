@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..memory.answer_times import Evidence
-from ..memory.arrays import Array, Rows
+from ..memory.arrays import Array, Rows, Single
 from ..memory.grades import AGAIN, GOOD
 from ..memory.model import MAX_INTERVAL, MemoryModel, State
 
@@ -105,6 +105,12 @@ class CardFacts:
         }
         columns["number"] = np.arange(count)
         return CardFacts(states=states, answer=LastAnswer.good(count), **columns)
+
+    def single(self) -> "CardFacts":
+        """Returns a copy in single precision."""
+        states = {model: state.single() for model, state in self.states.items()}
+        columns = {name: getattr(self, name).astype(Single) for name in _COLUMNS}
+        return replace(self, states=states, **columns | {"number": self.number})
 
     def __len__(self) -> int:
         return len(self.number)

@@ -60,4 +60,6 @@ def by_copy(values: ArrayLike, cards: CardFacts) -> Numbers:
     A simulation can run several copies of its cards at once, each with different settings.
     """
     each = np.ravel(values)
-    return each[0] if each.size == 1 else each[cards.number % each.size]
+    if each.size == 1:
+        return each.item()
+    return each.astype(cards.priority.dtype)[cards.number % each.size]

@@ -58,7 +58,7 @@ class SspMmc(Scheduler):
 
         Only the self-check's fallbacks are applied.
         """
-        table = np.asarray(by_copy(self.table, cards))
+        table = np.asarray(by_copy(self.table, cards), np.intp)
         days = self.matrix.interval(cards.states[self.model], self.card_price(cards), table)
         if self.interval_limits and self.interval_limits.fallbacks:
             time_factor = self.spread.expected_time_factor(cards.evidence)

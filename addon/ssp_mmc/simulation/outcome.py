@@ -7,7 +7,6 @@ import numpy as np
 
 from ..memory.arrays import Array
 from ..memory.grades import AGAIN
-from ..memory.model import State
 from ..schedulers.scheduler import Scheduler
 from .run import Reviews, Run, Spans
 from .study import study_to_the_end
@@ -33,7 +32,7 @@ class Outcome:
         self._target = target
         self._knowledge_every = knowledge_every
         self._known_days = 0.0
-        self._passes = 0
+        self._passes = 0.0
         self._mastery_changes = np.zeros(world.days)
         self.daily_minutes = np.zeros(world.days)
         self.daily_expected_minutes = np.zeros(world.days)
@@ -66,24 +65,26 @@ class Outcome:
         return np.cumsum(self._mastery_changes)
 
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
-        self._add(spans, reviews)
-        self.daily_reviews += self._by_day(reviews.day)
-        self._passes += int((reviews.grade > AGAIN).sum())
+        self._add(spans, reviews, times=reviews.times)
+        self.daily_reviews += self._by_day(reviews.day, reviews.times)
+        self._passes += float(reviews.times @ (reviews.grade > AGAIN))
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
-        self._add(spans, firsts)
+        self._add(spans, firsts, times=np.ones(len(spans.card)))
         self.daily_new += self._by_day(firsts.day)
         kept = spans.at(spans.end == self.world.days)
         recall = self.world.learner.model.recall(kept.state, kept.end - kept.start)
         self.final_recall = float(recall.sum() / max(self.world.cards.size, 1))
 
-    def _add(self, spans: Spans, answers: Reviews) -> None:
+    def _add(self, spans: Spans, answers: Reviews, *, times: Array) -> None:
+        """Each span stands for `times` spans."""
         model = self.world.learner.model
-        self.daily_minutes += self._by_day(answers.day, answers.seconds) / 60
-        self.daily_expected_minutes += self._by_day(answers.day, answers.expected_seconds) / 60
+        minutes = answers.times / 60
+        self.daily_minutes += self._by_day(answers.day, minutes * answers.seconds)
+        self.daily_expected_minutes += self._by_day(answers.day, minutes * answers.expected_seconds)
         earlier = spans.at(spans.start < 0)
-        self._known_days += model.recalled_days(spans.state, spans.end - spans.start).sum()
-        self._known_days -= model.recalled_days(earlier.state, -earlier.start).sum()
+        self._known_days += times @ model.recalled_days(spans.state, spans.end - spans.start)
+        self._known_days -= model.recalled_days(earlier.state, -earlier.start).sum(dtype=float)
         if self._target < inf:
             mastered = model.stability(spans.state) >= self._target
             self._mastery_changes += self._by_day(np.maximum(spans.start[mastered], 0))
@@ -102,7 +103,7 @@ class Outcome:
         count = count[order]
         first = first[order]
         waited = (first * every + 0.5 - spans.start[order]).astype(np.float32)
-        state = State(*(variable[order].astype(np.float32) for variable in spans.state))
+        state = spans.state.at(order)
         done = 0
         while spans_left := int(np.searchsorted(-count, -done)):
             steps = np.arange(done, min(done + _POINTS_A_BLOCK // spans_left + 1, count[0]))[
@@ -133,3 +134,10 @@ def simulate(
     outcome = Outcome(world, target=target, knowledge_every=knowledge_every)
     study_to_the_end(Run(world, scheduler, outcome))
     return outcome
+
+
+def simulated_score(world: World, scheduler: Scheduler) -> Score:
+    """Returns the score alone, which is far quicker if cards are stuck at short intervals."""
+    outcome = Outcome(world, target=inf, knowledge_every=None)
+    study_to_the_end(Run(world, scheduler, outcome), repeat_stuck=True)
+    return outcome.score

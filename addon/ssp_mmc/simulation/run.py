@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..memory.arrays import Array, Numbers, clamp
+from ..memory.arrays import Array, Numbers, Single, clamp
 from ..memory.grades import AGAIN, GOOD
 from ..memory.model import State
 from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
@@ -94,7 +94,7 @@ class Run:
 
         def extended(studied: Numbers, new: Numbers) -> Array:
             parts = np.broadcast_to(studied, given.studied), np.broadcast_to(new, given.new_cards)
-            return np.concatenate(parts, dtype=float)
+            return np.concatenate(parts, dtype=Single)
 
         self.learners = {
             model: learner.under(model) for model in (*scheduler.models, learner.model)
@@ -106,13 +106,14 @@ class Run:
             model: model_learner.first_states.at(sight_index)
             for model, model_learner in self.learners.items()
         }
-        self.cards = CardFacts.joined([studied, CardFacts.of_new(given.new_cards, first_states)])
+        unseen = CardFacts.of_new(given.new_cards, first_states)
+        self.cards = CardFacts.joined([studied, unseen]).single()
         self.states = self.cards.states
         self.state = self.states[learner.model]
         self.evidence = self.cards.evidence
         mean, variance = learner.spread.belief(self.evidence)
         deviation = self.rng.standard_normal(world.cards.size).repeat(copies)
-        self.slowness = mean + np.sqrt(variance) * deviation
+        self.slowness = (mean + np.sqrt(variance) * deviation).astype(Single)
         self.slowness[given.studied :] += np.log(learner.spread.new_card_factor)
         self.time_factor = learner.spread.time_factor(self.slowness)
         self.grade_edges = np.cumsum([0, *learner.pass_shares[:-1]])
@@ -142,7 +143,7 @@ class Run:
         self._is_seen = np.arange(given.size) < given.studied
         self._rounds: list[Round] = []
         self._unreported = 0
-        self._first_day = np.zeros(given.size)
+        self._first_day = np.zeros(given.size, Single)
 
     def introduce(self, cards: Array, day: Array | int) -> None:
         self.last[cards] = self._first_day[cards] = day
@@ -210,7 +211,7 @@ class Run:
         grade = AGAIN + self.grade_edges.searchsorted(luck, side="right")
         steps = self._long_steps
         learning = np.flatnonzero(steps.is_learning(cards)) if steps else cards[:0]
-        failure_cost = np.full(cards.size, self.learner.failure_cost)
+        failure_cost = np.full(cards.size, self.learner.failure_cost, Single)
         after = {}
         for model, model_learner in self.learners.items():
             expected = (
@@ -299,7 +300,7 @@ class Run:
 
     def _time_answers(self, cards: Array) -> None:
         if self.learner.spread.lasting:
-            noise = self.learner.spread.noise * self.rng.standard_normal(cards.size)
+            noise = self.learner.spread.noise * self.rng.standard_normal(cards.size, Single)
             self.evidence.slowness[cards] += self.slowness[cards] + noise
             self.evidence.answers[cards] += 1
 

@@ -37,15 +37,16 @@ class Totals:
         return np.maximum(self.seen_days - self.known_days, 1e-9)
 
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
-        card, day, times = reviews.card, reviews.day, reviews.times
+        times = reviews.times
+        cell = self._month_cell(reviews.card, reviews.day)
         self._add_spans(spans, times)
-        self._add_seconds(card, day, times * reviews.expected_seconds)
-        self.monthly_reviews += self._by_month(card, day, times)[:, :MONTHS]
-        self.monthly_passes += self._by_month(card, day, times * reviews.recall)[:, :MONTHS]
+        self._add_seconds(cell, times * reviews.expected_seconds)
+        self.monthly_reviews += self._by_month(cell, times)[:, :MONTHS]
+        self.monthly_passes += self._by_month(cell, times * reviews.recall)[:, :MONTHS]
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
         self._add_spans(spans, np.ones(len(spans.card)))
-        self._add_seconds(firsts.card, firsts.day, firsts.seconds)
+        self._add_seconds(self._month_cell(firsts.card, firsts.day), firsts.seconds)
         self.new_cards += self._sum(firsts.card, firsts.day < self._year)
         first_day = np.zeros(len(spans.card))
         first_day[spans.card.searchsorted(firsts.card)] = firsts.day
@@ -65,15 +66,18 @@ class Totals:
             known_by_then[across] = area(spans.state.at(across), end - spans.start[across])
             self.known_days[:, period] += self._sum(spans.card, known_by_then) - before_run
 
-    def _add_seconds(self, card: Array, day: Array, seconds: Array) -> None:
-        sums = self._by_month(card, day, seconds)
+    def _add_seconds(self, cell: Array, seconds: Array) -> None:
+        sums = self._by_month(cell, seconds)
         self.monthly_seconds += sums[:, :MONTHS]
         self.seconds += np.cumsum(sums, axis=1)[:, [FIRST_MONTHS - 1, MONTHS - 1, MONTHS]]
 
-    def _by_month(self, card: Array, day: Array, values: Array) -> Array:
+    def _month_cell(self, card: Array, day: Array) -> Array:
+        """Returns where `_by_month` counts an answer to each card on each day."""
+        month = np.minimum(day.astype(np.intp) * MONTHS // self._year, MONTHS)
+        return card % self._copies * (MONTHS + 1) + month
+
+    def _by_month(self, cell: Array, values: Array) -> Array:
         """Returns the sums for each month of the first year, and then one for all later days."""
-        month = np.minimum(day * MONTHS // self._year, MONTHS).astype(int)
-        cell = card % self._copies * (MONTHS + 1) + month
         sums = np.bincount(cell, values, self._copies * (MONTHS + 1))
         return sums.reshape(self._copies, -1) * self._world.cards.scale
 

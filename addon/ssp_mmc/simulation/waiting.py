@@ -27,7 +27,8 @@ def after_waiting(wanted: Array, cards: SimulatedCards, *, seconds: Array, copie
         # shortens the wait of the other cards, so the estimate is repeated.
         for _ in range(3):
             busy = np.cumsum(seconds[queue]) / room
-            served = np.ceil(busy + np.maximum.accumulate(wanted[queue] - np.append(0, busy[:-1])))
+            earlier = busy - seconds[queue] / room
+            served = np.ceil(busy + np.maximum.accumulate(wanted[queue] - earlier))
             due[queue] = np.minimum(served, present[queue])
             queue = queue[(served + wanted[queue]) / 2 < present[queue]]
     return due

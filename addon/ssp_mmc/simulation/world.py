@@ -55,6 +55,8 @@ class World:
     # If this is true, cards start on the due dates that they really have, and a scheduler of ours
     # may move them only as far as a reschedule would. Otherwise each starts on its ideal date.
     starts_from_due_dates: bool = False
+    # If this is true, daily limits are applied to one day at a time. See `day_by_day.py`.
+    has_single_days: bool = False
 
     def sampled(self, size: int) -> "World":
         return replace(self, cards=self.cards.within(self.days).resampled(size))

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...errors import UserError
 from ...translation import _
-from ..arrays import Array, Numbers, clamp
+from ..arrays import Array, Numbers, clamp, power
 from ..grades import AGAIN, EASY, GOOD, HARD
-from ..model import Grades, SolvableModel, State, by_grade, clamp_stability
+from ..model import GRADE_AXIS, Grades, SolvableModel, State, by_grade, clamp_stability, grade_table
 from ..prior import FittableModel, Prior
 
 # fmt: off
@@ -26,7 +26,6 @@ _WIDTHS = (
     0.32, 0.14, 0.27,
 )
 # fmt: on
-_GRADE_AXIS = np.arange(EASY + 1)
 
 
 def complete_parameters(given: Sequence[float]) -> tuple[float, ...]:
@@ -67,37 +66,38 @@ class Fsrs6(FittableModel, SolvableModel):
         return 11 - np.geomspace(10, 1, 16)
 
     def recall(self, state: State, days: Numbers) -> Array:
-        return np.exp(-self.w[20] * np.log(1 + self._curve_factor * days / self.stability(state)))
+        return power(1 + self._curve_factor * days / self.stability(state), -self.w[20])
 
     def days_until(self, state: State, recall: Numbers) -> Array:
         return self.stability(state) * self._stabilities_until(recall)
 
     def recalled_days(self, state: State, days: Numbers) -> Array:
         scale = self.stability(state) / self._curve_factor
-        power = 1 - self.w[20]
-        return scale * ((1 + days / scale) ** power - 1) / power
+        exponent = 1 - self.w[20]
+        return scale * (power(1 + days / scale, exponent) - 1) / exponent
 
     def first_state(self, grade: Grades) -> State:
         return State(clamp(self._first_difficulty(grade), 1, 10), by_grade(grade, *self.w[:4]))
 
     def after_pass(self, state: State, recall: Array, grade: Grades) -> State:
         difficulty, stability = state
-        growth = (11 - difficulty) * stability ** -self.w[9] * self._forgetting_gain(recall)
+        growth = (11 - difficulty) * power(stability, -self.w[9]) * self._forgetting_gain(recall)
         grown = stability * (1 + growth * self._pass_scale.take(grade, axis=-1))
         return State(self._next_difficulty(difficulty, grade), clamp_stability(grown))
 
     def after_lapse(self, state: State, recall: Array) -> State:
         difficulty, stability = state
         w = self.w
-        left = w[11] * difficulty ** -w[12] * ((stability + 1) ** w[13] - 1)
-        left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / np.exp(w[17] * w[18]))
+        left = w[11] * power(difficulty, -w[12]) * (power(stability + 1, w[13]) - 1)
+        left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / math.e ** (w[17] * w[18]))
         again = np.full(difficulty.shape[-1:], AGAIN)
         return State(self._next_difficulty(difficulty, again), clamp_stability(left))
 
     def after_step(self, state: State, grade: Grades) -> State:
         difficulty, stability = state
         scale, least = self._step_terms
-        growth = np.maximum(scale.take(grade, axis=-1) * stability ** -self.w[19], least[grade])
+        growth = scale.take(grade, axis=-1) * power(stability, -self.w[19])
+        growth = np.maximum(growth, least[grade])
         return State(self._next_difficulty(difficulty, grade), clamp_stability(stability * growth))
 
     def state_from_sm2(self, *, interval: Array, ease: Array, retention: float) -> State:
@@ -116,7 +116,7 @@ class Fsrs6(FittableModel, SolvableModel):
         return self.w[4] + 1 - np.exp(self.w[5] * (grade - 1))
 
     def _next_difficulty(self, difficulty: Array, grade: Grades) -> Array:
-        slope, offset = (terms.take(grade, axis=-1) for terms in self._difficulty_terms)
+        slope, offset = self._difficulty_terms.take(grade, axis=-1)
         return clamp(difficulty * slope + offset, 1.0, 10.0)
 
     @cached_property
@@ -125,23 +125,25 @@ class Fsrs6(FittableModel, SolvableModel):
 
     @cached_property
     def _pass_scale(self) -> Array:
-        return np.exp(self.w[8]) * by_grade(_GRADE_AXIS, 0, self.w[15], 1, self.w[16])
+        return grade_table(np.exp(self.w[8]) * by_grade(GRADE_AXIS, 0, self.w[15], 1, self.w[16]))
 
     @cached_property
-    def _difficulty_terms(self) -> tuple[Array, Array]:
+    def _difficulty_terms(self) -> Array:
         """Returns the slope and offset, by grade, that turn a difficulty into the next one.
 
         FSRS applies a damped change for the grade, and then a pull towards the first difficulty of
         Easy. Together these are linear in the difficulty.
         """
-        step = self.w[6] * (_GRADE_AXIS - GOOD) / 9
+        step = self.w[6] * (GRADE_AXIS - GOOD) / 9
         kept = 1 - self.w[7]
-        return kept * (1 + step), self.w[7] * self._first_difficulty(EASY) - kept * 10 * step
+        offset = self.w[7] * self._first_difficulty(EASY) - kept * 10 * step
+        return grade_table(np.array([kept * (1 + step), offset]))
 
     @cached_property
     def _step_terms(self) -> tuple[Array, Array]:
-        never_lowers = (GOOD if self.hard_step_can_lower else HARD) <= _GRADE_AXIS
-        return np.exp(self.w[17] * (_GRADE_AXIS - GOOD + self.w[18])), never_lowers.astype(float)
+        never_lowers = (GOOD if self.hard_step_can_lower else HARD) <= GRADE_AXIS
+        scale = np.exp(self.w[17] * (GRADE_AXIS - GOOD + self.w[18]))
+        return grade_table(scale), grade_table(never_lowers)
 
 
 @dataclass(frozen=True)

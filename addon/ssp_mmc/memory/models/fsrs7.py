@@ -5,12 +5,13 @@ stability and the fast curve's stability.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Array, Numbers, clamp
+from ..arrays import Array, Numbers, Single, clamp, power
 from ..grades import AGAIN, EASY, GOOD
-from ..model import MAX_STABILITY, Grades, State, by_grade
+from ..model import GRADE_AXIS, MAX_STABILITY, Grades, State, by_grade, grade_table
 from ..prior import FittableModel, Prior
 
 # fmt: off
@@ -63,7 +64,7 @@ class Fsrs7(FittableModel):
         difficulty, slow, fast = state
         hardness = difficulty - 5
         rate = (w[26] ** (-1 / w[24]) - 1) * np.exp(hardness * (w[32] - 0.3)) / slow
-        slow_recall = np.exp(-w[24] * np.log(1 + rate * days))
+        slow_recall = power(1 + rate * days, -w[24])
         # The slow curve gets `weight` in the mix, and the fast curve gets a weight of 1.
         exponent = w[30] * np.log(slow) + w[29] * np.log(fast) + hardness * (w[31] - 0.5)
         weight = w[28] / w[27] * np.exp(exponent)
@@ -74,15 +75,17 @@ class Fsrs7(FittableModel):
         w = self.w
         difficulty, slow, fast = state
         is_lapse = grade == AGAIN
+        slow_scale, fast_scale, rise = self._grade_terms.take(grade, axis=-1)
+        ease = 11 - difficulty
         fast_recall = self._fast_recall(fast, days)
-        slow = _next_stability(slow, w[_SLOW_TERMS], difficulty, recall=recall, grade=grade)
-        fast = _next_stability(fast, w[_FAST_TERMS], difficulty, recall=fast_recall, grade=grade)
+        slow = _next_stability(slow, w[_SLOW_TERMS], ease * slow_scale, recall, is_lapse)
+        fast = _next_stability(fast, w[_FAST_TERMS], ease * fast_scale, fast_recall, is_lapse)
         fast = np.where(is_lapse, np.minimum(fast, _FAST_SHARE * slow), fast)
-        rise = w[6] * (GOOD - grade) * np.where(is_lapse, recall + 0.1, 1)
-        difficulty = difficulty + rise * (10 - difficulty) / 9
-        difficulty = 0.01 * self._first_difficulty(EASY) + 0.99 * difficulty
+        rise = np.where(is_lapse, rise * (recall + 0.1), rise)
+        difficulty = difficulty + rise * (10 - difficulty)
+        difficulty = self._pull_to_easy + 0.99 * difficulty
         return State(
-            clamp(difficulty, 1, 10),
+            clamp(difficulty, 1.0, 10.0),
             clamp(slow, _LEAST_STABILITY, MAX_STABILITY),
             clamp(fast, _LEAST_STABILITY, MAX_STABILITY),
         )
@@ -92,22 +95,36 @@ class Fsrs7(FittableModel):
 
     def _fast_recall(self, fast: Array, days: Numbers) -> Array:
         w = self.w
-        decay = clamp(w[23] * np.exp((w[33] - 0.3) * np.log(fast)), 0.01, 0.95)
-        factor = np.exp(np.minimum(-np.log(w[25]) / decay, 60)) - 1
-        return np.exp(-decay * np.log(1 + factor * days / fast))
+        decay = clamp(w[23] * power(fast, w[33] - 0.3), 0.01, 0.95)
+        factor = np.exp(np.minimum(self._fast_base / decay, 60.0)) - 1
+        return power(1 + factor / fast * days, -decay)
+
+    @cached_property
+    def _fast_base(self) -> Array:
+        return np.asarray(-np.log(self.w[25]), Single)
+
+    @cached_property
+    def _pull_to_easy(self) -> Array:
+        return np.asarray(0.01 * self._first_difficulty(EASY), Single)
+
+    @cached_property
+    def _grade_terms(self) -> Array:
+        """Returns, by grade, the scale of each stability's growth and of the difficulty's rise."""
+        scales = [
+            np.exp(gain - 1.5) * by_grade(GRADE_AXIS, 0, hard, 1, easy)
+            for gain, *_others, hard, easy in (self.w[_SLOW_TERMS], self.w[_FAST_TERMS])
+        ]
+        return grade_table(np.array([*scales, self.w[6] * (GOOD - GRADE_AXIS) / 9]))
 
 
 def _next_stability(
-    stability: Array, terms: tuple[float, ...], difficulty: Array, *, recall: Array, grade: Grades
+    stability: Array, terms: tuple[float, ...], scale: Array, recall: Array, is_lapse: Array | bool
 ) -> Array:
-    gain, damping, spacing, kept, kept_power, kept_spacing, hard, easy = terms
+    _gain, damping, spacing, kept, kept_power, kept_spacing, _hard, _easy = terms
     forgotten = 1 - recall
-    growth = np.exp(gain - 1.5 - damping * np.log(stability)) * (np.exp(spacing * forgotten) - 1)
-    passed = stability * (1 + growth * (11 - difficulty) * by_grade(grade, 0, hard, 1, easy))
-    left = (
-        kept * (np.exp(kept_power * np.log(stability + 1)) - 1) * np.exp(kept_spacing * forgotten)
-    )
-    return np.where(grade == AGAIN, np.minimum(stability, left), passed)
+    growth = scale * power(stability, -damping) * (np.exp(spacing * forgotten) - 1)
+    left = kept * (power(stability + 1, kept_power) - 1) * np.exp(kept_spacing * forgotten)
+    return np.where(is_lapse, np.minimum(stability, left), stability * (1 + growth))
 
 
 MODEL = Fsrs7
