@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
+from .errors import CancelledError
+
 # A watcher is called with the share of the work that is done. It can raise to cancel the work.
 Watcher = Callable[[float], None]
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher", default=lambda _share: None)
+_is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
 
 
 def report_progress(share: float) -> None:
@@ -21,6 +24,21 @@ def watching(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    """Lets work that cannot tell its progress be cancelled too."""
+    if _is_cancelled.get()():
+        raise CancelledError
+
+
+@contextmanager
+def cancelled_if(condition: Callable[[], bool]) -> Iterator[None]:
+    token = _is_cancelled.set(condition)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
 
 
 def part_of_work(start: float, end: float) -> AbstractContextManager[None]:

@@ -224,6 +224,9 @@ class Settings:
         pace = None if self.new_limit else self.new_per_day
         return replace(self, shared_budget=None, new_limit=None, new_per_day=pace)
 
+    def without_slider_or_budget(self) -> "Settings":
+        return replace(self, balance=0.0, minutes_per_day=None, shared_budget=None)
+
     def policy_inputs(self) -> "Settings":
         """Returns a copy in which the fields that do not affect the policy have their defaults."""
         return replace(
@@ -242,12 +245,9 @@ class Settings:
         is_priced = goal_class(self.goal).is_priced
         target = Settings.target_stability if is_priced else self.target_stability
         return replace(
-            self.policy_inputs(),
+            self.policy_inputs().without_slider_or_budget(),
             retire_mastered=False,
             target_stability=target,
-            balance=0.0,
-            minutes_per_day=None,
-            shared_budget=None,
             priorities=(),
         )
 

@@ -71,3 +71,8 @@ def candidate_matrices(
         longest = bounds.whole_days(model.days_until(stability, bounds.floor))
         matrices.append(replace(matrix, intervals=clamp(days, shortest, longest)))
     return matrices
+
+
+def stacked(matrices: Sequence[PolicyMatrix]) -> PolicyMatrix:
+    """Returns one matrix that has the intervals of each of these as a table."""
+    return replace(matrices[0], intervals=np.concatenate([own.intervals for own in matrices]))

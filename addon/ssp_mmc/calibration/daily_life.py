@@ -13,6 +13,7 @@ import numpy as np
 from ..memory.arrays import Array
 from ..simulation.cards import SimulatedCards
 from ..simulation.totals import FIRST_WEEKS, FIRST_YEAR
+from .mastery import Mastery, forecast_mastery
 from .model_comparison import ModelRuns, SimulatedTotals
 from .price_search import FoundPrice
 from .problem import Problem
@@ -31,12 +32,20 @@ _FEW_NEW_CARDS = 365  # This is added to both counts, so that a handful of new c
 class DailyLife(ModelRuns):
     def __init__(self, problem: Problem, cards: SimulatedCards) -> None:
         super().__init__(problem, problem.coming_year(cards))
+        self._cards = cards
 
     @cached_property
     def now(self) -> SimulatedTotals:
         """Returns the totals under Anki's scheduler and the user's own steps, as a single copy."""
         problem = self._problem
         return self.mean(problem.measured, problem.present_scheduler_as_used())
+
+    @cached_property
+    def mastery_now(self) -> Mastery:
+        problem = self._problem
+        scheduler = problem.present_scheduler()
+        (mastery,) = forecast_mastery(problem, self._cards, problem.measured, scheduler)
+        return mastery
 
     def without_priorities(self) -> "DailyLife":
         """Returns the same life with all cards of the usual priority, which Anki ignores anyway."""

@@ -75,6 +75,23 @@ class YearAhead(NamedTuple):
         reviews = sum(self.monthly_reviews[months])
         return sum(self.monthly_passes[months]) / reviews if reviews > 0 else 1.0
 
+    def part_way(self, end: "YearAhead", part: float) -> "YearAhead":
+        return self.changed_like(self, end, part)
+
+    def changed_like(self, before: "YearAhead", after: "YearAhead", part: float = 1) -> "YearAhead":
+        """Returns this year, changed by `part` of the difference between two other years."""
+        return YearAhead(
+            *(
+                np.maximum(own + part * (np.array(new) - np.array(old)), 0).tolist()
+                for own, old, new in zip(self, before, after, strict=True)
+            )
+        )
+
+    @staticmethod
+    def of_each_copy(results: SimulatedTotals, days: int) -> list["YearAhead"]:
+        copies = range(results.seconds.shape[1])
+        return [YearAhead.of(results.of_copies(slice(copy, copy + 1)), days) for copy in copies]
+
     @staticmethod
     def of(results: SimulatedTotals, days: int) -> "YearAhead":
         """Summarizes simulated totals, which must hold a single copy."""

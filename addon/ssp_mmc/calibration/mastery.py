@@ -22,6 +22,15 @@ class Mastery(NamedTuple):
     # Half of the other cards are mastered after this many days, or None if not within five years.
     half_after: int | None
 
+    def part_way(self, end: "Mastery", part: float) -> "Mastery":
+        def between(first: int, second: int) -> int:
+            return round(first + part * (second - first))
+
+        half_after = None
+        if self.half_after is not None and end.half_after is not None:
+            half_after = between(self.half_after, end.half_after)
+        return Mastery(self.today, between(self.in_a_year, end.in_a_year), half_after)
+
 
 class _LastSpans:
     """A mastered card is never shown again here, so its last span starts when it was mastered."""
@@ -36,15 +45,16 @@ class _LastSpans:
 
 
 def forecast_mastery(
-    problem: Problem, cards: SimulatedCards, learner: Learner, scheduler: Scheduler
-) -> Mastery:
+    problem: Problem, cards: SimulatedCards, learner: Learner, scheduler: Scheduler, copies: int = 1
+) -> list[Mastery]:
+    """Returns a forecast for each copy."""
     model = learner.model
     target = problem.settings.target_stability
     is_mastered = model.stability(cards.state(model)) >= target
     today = round(is_mastered.sum() * cards.scale)
     others = replace(cards, new_cards=0, new_per_day=0).at(~is_mastered).without_backlog()
     if not others.studied:
-        return Mastery(today, today, None)
+        return [Mastery(today, today, None)] * copies
 
     world = replace(
         problem.coming_year(others),
@@ -54,12 +64,15 @@ def forecast_mastery(
         retire_at=target,
     ).sampled(_SAMPLE)
     last = _LastSpans()
-    study_to_the_end(Run(world, scheduler, last), repeat_stuck=True)
+    study_to_the_end(Run(world, scheduler, last, copies), repeat_stuck=True)
     days = np.where(model.stability(last.spans.state) >= target, last.spans.start, np.inf)
 
-    half_after = np.sort(days)[len(days) // 2]
-    return Mastery(
-        today=today,
-        in_a_year=today + round((days < YEAR).sum() * world.cards.scale),
-        half_after=int(half_after) if half_after < np.inf else None,
-    )
+    by_copy = np.sort(days.reshape(-1, copies), axis=0).T
+    return [
+        Mastery(
+            today=today,
+            in_a_year=today + round((own < YEAR).sum() * world.cards.scale),
+            half_after=int(median) if median < np.inf else None,
+        )
+        for own, median in zip(by_copy, by_copy[:, by_copy.shape[1] // 2], strict=True)
+    ]

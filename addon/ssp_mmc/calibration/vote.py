@@ -12,7 +12,7 @@ from ..policy.matrix import PolicyMatrix
 from ..policy.solver import solve
 from ..progress import report_progress
 from ..simulation.cards import SimulatedCards
-from .candidates import CANDIDATES, MOST_CAUTIOUS, Candidate, candidate_matrices
+from .candidates import CANDIDATES, MOST_CAUTIOUS, Candidate, candidate_matrices, stacked
 from .model_comparison import ModelComparison, SimulatedTotals, between_mean_and_worst
 from .price_search import USUAL_SLOPE, FoundPrice, find_price
 from .problem import Problem
@@ -34,6 +34,8 @@ class Choice:
     # something that Anki cannot do.
     keeps_ankis_intervals: bool
     merit: float = 0.0  # This is a cautious estimate of the share of time saved. See `_merit`.
+    # The matrix was made from this candidate, at this usual price. See `candidates.py`.
+    origin: tuple[Candidate, float] | None = None
 
     def to_json(self) -> Json:
         return {
@@ -41,15 +43,18 @@ class Choice:
             "matched": asdict(self.matched),
             "keeps_present": self.keeps_ankis_intervals,
             "merit": self.merit,
+            "origin": self.origin,
         }
 
     @staticmethod
     def from_json(stored: Json) -> "Choice":
+        origin = stored["origin"]
         return Choice(
             matrix=PolicyMatrix.from_json(stored["matrix"]),
             matched=FoundPrice(**stored["matched"]),
             keeps_ankis_intervals=stored["keeps_present"],
             merit=stored["merit"],
+            origin=origin and (Candidate(*origin[0]), origin[1]),
         )
 
 
@@ -85,7 +90,8 @@ def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
     report_progress(0.55)
     candidate = winner or MOST_CAUTIOUS
     matrix = matrices[CANDIDATES.index(candidate)]
-    kept = _matched(problem, comparison, matrix, guess=guess)
+    origin = candidate, comparison.usual_price
+    kept = replace(_matched(problem, comparison, matrix, guess=guess), origin=origin)
     if not (winner and kept.merit):
         kept = replace(kept, keeps_ankis_intervals=True, merit=0.0)
     report_progress(0.8)
@@ -93,7 +99,7 @@ def hold_vote(problem: Problem, cards: SimulatedCards) -> Vote:
         return Vote(kept, None)
     if fewer.learner.relearning_steps != problem.learner.relearning_steps:
         (matrix,) = candidate_matrices(fewer, [candidate], comparison.usual_price)
-    choice = _matched(fewer, comparison, matrix, guess=kept.matched.price)
+    choice = replace(_matched(fewer, comparison, matrix, guess=kept.matched.price), origin=origin)
     # If Anki's intervals won with the present steps, try them with fewer steps too.
     if kept.keeps_ankis_intervals:
         results = comparison.run(
@@ -125,11 +131,11 @@ def _elect(
     The candidate is None if none qualifies.
     """
     count = len(matrices)
-    stacked = replace(matrices[0], intervals=np.concatenate([m.intervals for m in matrices]))
+    tables = stacked(matrices)
     prices = np.full(count, comparison.usual_price)
     # A quick run under the planning model corrects the prices before all of the models run.
     for only_first in (True, False):
-        scheduler = replace(problem.scheduler(stacked, prices), table=np.arange(count))
+        scheduler = replace(problem.scheduler(tables, prices), table=np.arange(count))
         results = comparison.run(problem.learner, scheduler, copies=count, only_first=only_first)
         prices = prices * np.exp(clamp(comparison.more_forgotten(results) / USUAL_SLOPE, -2, 2))
     merit = _merit(comparison, results)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..calibration.calibrate import FEW_CARDS, Policies, calibrate
 from ..calibration.problem import THREE_YEARS, Problem
-from ..calibration.vote import Vote
 from ..memory.answer_times import AnswerTimes
 from ..memory.arrays import Array
 from ..memory.fitted_models import FittedModels
@@ -70,7 +69,7 @@ class Measurement:
             grade_doubt=self.grade_doubt,
         )
 
-    def calibrate(self, problem: Problem, *, vote: Vote | None = None) -> Policies:
+    def calibrate(self, problem: Problem) -> Policies:
         """Calibrates the policies, voting on typical cards if the user has too few.
 
         The budget and the forecast still use the user's own cards, however few those are.
@@ -78,7 +77,7 @@ class Measurement:
         voting = REFERENCE_CARDS
         if self.cards.studied >= FEW_CARDS:
             voting = self.cards.with_new(per_day=self.long_run_new_per_day, days=FIVE_YEARS)
-        return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting, vote=vote)
+        return calibrate(problem, self.own_cards, times=self.times, voting_cards=voting)
 
     @property
     def _daily_limits(self) -> DailyLimits:

@@ -5,7 +5,7 @@ button.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from typing import Self
 
@@ -20,7 +20,7 @@ from ..errors import CancelledError
 from ..operations.apply import apply_plan
 from ..operations.change_settings import save_settings
 from ..operations.configure import Checked, check_settings
-from ..progress import report_progress, watching
+from ..progress import cancelled_if, report_progress, stop_if_cancelled, watching
 from ..report import wording
 from ..report.page import Section
 from ..settings import SettingsChange
@@ -85,14 +85,13 @@ class Dialog(QDialog):
     def run[Result](self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
         """Runs `work` in the background, and passes its result to `then` on the main thread.
 
-        Any earlier job is cancelled, and stops the next time that it reports progress.
+        Any earlier job is cancelled.
         """
         self._job += 1
         job = self._job
 
         def watch(share: float) -> None:
-            if job != self._job:
-                raise CancelledError
+            stop_if_cancelled()
             mw.taskman.run_on_main(partial(show_progress, share))
 
         def show_progress(share: float) -> None:
@@ -101,7 +100,7 @@ class Dialog(QDialog):
                 self._bar.setValue(round(100 * share))
 
         def checked() -> Result:
-            with watching(watch):
+            with watching(watch), cancelled_if(lambda: job != self._job):
                 report_progress(0)
                 return work()
 
@@ -127,6 +126,22 @@ class Dialog(QDialog):
             # The web page is slow to build. So we show the window first, then build the page, and
             # only then start the work, which would slow the building down.
             tasks.soon(build_page)
+
+    def prepare(self, pieces: Iterator[None]) -> None:
+        """Works through `pieces` in the background, unseen, until another job starts."""
+        job = self._job
+
+        def is_finished() -> bool:
+            with cancelled_if(lambda: job != self._job):
+                stop_if_cancelled()
+                return next(pieces, True) is True
+
+        def go_on(is_done: bool) -> None:
+            if not is_done:
+                # If a piece fails, the job that needs it will fail too, and tell the user.
+                tasks.compute(is_finished, go_on, failed=lambda _error: None)
+
+        go_on(is_done=False)
 
     def stop(self) -> None:
         self._job += 1

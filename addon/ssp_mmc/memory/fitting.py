@@ -11,6 +11,7 @@ from math import inf
 
 import numpy as np
 
+from ..progress import stop_if_cancelled
 from .arrays import Array, Single, clamp
 from .grades import AGAIN
 from .history import Histories
@@ -106,6 +107,7 @@ def fit[Fitted: "FittableModel"](model: Fitted, log: TrainingLog) -> Fitted:
     if not np.isfinite(loss):
         raise ArithmeticError("the loss is not finite")
     for _ in range(_MOST_STEPS):
+        stop_if_cancelled()
         nudge = np.where(point + _NUDGE > highest, -_NUDGE, _NUDGE)
         recalls = recall_at(np.vstack([point, point + np.diag(nudge)]))
         recall = recalls[0]

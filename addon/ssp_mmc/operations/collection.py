@@ -19,6 +19,7 @@ from ..anki_io.tables import (
     read_clock,
     read_revlog,
 )
+from ..calibration.calibrate import Calibration
 from ..cards.clock import Clock
 from ..cards.decks import DeckTree
 from ..cards.measurement import Measurement
@@ -58,6 +59,7 @@ class CollectionView:
         self.presets = Presets(map(adjust, load_presets(col)))
         self.store = store or PolicyStore(self.folder)
         self.measurements: dict[tuple[str, bool, FittedModels, int], Measurement] = {}
+        self.calibrations: dict[tuple[str, Settings], tuple[Calibration, AmountStudied]] = {}
         self.accept_stale = accept_stale
 
     @cached_property
@@ -86,6 +88,7 @@ class CollectionView:
         vars(self).pop("all_cards", None)
         vars(self).pop("backlog_decks", None)
         self.measurements.clear()
+        self.calibrations.clear()
 
     def find(self, search: str | None) -> Array | None:
         """Returns the ids that the search finds. An empty search gives None, for all cards."""

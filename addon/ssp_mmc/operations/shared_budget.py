@@ -16,7 +16,7 @@ from ..progress import part_of_work
 from ..settings import MOST_NEW_PER_DAY, NewLimit, Settings, SettingsChange, SharedBudget
 from ..translation import _
 from .collection import CollectionView
-from .solve import measure_for_policy, policy_of
+from .solve import calibration_of, policy_of
 
 _RECENT_DAYS = 30
 _MOST_DRIFT = 0.1  # The budget is shared out again once the total is off by this share.
@@ -62,7 +62,7 @@ def changes_to_end_budget(presets: Presets) -> dict[int, SettingsChange]:
 
 
 def plan_budget(view: CollectionView, minutes: float) -> BudgetPlan:
-    presets = _sharing_presets(view)
+    presets = sharing_presets(view)
     if not presets:
         raise UserError(_("A daily budget needs a preset that has cards and uses SSP-MMC."))
     other_minutes = _other_minutes(view)
@@ -133,7 +133,7 @@ def changes_to_set_new_limits(view: CollectionView, plan: BudgetPlan) -> dict[in
 def changes_to_renew_budget(view: CollectionView) -> Mapping[int, SettingsChange]:
     """Returns the changes that share the budget out again, if the collection has changed much."""
     minutes = stored_minutes(view.presets)
-    if minutes is None or not (presets := _sharing_presets(view)):
+    if minutes is None or not (presets := sharing_presets(view)):
         return {}
     stored = {preset.settings.shared_budget for preset in presets}
     present = stored.pop() if len(stored) == 1 else None
@@ -148,7 +148,7 @@ def changes_to_renew_budget(view: CollectionView) -> Mapping[int, SettingsChange
     return {} if is_same else changes
 
 
-def _sharing_presets(view: CollectionView) -> list[Preset]:
+def sharing_presets(view: CollectionView) -> list[Preset]:
     return [preset for preset in view.presets_with_cards() if _shares_budget(preset)]
 
 
@@ -158,8 +158,7 @@ def _shares_budget(preset: Preset) -> bool:
 
 
 def _budget_of(view: CollectionView, preset: Preset) -> Budget:
-    policy = policy_of(view, preset)
-    return Budget(policy.problem, policy.choice, measure_for_policy(view, preset, policy).cards)
+    return calibration_of(view, preset).for_steps(fewer=preset.has_fewer_steps).budget
 
 
 def _other_minutes(view: CollectionView) -> float:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from ..anki_io.queries import read_stored_states
-from ..calibration.calibrate import Policies
+from ..calibration.calibrate import Calibration, Policies
 from ..calibration.calibrated_policy import CalibratedPolicy
 from ..cards.intervals import CardIntervals
 from ..cards.measurement import Measurement, measure
@@ -15,6 +15,7 @@ from ..errors import UserError
 from ..memory.fitted_models import FittedModels, fit_models
 from ..memory.model import SolvableModel, State
 from ..progress import part_of_work
+from ..settings import Settings
 from ..simulation.world import FIVE_YEARS
 from ..storage.policies import AmountStudied
 from .collection import CollectionView
@@ -108,19 +109,55 @@ def naming_preset_in_errors(preset: Preset) -> Iterator[None]:
         raise UserError(f"{preset.name}: {error}") from error
 
 
+def has_vote(view: CollectionView, preset: Preset) -> bool:
+    return bool(stored_policies(view, preset) or _earlier_calibration(view, preset))
+
+
+def calibration_of(view: CollectionView, preset: Preset) -> Calibration:
+    """Returns what gives the preset's policies at any position of the slider, or any budget."""
+    policies = policies_of(view, preset)
+    earlier = _earlier_calibration(view, preset)
+    calibration, _studied = earlier or _keep_calibration(
+        view, preset, policies, view.amount_studied(preset)
+    )
+    return calibration
+
+
 def _solve(view: CollectionView, preset: Preset) -> Policies:
-    vote = None
-    studied = view.amount_studied(preset)
-    if earlier := view.store.vote(preset, _amount_to_match(view, preset)):
-        policies, studied = earlier
-        vote = policies.vote
-        measured = measure_for_policy(view, preset, policies.with_present_steps)
+    if earlier := _earlier_calibration(view, preset):
+        calibration, studied = earlier
+        policies = calibration.policies(preset.settings)
     else:
+        studied = view.amount_studied(preset)
         measured = measure_preset(view, preset)
-    with part_of_work(0.15, 1):
-        policies = measured.calibrate(measured.problem(preset), vote=vote)
+        with part_of_work(0.15, 1):
+            policies = measured.calibrate(measured.problem(preset))
     view.store.add_policies(preset, policies, studied)
     return policies
+
+
+def _earlier_calibration(
+    view: CollectionView, preset: Preset
+) -> tuple[Calibration, AmountStudied] | None:
+    """Returns the calibration of a vote that still holds, with the amount studied at that vote."""
+    if kept := view.calibrations.get(_calibration_key(preset)):
+        return kept
+    earlier = view.store.vote(preset, _amount_to_match(view, preset))
+    return _keep_calibration(view, preset, *earlier) if earlier else None
+
+
+def _keep_calibration(
+    view: CollectionView, preset: Preset, policies: Policies, studied: AmountStudied
+) -> tuple[Calibration, AmountStudied]:
+    measured = measure_for_policy(view, preset, policies.with_present_steps)
+    problem = measured.problem(preset)
+    calibration = Calibration.of(problem, measured.own_cards, measured.times, policies.vote)
+    view.calibrations[_calibration_key(preset)] = calibration, studied
+    return calibration, studied
+
+
+def _calibration_key(preset: Preset) -> tuple[str, Settings]:
+    return preset.key, preset.settings.policy_inputs().without_slider_or_budget()
 
 
 def _amount_to_match(view: CollectionView, preset: Preset) -> AmountStudied | None:

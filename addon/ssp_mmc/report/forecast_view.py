@@ -1,6 +1,7 @@
 """Shows the forecast of what switching SSP-MMC on would change."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from math import ceil, inf
 
 import numpy as np
@@ -26,6 +27,11 @@ def forecast_section(policies: Policies, preset: Preset | None, *, fewer_steps: 
     policy = policies.for_steps(fewer=fewer_steps)
     remarks = list(_remarks(policies, policy, preset))
     return _section(headline(policy), remarks, policy.forecast, mastery_tiles(policy))
+
+
+def as_first_estimate(section: Section) -> Section:
+    note = _("This is a first estimate. It may change in a few seconds.")
+    return replace(section, notes=[note])
 
 
 def total_section(forecast: Forecast) -> Section:

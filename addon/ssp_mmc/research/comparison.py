@@ -23,6 +23,7 @@ from ..schedulers.scheduler import Scheduler
 from ..schedulers.ssp_mmc import SspMmc
 from ..sessions.exam_scheduler import ExamScheduler
 from ..settings import Settings
+from ..simulation.agenda import PicksCards
 from ..simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ..simulation.outcome import Outcome, simulate
 from ..simulation.world import World
@@ -243,8 +244,14 @@ def _other_goals(problem: Problem, cards: SimulatedCards) -> tuple[dict[str, Sch
 
 def _run_all(world: World, schedulers: dict[str, Scheduler], target: float) -> dict[str, Outcome]:
     outcomes: dict[str, Outcome] = {}
+    # With a maximum interval of one day, every scheduler that goes by due dates does the same.
+    picks_cards = any(isinstance(scheduler, PicksCards) for scheduler in schedulers.values())
+    leaves_no_choice = world.max_interval == 1 and not picks_cards
     for key, scheduler in schedulers.items():
         report_progress(len(outcomes) / len(schedulers))
-        every = max(world.days // _CHART_POINTS, 1) if key in CHARTED else None
+        if leaves_no_choice and outcomes:
+            outcomes[key] = next(iter(outcomes.values()))
+            continue
+        every = max(world.days // _CHART_POINTS, 1) if key in CHARTED or leaves_no_choice else None
         outcomes[key] = simulate(world, scheduler, target=target, knowledge_every=every)
     return outcomes

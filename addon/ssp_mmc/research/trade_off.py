@@ -50,8 +50,11 @@ class TradeOff:
         knowledge.
         """
         dial, knowledge, minutes = self.points.T
-        wanted = np.mean([score.knowledge for score in ours])
-        if not (knowledge[0] <= wanted <= knowledge[-1] and minutes[0] > 0):
+        known = [score.knowledge for score in ours]
+        wanted = np.mean(known)
+        # A short maximum interval can shrink the curve to a point, which chance would always miss.
+        slack = 3 * np.std(known, ddof=1)
+        if not (knowledge[0] - slack <= wanted <= knowledge[-1] + slack and minutes[0] > 0):
             return None
         matched = self.scheduler_at(float(np.exp(np.interp(wanted, knowledge, np.log(dial)))))
         shares = []

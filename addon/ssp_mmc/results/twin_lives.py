@@ -156,7 +156,11 @@ def _live(
         new_per_day=new_cards,
     )
     world = replace(
-        policy.problem.coming_year(cards), learner=learner, days=real.days, limits=real.limits, has_single_days=True,
+        policy.problem.coming_year(cards),
+        learner=learner,
+        days=real.days,
+        limits=real.limits,
+        has_single_days=True,
     )
     world = world.sampled(int(np.clip(_CARD_DAYS / real.days, *_SAMPLE_RANGE)))
     outcomes = [simulate(world.under(model), scheduler) for model in policy.problem.voters]

@@ -110,7 +110,8 @@ class CardFacts:
         """Returns a copy in single precision."""
         states = {model: state.single() for model, state in self.states.items()}
         columns = {name: getattr(self, name).astype(Single) for name in _COLUMNS}
-        return replace(self, states=states, **columns | {"number": self.number})
+        columns["number"] = self.number
+        return CardFacts(states=states, answer=self.answer, **columns)
 
     def __len__(self) -> int:
         return len(self.number)

@@ -9,6 +9,7 @@ import numpy as np
 from ..memory.arrays import Array, Numbers, Single, clamp
 from ..memory.grades import AGAIN, GOOD
 from ..memory.model import State
+from ..progress import stop_if_cancelled
 from ..schedulers.card_facts import CardFacts, LastAnswer, States, states_at
 from ..schedulers.scheduler import Scheduler
 from .long_steps import LongSteps
@@ -202,6 +203,7 @@ class Run:
         return draws - np.floor(draws)
 
     def answer(self, cards: Array, *, day: Array, recall: Array) -> Round:
+        stop_if_cancelled()
         draws = self._even_draws(cards)
         before = states_at(self.states, cards)
         last = self.last[cards]

@@ -19,7 +19,7 @@ from ..settings import Settings
 from ..version import __version__
 from .folder import read_cache, write_cache
 
-_VERSION = 4
+_VERSION = 5
 _RENEWAL_DAYS = 30
 
 

@@ -2,6 +2,7 @@
 
 from aqt.utils import tooltip
 
+from ...operations.look_ahead import prepare_shared_budget
 from ...operations.shared_budget import (
     BudgetPlan,
     changes_to_end_budget,
@@ -65,6 +66,7 @@ class BudgetTab(Tab):
                 "remember, and how many new cards fit."
             )
             owner.page.show_sections([Section(_("You have no daily time budget"), [invitation])])
+            owner.prepare(prepare_shared_budget(owner.view))
 
     def _on_edit(self) -> None:
         self._is_edited = True
@@ -78,6 +80,7 @@ class BudgetTab(Tab):
             label = _("Save, and set Anki's limit to {count} new cards a day")
             self.limit_button.setText(label.format(count=count))
             self.limit_button.show()
+        self.owner.prepare(prepare_shared_budget(self.owner.view))
 
     def _save_budget(self) -> None:
         self._save(self.plan.changes if self.plan else changes_to_end_budget(self.owner.presets))

@@ -6,8 +6,9 @@ from aqt.utils import tooltip
 
 from ...calibration.calibrate import Policies
 from ...errors import UserError
+from ...operations.look_ahead import estimate_before_vote, prepare_budget, prepare_slider
 from ...operations.solve import policies_of
-from ...report.forecast_view import forecast_section, steps_offer
+from ...report.forecast_view import as_first_estimate, forecast_section, steps_offer
 from ...settings import Settings, SettingsChange
 from ...translation import _
 from ..addon import set_shows_state_line, shows_state_line
@@ -35,6 +36,7 @@ class SettingsTab(Tab):
             self.discard()
 
     def discard(self) -> None:
+        self._last_solved: Policies | None = None
         self._is_edited = False
         self.form.show(self.owner.preset.settings, is_on=self.owner.preset.is_on)
         with signals_blocked(self.form.state_line):
@@ -68,7 +70,25 @@ class SettingsTab(Tab):
                 owner.view.store.save()
             return policies
 
-        owner.run(solve, self._show)
+        def finish(policies: Policies) -> None:
+            self._last_solved = policies
+            self._show(policies)
+            prepare = prepare_budget if trial.settings.has_budget else prepare_slider
+            owner.prepare(prepare(owner.view, trial))
+
+        def show_estimate(policies: Policies | None) -> None:
+            if policies:
+                self._show_forecast(policies, is_estimate=True)
+            owner.run(solve, finish)
+
+        if is_edited and (earlier := self._last_solved):
+            fewer = self.form.fewer_steps.box.isChecked()
+            owner.run(
+                lambda: estimate_before_vote(owner.view, trial, earlier, fewer_steps=fewer),
+                show_estimate,
+            )
+        else:
+            owner.run(solve, finish)
 
     def _show(self, policies: Policies) -> None:
         preset = self.owner.preset
@@ -77,8 +97,12 @@ class SettingsTab(Tab):
             with signals_blocked(self.form.fewer_steps.box):
                 self.form.fewer_steps.recommend(policies.favours_fewer_steps)
         self.save_button.setEnabled(self._is_edited or bool(preset.fault))
+        self._show_forecast(policies, is_estimate=False)
+
+    def _show_forecast(self, policies: Policies, *, is_estimate: bool) -> None:
         fewer = self.form.fewer_steps.box.isChecked()
-        self.owner.page.show_sections([forecast_section(policies, preset, fewer_steps=fewer)])
+        section = forecast_section(policies, self.owner.preset, fewer_steps=fewer)
+        self.owner.page.show_sections([as_first_estimate(section) if is_estimate else section])
 
     def _on_edit(self) -> None:
         self._is_edited = True

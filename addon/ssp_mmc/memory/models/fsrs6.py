@@ -89,7 +89,9 @@ class Fsrs6(FittableModel, SolvableModel):
         difficulty, stability = state
         w = self.w
         left = w[11] * power(difficulty, -w[12]) * (power(stability + 1, w[13]) - 1)
-        left = np.minimum(left * np.exp(w[14] * (1 - recall)), stability / math.e ** (w[17] * w[18]))
+        left = np.minimum(
+            left * np.exp(w[14] * (1 - recall)), stability / math.e ** (w[17] * w[18])
+        )
         again = np.full(difficulty.shape[-1:], AGAIN)
         return State(self._next_difficulty(difficulty, again), clamp_stability(left))
 

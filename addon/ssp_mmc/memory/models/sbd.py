@@ -49,7 +49,9 @@ class Sbd(FittableModel):
         lapsed = strength * power(np.maximum(1 - recall, 1e-6), self.w[4])
         strength = np.where(grade == AGAIN, lapsed, strength + self._age(state, days))
         lapses = np.minimum(lapses + _LAPSE_COUNT[grade], _MOST_LAPSES)
-        return State(clamp_stability(strength), np.zeros_like(strength) + _LAST_GRADE[grade], lapses)
+        return State(
+            clamp_stability(strength), np.zeros_like(strength) + _LAST_GRADE[grade], lapses
+        )
 
     def _age(self, state: State, days: Numbers) -> Array:
         strength, last, _lapses = state
