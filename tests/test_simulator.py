@@ -5,15 +5,19 @@ import pytest
 
 from learners import learner_lines, shared_module
 from sample_collection import Row, SampleCollection
+from ssp_mmc.calibration.calibrate import calibrate
+from ssp_mmc.calibration.problem import Baseline, Problem
 from ssp_mmc.dates.placement import fuzz_window
 from ssp_mmc.memory.learner import graded_learner
 from ssp_mmc.memory.model import GRADES
 from ssp_mmc.memory.models.fsrs6 import DEFAULT_PARAMETERS, Fsrs6
+from ssp_mmc.memory.models.fsrs7 import Fsrs7
+from ssp_mmc.memory.models.sbd import Sbd
 from ssp_mmc.research import classics
-from ssp_mmc.research.comparison import compare_as_in_paper
+from ssp_mmc.research.comparison import compare, compare_as_in_paper
 from ssp_mmc.research.paper import paper_world
 from ssp_mmc.schedulers.anki_fsrs import AnkiFsrs
-from ssp_mmc.schedulers.anki_sm2 import AnkiSm2
+from ssp_mmc.schedulers.anki_sm2 import AnkiSm2, Sm2Options
 from ssp_mmc.schedulers.card_facts import CardFacts, LastAnswer
 from ssp_mmc.simulation.cards import REFERENCE_CARDS, SimulatedCards
 from ssp_mmc.simulation.outcome import simulate
@@ -145,3 +149,45 @@ def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
         assert ((low - 1 <= theirs) & (theirs <= high + 1)).all()
     states = sample.col._backend.get_scheduling_states(sample.add_new(1)[0])
     assert states.good.normal.review.scheduled_days == options.first_interval(np.array(3)) == 2
+
+
+@pytest.mark.parametrize(
+    "limits",
+    [
+        DailyLimits(reviews=60),
+        DailyLimits(reviews=9999, minutes_by_day=(20, 0, 35, 5, 0), new_first=True),
+        DailyLimits(reviews=200, minutes_by_day=(np.inf, 0, 0, np.inf), new_first=True),
+        DailyLimits(minutes=12),
+    ],
+)
+def test_several_days_at_once_give_the_totals_of_single_days(limits):
+    quick, exact = (
+        simulate_copies(replace(WORLD, limits=limits, has_single_days=single), AT_90, 8)
+        for single in (False, True)
+    )
+    for total in ("seconds", "forgotten_days", "new_cards"):
+        mean_of = [getattr(totals, total).mean(axis=0) for totals in (quick, exact)]
+        assert mean_of[0] == pytest.approx(mean_of[1], rel=0.03), total
+
+
+@pytest.mark.parametrize("model", [Fsrs6(), Fsrs7(), Sbd()])
+def test_single_precision_stays_single_and_agrees_with_double(model):
+    rng = np.random.default_rng(0)
+    double = model.first_state(rng.choice(GRADES, 500))
+    single = double.single()
+    for _ in range(8):
+        days = rng.integers(0, 200, 500) + 0.01
+        grade = rng.choice(GRADES, 500)
+        double = model.next_state(double, days=days, grade=grade)
+        single = model.next_state(single, days=days.astype(np.float32), grade=grade)
+    area = model.recalled_days(single, days.astype(np.float32))
+    assert {part.dtype for part in (*single, area)} == {np.dtype(np.float32)}
+    assert area == pytest.approx(model.recalled_days(double, days), rel=1e-3, abs=0.01)
+
+
+def test_with_a_maximum_interval_of_one_day_no_scheduler_wins():
+    problem = Problem(LEARNER, baseline=Baseline(options=Sm2Options(max_interval=1)), days=60)
+    cards = SimulatedCards.of_new(300, per_day=5)
+    comparison = compare(calibrate(problem, cards), problem.world(cards))
+    for saving in comparison.savings.values():
+        assert saving.share == pytest.approx(0, abs=0.01)

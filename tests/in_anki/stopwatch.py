@@ -120,9 +120,17 @@ def everything(anki):
         action()
         window = anki.shown("Window")
         results.setdefault("The window opens", time.perf_counter() - start)
+        if name == "Forecast follows a cost":
+            shown = window.page.sections
+            anki.until(lambda: window.page.sections is not shown)
+            anki.js(window.page, "1")
+            results[f"{name}: first figure"] = time.perf_counter() - start
         anki.until(lambda: not window.is_busy and not anki.mw.progress.busy(), seconds=120)
         anki.js(window.page, "1")  # runs once the page has drawn what it was sent
         results[name] = time.perf_counter() - start
+        anki.until(lambda: not anki.module("gui.tasks")._under_way, seconds=120)
+        if name == "First forecast":
+            results["The slider is prepared"] = time.perf_counter() - start
         anki.settle()
         blocks[name] = anki.longest_block
         return window
@@ -134,9 +142,18 @@ def everything(anki):
     anki.settle()
     until_drawn("Forecast follows a cost", lambda: form.failure.setValue(33))
     window.tab.discard()
+    usual = round(
+        anki.module("operations.solve").policy_of(window.view, window.preset).forecast.now.minutes
+    )
+    until_drawn("Forecast for a first budget", lambda: form.budget.setValue(usual))
+    until_drawn("Forecast follows the budget", lambda: form.budget.setValue(0.8 * usual))
+    window.tab.discard()
     anki.tab(window, "BudgetTab")
-    until_drawn("The collection's budget is shared", lambda: window.tab.minutes.setValue(60))
-    for name in ("Results", "Policy", "Compare", "Memory", "CatchUp", "Exam", "Reschedule"):
+    total = usual * len(window.presets.enabled)
+    until_drawn("The collection's budget is shared", lambda: window.tab.minutes.setValue(total))
+    until_drawn("It is shared again", lambda: window.tab.minutes.setValue(total + 5))
+    pages = "Results", "Trial", "Costly", "Policy", "Compare", "Memory", "CatchUp", "Exam"
+    for name in (*pages, "Reschedule"):
         kind = getattr(anki.module("gui.window"), f"{name}Tab")
         until_drawn(f"{name} tab", lambda kind=kind: window.select(kind))
     until_drawn("Apply, and preview again", window.tab.apply_button.click)

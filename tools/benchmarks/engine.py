@@ -66,18 +66,17 @@ def simulator_rows(folder: Path) -> Iterator[Row]:
         learning_step_count=2,
         relearning_step_count=1,
     )
-    world = World(learner, REFERENCE_CARDS, 1825, DailyLimits(reviews=200))
-    ankis = partial(col._backend.simulate_fsrs_review, request)
-
-    def ours() -> object:
-        return simulate(world, AnkiFsrs(learner.model, 0.9), knowledge_every=1)
-
-    yield race(
-        "Simulate 10,000 cards for 1,825 days, 200 reviews a day",
-        partial(seconds, ours),
-        partial(seconds, ankis),
-        7,
-    )
+    # The first limit is Anki's default, which these cards seldom reach. The second always binds.
+    for limit in (200, 60):
+        request.review_limit = limit
+        world = World(learner, REFERENCE_CARDS, 1825, DailyLimits(reviews=limit))
+        ours = partial(simulate, world, AnkiFsrs(learner.model, 0.9), knowledge_every=1)
+        yield race(
+            f"Simulate 10,000 cards for 1,825 days, {limit} reviews a day",
+            partial(seconds, ours),
+            partial(seconds, partial(col._backend.simulate_fsrs_review, request)),
+            7,
+        )
 
     request.review_limit = 9999
     sweep = seconds(partial(col._backend.simulate_fsrs_workload, request))

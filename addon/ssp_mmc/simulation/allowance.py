@@ -34,7 +34,9 @@ class Allowance:
         self._open_days = seconds.nonzero()[0].tolist()  # No card has been turned away on these.
         self.introduced = 0
         self.last_full_day = 0
-        self.last_close_call = -inf  # On this day, the review limit was last close for new cards.
+        # On this day, the review limit was last close for new cards. The start counts as such a day,
+        # because the work may grow quickly then.
+        self.last_close_call = 0 if self._can_block_new_cards() else -inf
 
     def spend(self, queue: Queue, days: range) -> tuple[list[int], list[int]]:
         """Fills these days, and any earlier day that has room for a card that was due by then.

@@ -5,8 +5,8 @@ answers their cards together. A card that then falls due again within those days
 next round, on the first day with room. No day ever exceeds its limits. The only difference from
 single days is that, on a full day, such a card waits in place of a card that fell due after it.
 
-Whether the review limit keeps a new card out depends on all of the day's due cards. So while that
-is a close call, a round fills only one day.
+Whether a new card fits can depend on all of the day's due cards. So a round fills only one day if
+new cards get the time that reviews leave, and while the review limit is a close call for them.
 """
 
 from collections.abc import Iterator
@@ -86,9 +86,10 @@ class _Rounds:
         run = self._run
         if run.world.has_single_days or isinstance(run.scheduler, PicksCards):
             return 1
+        if self._counts_time and not run.world.limits.new_first and run.world.cards.new_cards:
+            return 1
         close_call = max(allowance.last_close_call for allowance in self._allowances)
-        # The first week shows whether the limit is close.
-        if day < max(close_call + _LATELY, _WEEK):
+        if day < close_call + _LATELY:
             return 1
         full_day = max(allowance.last_full_day for allowance in self._allowances)
         return _WEEK if day < full_day + _LATELY else _DAYS_WITH_ROOM
