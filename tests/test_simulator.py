@@ -158,6 +158,7 @@ def test_our_sm2_is_ankis_to_within_its_fuzz(tmp_path):
         DailyLimits(reviews=9999, minutes_by_day=(20, 0, 35, 5, 0), new_first=True),
         DailyLimits(reviews=200, minutes_by_day=(np.inf, 0, 0, np.inf), new_first=True),
         DailyLimits(minutes=12),
+        DailyLimits(minutes=28, new_first=True),
     ],
 )
 def test_several_days_at_once_give_the_totals_of_single_days(limits):

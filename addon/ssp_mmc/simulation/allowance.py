@@ -8,8 +8,9 @@ from typing import NamedTuple
 from ..memory.arrays import Array
 from .world import World
 
-# Between these multiples of the review limit, a few more due cards can keep a new card out.
-_CLOSE_CALL = (0.75, 2.0)
+_ROOMY = 0.7  # A day without a time limit has room to spare up to this share of its review limit.
+_LONG_WAIT = 10  # Behind a backlog of this many days, cards that fall due make no difference yet.
+_FAR_OVER = 2  # With this multiple of the review limit waiting, no new card fits in any case.
 
 
 class Queue(NamedTuple):
@@ -30,13 +31,14 @@ class Allowance:
         self._seconds_left = seconds.tolist()
         self._review_limit = reviews.tolist()
         self._reviews_left = reviews.tolist()
+        self._spare_reviews = ((1 - _ROOMY) * reviews + new_cards).tolist()
         self._new_on_offer = new_cards.tolist()
         self._open_days = seconds.nonzero()[0].tolist()  # No card has been turned away on these.
         self.introduced = 0
         self.last_full_day = 0
-        # On this day, the review limit was last close for new cards. The start counts as such a day,
-        # because the work may grow quickly then.
-        self.last_close_call = 0 if self._can_block_new_cards() else -inf
+        # A close call is a day on which a few more due cards would have changed what was studied.
+        # The start counts as one, because nothing is known about the days yet.
+        self.last_close_call = 0
 
     def spend(self, queue: Queue, days: range) -> tuple[list[int], list[int]]:
         """Fills these days, and any earlier day that has room for a card that was due by then.
@@ -47,7 +49,6 @@ class Allowance:
         open_days = self._open_days
         review_days: list[int] = []
         first_days: list[int] = []
-        can_block_new = self._can_block_new_cards()
         day = 0
         while True:
             done = len(review_days)
@@ -57,8 +58,6 @@ class Allowance:
                 return review_days, first_days
 
             waiting = bisect_right(due, day, done) - done
-            if can_block_new:
-                self._note_close_call(day, waiting)
             count = int(min(waiting, self._reviews_left[day]))
             if day >= days.start:
                 first_days += [day] * self._start_new_cards(day, queue, done, count)
@@ -70,19 +69,20 @@ class Allowance:
             review_days += [day] * count
             if count < waiting:
                 del open_days[place]
-                self.last_full_day = max(self.last_full_day, day)
+                self._judge_full_day(day, waiting, wait=day - due[done + count])
+            elif seconds < inf or self._reviews_left[day] < self._spare_reviews[day]:
+                self.last_close_call = max(self.last_close_call, day)
             day += 1
 
-    def _can_block_new_cards(self) -> bool:
-        limits = self._world.limits
-        has_new_cards = self.introduced < self._world.cards.new_cards
-        return has_new_cards and limits.reviews < inf and not limits.new_ignore_review_limit
-
-    def _note_close_call(self, day: int, waiting: int) -> None:
+    def _judge_full_day(self, day: int, waiting: int, *, wait: float) -> None:
+        """Of the cards that were `waiting`, the first to be turned away is `wait` days overdue."""
+        world = self._world
         limit = self._review_limit[day]
-        wanted = limit - self._reviews_left[day] + waiting + self._new_on_offer[day]
-        low, high = _CLOSE_CALL
-        if low * limit < wanted < high * limit:
+        has_new_cards = self.introduced < world.cards.new_cards
+        may_block_new = has_new_cards and not world.limits.new_ignore_review_limit
+        decides_on_new = may_block_new and _ROOMY * limit < waiting < _FAR_OVER * limit
+        self.last_full_day = max(self.last_full_day, day)
+        if wait < _LONG_WAIT or decides_on_new:
             self.last_close_call = max(self.last_close_call, day)
 
     def _start_new_cards(self, day: int, queue: Queue, done: int, reviews: int) -> int:

@@ -1,12 +1,11 @@
 """Lets a learner study one day after another, within their daily limits.
 
-Answering cards takes almost as long for a few as for many, so each round fills several days and
-answers their cards together. A card that then falls due again within those days is taken in the
-next round, on the first day with room. No day ever exceeds its limits. The only difference from
-single days is that, on a full day, such a card waits in place of a card that fell due after it.
+Answering a few cards takes almost as long as answering many. So where it can, a round fills several
+days and answers their cards together. A card that falls due again within those days is taken in the
+next round, on the first day with room. No day ever exceeds its limits.
 
-Whether a new card fits can depend on all of the day's due cards. So a round fills only one day if
-new cards get the time that reviews leave, and while the review limit is a close call for them.
+That gives the same result as single days while the days have room to spare, and also behind a long
+backlog. In between, such cards would push others out of a day, so a round fills only one day.
 """
 
 from collections.abc import Iterator
@@ -86,6 +85,7 @@ class _Rounds:
         run = self._run
         if run.world.has_single_days or isinstance(run.scheduler, PicksCards):
             return 1
+        # If new cards get the time that reviews leave, then every due card counts.
         if self._counts_time and not run.world.limits.new_first and run.world.cards.new_cards:
             return 1
         close_call = max(allowance.last_close_call for allowance in self._allowances)

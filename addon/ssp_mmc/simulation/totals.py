@@ -88,7 +88,7 @@ class Totals:
 def simulate_copies(world: World, scheduler: Scheduler, copies: int) -> Totals:
     totals = Totals(world, copies)
     run = Run(world, scheduler, totals, copies)
-    # Repeats overstate the time a little, and a single year is quick enough without them.
+    # Repeats are an approximation, and a single year is quick enough without them.
     study_to_the_end(run, repeat_stuck=world.days > YEAR)
     overdue = np.flatnonzero(run.due < world.days - _GRACE_DAYS)
     totals.backlog += np.bincount(overdue % copies, minlength=copies) * world.cards.scale
