@@ -186,7 +186,8 @@ def test_a_model_that_we_do_not_know_is_noticed_and_ankis_states_still_show(samp
     sample.options(**{key: Fsrs7().w})
     sample.switch_on()
     assert sample.view().presets[0].has_unknown_model
-    assert len(sample.reschedule().moves) == 150
+    plan = sample.reschedule()
+    assert len({*plan.moves.card_id, *plan.waiting.card_id}) == 150
     assert {*card_states(sample.view()).stability} == {12.5}
     if key == "fsrsParams7":  # this Anki cannot answer with 34 parameters in its own field
         sample.answer(card, 3, sample.buttons(card))
