@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..calibration.calibrated_policy import CalibratedPolicy
-from ..memory.answer_times import Evidence
+from ..memory.answer_times import CardTallies, Evidence
 from ..memory.arrays import Array, Numbers
 from ..memory.model import MemoryModel, State
 from ..schedulers.card_facts import CardFacts
@@ -65,7 +65,7 @@ class CardIntervals:
 
     @cached_property
     def facts(self) -> CardFacts:
-        evidence = self.policy.times.evidence(self.group.histories, with_last=False)
+        evidence = self.policy.times.weighed(self._tallies.before_last)
         facts = self.group.facts(self.policy.solved.models)
         return replace(facts, priority=self.priority).with_evidence(evidence)
 
@@ -84,7 +84,11 @@ class CardIntervals:
     @cached_property
     def _evidence(self) -> Evidence:
         """Unlike the evidence in `facts`, this includes the time of the last answer."""
-        return self.policy.times.evidence(self.group.histories)
+        return self.policy.times.weighed(self._tallies.with_last)
+
+    @cached_property
+    def _tallies(self) -> CardTallies:
+        return self.policy.times.by_card(self.group.histories)
 
     @cached_property
     def price(self) -> Array:
@@ -125,19 +129,17 @@ class CardIntervals:
     @property
     def recent_seconds_a_day(self) -> float:
         histories = self.group.histories
-        recent = self.policy.times.seconds(histories)[histories.age < _RECENT_DAYS]
+        rows = np.flatnonzero(histories.age < _RECENT_DAYS)
+        recent = self.policy.times.seconds_at(histories, rows, self._tallies)
         return float(recent.sum() / _RECENT_DAYS)
 
     @cached_property
     def minutes_today(self) -> Array:
         """Returns the time that each card has really taken today."""
         histories = self.group.histories
-        times = self.policy.times
-        is_today = (histories.age == 0) & (histories.taken_ms > 0)
-        seconds = np.bincount(
-            histories.card, times.seconds(histories) * is_today, len(self.priority)
-        )
-        return seconds / 60
+        rows = np.flatnonzero((histories.age == 0) & (histories.taken_ms > 0))
+        seconds = self.policy.times.seconds_at(histories, rows, self._tallies)
+        return np.bincount(histories.card[rows], seconds, len(self.priority)) / 60
 
     @property
     def review_minutes_today(self) -> Array:

@@ -71,6 +71,13 @@ class Tally(NamedTuple):
     uncapped_slowness: Array
 
 
+class CardTallies(NamedTuple):
+    """Holds each card's sums, without and with its last answer."""
+
+    before_last: Tally
+    with_last: Tally
+
+
 @dataclass(frozen=True)
 class AnswerTimes:
     """Describes how long a learner's answers usually take."""
@@ -84,14 +91,34 @@ class AnswerTimes:
 
     def seconds(self, histories: Histories) -> Array:
         """Returns how long each answer really took. An untimed answer gets the usual time."""
-        capped, uncapped = self._readings(histories.taken_ms, histories.gap_ms)
-        seconds = np.where(self.is_long_card(histories)[histories.card], uncapped, capped)
-        untimed = np.flatnonzero(~self.logged.is_timed(histories.taken_ms))
-        seconds[untimed] = np.exp(np.take(self.usual_log_seconds, answer_kind(histories, untimed)))
+        rows = np.arange(len(histories.card))
+        return self.seconds_at(histories, rows, self.by_card(histories))
+
+    def seconds_at(self, histories: Histories, rows: Array, tallies: CardTallies) -> Array:
+        """Does the same as `seconds` for some rows, given the result of `by_card`."""
+        taken_ms = histories.taken_ms[rows]
+        capped, uncapped = self._readings(taken_ms, histories.gap_ms[rows])
+        is_long = self._makes_long_card(tallies.with_last)[histories.card[rows]]
+        seconds = np.where(is_long, uncapped, capped)
+        untimed = np.flatnonzero(~self.logged.is_timed(taken_ms))
+        kind = answer_kind(histories, rows[untimed])
+        seconds[untimed] = np.exp(np.take(self.usual_log_seconds, kind))
         return seconds
 
     def is_long_card(self, histories: Histories) -> Array:
-        return self._makes_long_card(self._sums(histories, with_last=True))
+        return self._makes_long_card(self.by_card(histories).with_last)
+
+    def by_card(self, histories: Histories) -> CardTallies:
+        rows, tally = self.tally(histories)
+        card = histories.card[rows].astype(np.intp)
+        # Each card has two cells: one for its earlier answers, and one for its last.
+        is_last = rows == (histories.start + histories.length - 1)[card]
+        cell = 2 * card + is_last
+        sums = [np.bincount(cell, part, 2 * len(histories.length)) for part in tally]
+        return CardTallies(
+            before_last=Tally(*(part[::2] for part in sums)),
+            with_last=Tally(*(part[::2] + part[1::2] for part in sums)),
+        )
 
     def tally(self, histories: Histories) -> tuple[Array, Tally]:
         """Returns the rows that show how fast a card is, and a tally for each of those rows."""
@@ -118,8 +145,8 @@ class AnswerTimes:
             np.where(is_long, _LONG_CARD_WEIGHT * tally.answers, tally.answers),
         )
 
-    def evidence(self, histories: Histories, *, with_last: bool = True) -> Evidence:
-        return self.weighed(self._sums(histories, with_last=with_last))
+    def evidence(self, histories: Histories) -> Evidence:
+        return self.weighed(self.by_card(histories).with_last)
 
     def evidence_before(
         self, histories: Histories, rows: Array, *, with_own: bool = False
@@ -150,12 +177,6 @@ class AnswerTimes:
         shortest = SHORTEST_ANSWER_MS / 1000
         longest = max(_LONGEST_SECONDS, self.longest_seconds)
         return clamp(usual, shortest, self.longest_seconds), clamp(uncapped, shortest, longest)
-
-    def _sums(self, histories: Histories, *, with_last: bool) -> Tally:
-        rows, tally = self.tally(histories)
-        counts = with_last or ~np.roll(histories.is_first, -1)[rows]
-        card = histories.card[rows]
-        return Tally(*(np.bincount(card, part * counts, len(histories.length)) for part in tally))
 
     def _makes_long_card(self, tally: Tally) -> Array:
         is_sure = (tally.long_answers >= 2) | (

@@ -51,11 +51,15 @@ class LoggedTimes:
 
     def uncapped_ms(self, taken_ms: Array, gap_ms: Array) -> Array:
         """Returns the times, with the gap since the previous answer in place of a capped time."""
-        usual = np.maximum(taken_ms, self.usual_capped_ms)
+        is_capped = self.is_capped(taken_ms)
+        capped_ms = taken_ms[is_capped]
+        gap_ms = gap_ms[is_capped]
+        usual = np.maximum(capped_ms, self.usual_capped_ms)
         longest = _MOST_TIMES_USUAL * usual if self.usual_capped_ms else _LONGEST_GAP_MS
-        was_present = (gap_ms >= taken_ms) & (gap_ms <= longest)
-        by_gap = np.where(was_present, gap_ms, usual)
-        return np.where(self.is_capped(taken_ms), by_gap, taken_ms)
+        was_present = (gap_ms >= capped_ms) & (gap_ms <= longest)
+        uncapped = taken_ms.astype(float)
+        uncapped[is_capped] = np.where(was_present, gap_ms, usual)
+        return uncapped
 
 
 def check_logged_times(histories: Histories) -> LoggedTimes:
