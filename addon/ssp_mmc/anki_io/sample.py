@@ -11,7 +11,6 @@ from ..memory.arrays import Array
 from ..memory.grades import AGAIN
 from ..memory.revlog import REVIEW, Revlog
 from .database import database
-from .writes import update_cards_by_sql
 
 
 def add_numbered_cards(col: Collection, count: int) -> Array:
@@ -43,10 +42,9 @@ def add_past(col: Collection, log: Revlog, *, card_ids: Array, due: Array) -> No
     )
     insert = "insert into revlog values (?, ?, 0, ?, ?, 0, ?, ?, ?)"
     db.transact(partial(db.executemany, insert, answers.astype(np.int64).tolist()))
-    assignments = (
-        f"type = {CARD_TYPE_REV}, queue = {QUEUE_TYPE_REV}, due = new.value ->> 1, "
-        "ivl = new.value ->> 2, factor = new.value ->> 3, reps = new.value ->> 4, "
-        "lapses = new.value ->> 5"
+    update = (
+        f"update cards set type = {CARD_TYPE_REV}, queue = {QUEUE_TYPE_REV}, due = ?, ivl = ?, "
+        "factor = ?, reps = ?, lapses = ? where id = ?"
     )
-    columns = [card_ids, due, log.interval[last], log.factor[last], reps, lapses]
-    update_cards_by_sql(col, assignments, columns)
+    cards = np.column_stack([due, log.interval[last], log.factor[last], reps, lapses, card_ids])
+    db.transact(partial(db.executemany, update, cards.astype(np.int64).tolist()))

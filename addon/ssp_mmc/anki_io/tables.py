@@ -47,6 +47,11 @@ _PREVIOUS_ANSWER = "select max(id) from revlog as earlier where earlier.id < rev
 _GAP_MS = (
     f"iif(time % 1000 or time < 3000, 0, min(ifnull(id - ({_PREVIOUS_ANSWER}), 0), {_LONGEST_MS}))"
 )
+# This packs the time and the gap together. Most rows need no gap and no limit, so they skip both.
+_TIME_AND_GAP = (
+    f"iif(time % 1000 and time between 0 and {_LONGEST_MS}, time, "
+    f"max(min(time, {_LONGEST_MS}), 0) + {_LONGEST_MS + 1} * ({_GAP_MS}))"
+)
 
 
 def read_clock(col: Collection) -> Clock:
@@ -130,8 +135,7 @@ def read_revlog(col: Collection, card_ids: Array) -> Revlog:
     )
     # The small columns are packed together, because every column costs a conversion to text and
     # back.
-    times = f"max(min(time, {_LONGEST_MS}), 0) + {_LONGEST_MS + 1} * ({_GAP_MS})"
-    columns = ["cid", "id", "ivl", times, "(ease & 7) + 8 * (type & 7) + 64 * factor"]
+    columns = ["cid", "id", "ivl", _TIME_AND_GAP, "(ease & 7) + 8 * (type & 7) + 64 * factor"]
     chunks = []
     for card_id, time_ms, interval, both_ms, packed in _queries(col, "revlog", columns, filters):
         distinct, which = np.unique(card_id, return_inverse=True)

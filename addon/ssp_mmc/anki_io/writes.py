@@ -7,7 +7,7 @@ import numpy as np
 from anki.collection import Collection
 
 from ..dates.plan import Moves
-from ..memory.arrays import Array, select
+from ..memory.arrays import select
 from .database import database
 from .private import get_cards, update_cards
 
@@ -38,18 +38,14 @@ def move_cards(col: Collection, moves: Moves, progress: Progress | None) -> None
 
 
 def move_cards_without_undo(col: Collection, moves: Moves) -> None:
-    assignments = (
-        "due = iif(odid, due, new.value ->> 1), odue = iif(odid, new.value ->> 1, odue), "
-        "ivl = new.value ->> 2, usn = -1"
+    """Updates all the cards in one statement."""
+    # Both numbers are packed into one, because SQLite is slow to take JSON lists apart.
+    packed = moves.new_due.astype(np.int64) << 32 | moves.new_interval.astype(np.uint32)
+    by_card = json.dumps(dict(zip(moves.card_id.tolist(), packed.tolist(), strict=True)))
+    due = "new.value >> 32"
+    interval = "new.value << 32 >> 32"
+    statement = (
+        f"update cards set due = iif(odid, due, {due}), odue = iif(odid, {due}, odue), "
+        f"ivl = {interval}, usn = -1 from json_each(?) as new where cards.id = cast(new.key as int)"
     )
-    update_cards_by_sql(col, assignments, [moves.card_id, moves.new_due, moves.new_interval])
-
-
-def update_cards_by_sql(col: Collection, assignments: str, columns: list[Array]) -> None:
-    """Updates many cards in one statement.
-
-    The first column holds the card ids. In `assignments`, column n is `new.value ->> n`.
-    """
-    rows = json.dumps(np.column_stack(columns).tolist())
-    statement = f"update cards set {assignments} from json_each(?) as new"
-    database(col).execute(f"{statement} where cards.id = new.value ->> 0", rows)
+    database(col).execute(statement, by_card)
