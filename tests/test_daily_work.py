@@ -39,6 +39,7 @@ def learner(sample):
     """Has studied with fewer steps for twelve days, with the self-check run each morning."""
     sample.add_studied(200)
     sample.add_new(60)
+    add_subdecks(sample)
     slow = [Row(day, 1, interval=1, taken_ms=55_001) for day in range(30, 1, -2)]
     sample.add([*learned(31), *slow], due=30)
     sample.options(new={"perDay": 4})
@@ -49,6 +50,12 @@ def learner(sample):
         life.sleep()
         check_predictions(view_of(sample))
     return sample
+
+
+def add_subdecks(sample):
+    """Anki lists decks in a random order, which must not make a kept result look outdated."""
+    for name in "abcdef":
+        sample.col.decks.id(f"Default::{name}")
 
 
 def view_of(sample):
@@ -190,3 +197,15 @@ def test_the_quick_look_finds_the_same_backlog_as_the_whole_log(
     rows_read.clear()
     assert bool(DecksBehind().find(view_of(sample))) == is_behind == (overdue > 50)
     assert any(rows_read) == (is_behind or days_away > 0)
+
+
+def test_a_backlog_is_forecast_only_once_a_day(sample, rows_read):
+    add_subdecks(sample)
+    sample.add_many([([Row(200)], {"due": -3})] * 60)
+    sample.switch_on()
+    decks_behind = DecksBehind()
+    (at_first,) = decks_behind.find(view_of(sample))
+    rows_read.clear()
+    (again,) = decks_behind.find(view_of(sample))
+    assert again.backlog == at_first.backlog
+    assert not any(rows_read)

@@ -47,17 +47,22 @@ def read_presets(col: Collection) -> list[Preset]:
     configs = {config["id"]: config for config in col.decks.all_config()}
     is_fsrs = bool(col.get_config("fsrs", False))
     decks: dict[tuple[int, float], list[int]] = {}
-    for deck in col.decks.all():
-        if not deck["dyn"]:
-            config = configs.get(deck["conf"]) or configs[_DEFAULT_PRESET]
-            own = is_fsrs and (deck.get("desiredRetention") or 0) / 100
-            retention = round(own or config["desiredRetention"], 4)
-            decks.setdefault((config["id"], retention), []).append(deck["id"])
+    for deck in _home_decks(col):
+        config = configs.get(deck["conf"]) or configs[_DEFAULT_PRESET]
+        own = is_fsrs and (deck.get("desiredRetention") or 0) / 100
+        retention = round(own or config["desiredRetention"], 4)
+        decks.setdefault((config["id"], retention), []).append(deck["id"])
     created = col.crt
     return [
         _preset(configs[key], tuple(ids), is_fsrs=is_fsrs, retention=retention, created=created)
         for (key, retention), ids in sorted(decks.items())
     ]
+
+
+def _home_decks(col: Collection) -> list[DeckDict]:
+    """Returns the decks that are not filtered, by id. Anki lists them in a new order each time."""
+    decks = (deck for deck in col.decks.all() if not deck["dyn"])
+    return sorted(decks, key=lambda deck: deck["id"])
 
 
 def _preset(
@@ -134,8 +139,7 @@ def read_decks(col: Collection) -> DeckTree:
             review_limit=limit(deck, "rev", "reviewLimit"),
             new_limit=limit(deck, "new", "newLimit"),
         )
-        for deck in col.decks.all()
-        if not deck["dyn"]
+        for deck in _home_decks(col)
     ]
     ignores = bool(col.get_config("newCardsIgnoreReviewLimit", False))
     return DeckTree(decks, new_ignore_review_limit=ignores)
