@@ -33,6 +33,10 @@ _NEGLIGIBLE_SHARE = 0.05
 # cards studied.
 _TIME_LUCK = 1.5
 _KNOWN_LUCK = 0.2  # The cards known may be off by this many, multiplied by that root.
+# Anki's review limit lets new cards through only once a backlog has fallen below it, and the day on
+# which that happens is largely luck. So the two lives' difference in new cards may be off by this
+# share.
+_NEW_CARDS_LUCK = 0.5
 # Fuzz, siblings and the order of decks may change this share of the effect.
 _UNMODELLED_SHARE = 0.2
 # An error in the life with us alone comes from our own changes, so it is at most this share of
@@ -86,15 +90,17 @@ def estimate_effect(
         for share, learner, scheduler in _our_lives(policy, problem, got)
     )
     without_us = _live(real, policy, replace(cards, due=ankis_due), problem.measured, ankis)
-    minutes, known, pass_rate = np.asarray(with_us)
-    ankis_minutes, ankis_known, ankis_pass_rate = without_us
+    minutes, known, pass_rate, new_cards = np.asarray(with_us)
+    ankis_minutes, ankis_known, ankis_pass_rate, ankis_new_cards = without_us
 
     root = sqrt(max(real.cards_studied, 1))
+    more_new_cards = (new_cards - ankis_new_cards).mean()
+    luck = hypot(_KNOWN_LUCK * root, _NEW_CARDS_LUCK * more_new_cards)
     return replace(
         effect,
         has_changed_anything=True,
         minutes_saved=_minutes_saved(real, with_us=minutes, without_us=ankis_minutes),
-        more_known=_with_range(known - ankis_known, luck=_KNOWN_LUCK * root),
+        more_known=_with_range(known - ankis_known, luck=luck),
         fewer_passes=float((ankis_pass_rate - pass_rate).mean() * real.reviews.sum()),
     )
 
@@ -147,7 +153,7 @@ def _live(
     learner: Learner,
     scheduler: Scheduler,
 ) -> Array:
-    """Returns three rows, with a column for each model: minutes, cards known and the pass rate."""
+    """Returns the minutes, cards known, pass rate and new cards, with a column for each model."""
     new_cards = int(real.new_cards.sum())
     cards = replace(
         cards,
@@ -166,7 +172,12 @@ def _live(
     outcomes = [simulate(world.under(model), scheduler) for model in policy.problem.voters]
     return np.transpose(
         [
-            (own.daily_expected_minutes.sum(), own.final_recall * cards.size, own.score.pass_rate)
+            (
+                own.daily_expected_minutes.sum(),
+                own.final_recall * cards.size,
+                own.score.pass_rate,
+                own.daily_new.sum(),
+            )
             for own in outcomes
         ]
     )
