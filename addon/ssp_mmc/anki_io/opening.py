@@ -17,7 +17,7 @@ from compression import zstd
 
 from ..errors import UserError
 from .database import database
-from .faults import file_fault
+from .faults import Fault, fault_of, file_fault
 
 PACKAGES = (".colpkg", ".apkg")
 MOST_BYTES = 8 * 2**30
@@ -67,9 +67,12 @@ def require_writable(path: Path) -> None:
 @contextmanager
 def writing(path: Path) -> Iterator[Collection]:
     """Opens the collection itself. Call this only after `reading` has accepted the file."""
-    is_old = _checked_schema(path, path) == _OLD_SCHEMA
-    with _explaining_file_errors(path), _opened(path, downgrade=is_old) as col:
-        yield col
+    with _explaining_file_errors(path):
+        # On Windows, SQLite would take a file that another program is using for a read-only one.
+        path.open("r+b").close()
+        is_old = _checked_schema(path, path) == _OLD_SCHEMA
+        with _opened(path, downgrade=is_old) as col:
+            yield col
 
 
 @contextmanager
@@ -130,7 +133,7 @@ def _require_closed(path: Path) -> None:
         try:
             _try_to_read(path)
         except sqlite3.DatabaseError as error:
-            if "locked" in str(error):
+            if fault_of(error) is Fault.LOCKED:
                 message = f"{path} is locked: Anki has it open, or another program. Close it first."
                 raise UserError(message) from error
 
