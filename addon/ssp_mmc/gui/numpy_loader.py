@@ -5,7 +5,6 @@ import platform
 import shutil
 import sys
 import sysconfig
-import tempfile
 import threading
 import zipfile
 from contextlib import suppress
@@ -59,6 +58,16 @@ def load_numpy() -> None:
         _import_numpy()
 
 
+def remove_libraries_if_deleted() -> None:
+    """Removes our numpy if the add-on has been deleted, and has not been installed again.
+
+    Call this only as Anki quits. Until then a deleted add-on keeps running, and numpy may still
+    import more of its files.
+    """
+    if not FOLDER.exists():
+        shutil.rmtree(libraries_folder(), ignore_errors=True)
+
+
 def _import_numpy() -> None:
     for part in ("linalg", "polynomial", "random", "typing"):
         importlib.import_module(f"numpy.{part}")
@@ -76,13 +85,22 @@ def _archive(vendor: Path) -> Path:
 
 
 def _unpacked(archive: Path, libraries: Path) -> Path:
+    """Returns the archive's folder, after unpacking each file that is missing or cut short.
+
+    That the folder exists proves nothing. Unpacking may have been interrupted, and on Windows a
+    deletion leaves behind the libraries that were loaded.
+    """
     target = libraries / archive.stem
-    if not target.exists():
-        # Remove older versions, and any copy that was only half unpacked.
-        shutil.rmtree(libraries, ignore_errors=True)
-        libraries.mkdir(exist_ok=True)
-        partial = Path(tempfile.mkdtemp(dir=libraries))
-        with zipfile.ZipFile(archive) as wheel:
-            wheel.extractall(partial)
-        partial.rename(target)
+    for other_version in set(libraries.glob("*")) - {target}:
+        shutil.rmtree(other_version, ignore_errors=True)
+    with zipfile.ZipFile(archive) as wheel:
+        lacking = [member for member in wheel.infolist() if not _is_whole(member, target)]
+        wheel.extractall(target, lacking)
     return target
+
+
+def _is_whole(member: zipfile.ZipInfo, folder: Path) -> bool:
+    try:
+        return member.is_dir() or (folder / member.filename).stat().st_size == member.file_size
+    except FileNotFoundError:
+        return False

@@ -1,6 +1,5 @@
 """Registers our hooks. Nothing here needs numpy, so Anki starts as fast as before."""
 
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -10,6 +9,7 @@ import anki.lang
 from anki.collection import Collection, OpChanges
 from aqt import gui_hooks, mw
 from aqt.deckbrowser import DeckBrowser, DeckBrowserContent
+from aqt.qt import qconnect
 
 from ..anki_io.yielding import install_triggers
 from ..errors import UserError
@@ -22,7 +22,7 @@ from . import answers, browser, card_info, entry_points, reviewer, tasks
 from .addon import PACKAGE, is_wanted
 from .loading import current
 from .messages import report_failure
-from .numpy_loader import libraries_folder, load_numpy
+from .numpy_loader import load_numpy, remove_libraries_if_deleted
 from .repairs import repair_then
 from .scheduling_line import extend_statistics
 from .syncing import has_used_addon, sync_progress, wrap_sync
@@ -184,4 +184,4 @@ def _on_delete(_dialog: object, addons: list[str]) -> None:
     if PACKAGE in addons:
         remove_script(mw.col)
         _on_profile_close()
-        shutil.rmtree(libraries_folder(), ignore_errors=True)
+        qconnect(mw.app.aboutToQuit, remove_libraries_if_deleted)
