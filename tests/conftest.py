@@ -14,7 +14,8 @@ from devices import connected
 from in_anki.quick_votes import FOLDER_VARIABLE, ONE_MODEL_VARIABLE, speed_up
 from in_anki.sync_server import sync_server
 from learners import read_learners
-from real_anki import SHARED, real_collection, student_collection
+from real_anki import real_collection, student_collection
+from run import SHARED
 from sample_collection import SampleCollection
 from ssp_mmc.anki_io import yielding
 from ssp_mmc.operations import solve
@@ -23,7 +24,8 @@ from ssp_mmc.operations.solve import policy_of
 
 @pytest.fixture(autouse=True)
 def _own_cache(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path.parent / f"{tmp_path.name}-cache"))
+    for variable in ("XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"):
+        monkeypatch.setenv(variable, str(tmp_path.parent / f"{tmp_path.name}-cache"))
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Situations that have broken other schedulers, each on a real collection. T is today."""
 
+import sys
 import time
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -154,9 +155,17 @@ def test_an_authors_rows_affect_neither_state_nor_costs(sample):
 
 @pytest.fixture
 def berlin(monkeypatch):
+    def timestamp(*moment):
+        return int(datetime(*moment).timestamp())
+
+    if sys.platform == "win32":
+        if (time.timezone, time.altzone) != (-3600, -7200):
+            pytest.skip("Windows has one time zone for all processes, and it is not Berlin's")
+        yield timestamp
+        return
     monkeypatch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
     time.tzset()
-    yield lambda *moment: int(datetime(*moment).timestamp())
+    yield timestamp
     monkeypatch.undo()
     time.tzset()
 

@@ -2,11 +2,16 @@ import csv
 import hashlib
 import io
 import json
+import os
 import re
+import shlex
+import shutil
 import sqlite3
 import subprocess
 import sys
+import tempfile
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -54,7 +59,8 @@ def refusal(capsys):
 
 @pytest.fixture
 def collection(tmp_path):
-    folder = tmp_path / "Мой профиль #1 ?%20 学习"
+    question_mark = "" if sys.platform == "win32" else "?"  # Windows forbids it in a name.
+    folder = tmp_path / f"Мой профиль #1 {question_mark}%20 学习"
     folder.mkdir()
     sample = SampleCollection(folder / "my collection.anki2")
     sample.add_studied(300)
@@ -162,14 +168,17 @@ def test_a_file_that_another_program_has_locked_is_named(refusal, collection, lo
         other.kill()
 
 
-def on_a_small_disk(collection, folder, spare_kb, then=":"):
+# Any plan that moves cards will do, and this goal needs no vote.
+QUICK_APPLY = ["--goal", "target", "--target-stability", "60", "--apply"]
+
+
+def on_a_mounted_disk(collection, folder, spare_kb, then=":"):
     """Applies there. Returns the message, and copies what is left on the disk to `folder`."""
     size = collection.stat().st_size // 1024 + spare_kb
-    # Any plan that moves cards will do, and this goal needs no vote.
     script = (
-        'flags="--goal target --target-stability 60 --apply"; '
         f'mount -t tmpfs -o size={size}k none "$2" && cp "$1" "$2/c.anki2" && {then} && '
-        '{ "$3" -m ssp_mmc reschedule "$2/c.anki2" $flags; cp -r "$2" "$2.left"; }'
+        f'{{ "$3" -m ssp_mmc reschedule "$2/c.anki2" {" ".join(QUICK_APPLY)}; '
+        'cp -r "$2" "$2.left"; }'
     )
     folder.mkdir()
     command = ["unshare", "-rm", "sh", "-c", script, "-", collection, folder, sys.executable]
@@ -179,15 +188,35 @@ def on_a_small_disk(collection, folder, spare_kb, then=":"):
     return done.stderr
 
 
-@pytest.mark.parametrize("spare_kb", [0, 12, 32, 48, 64, 96])
+def on_a_filled_disk(collection, folder, spare_kb):
+    """Does as `on_a_mounted_disk` on Windows, by filling the disk that `test-windows` provides."""
+    if "SSP_MMC_TEST_SMALL_DISK" not in os.environ:
+        pytest.skip("needs an empty disk of a few megabytes in SSP_MMC_TEST_SMALL_DISK")
+    with tempfile.TemporaryDirectory(dir=os.environ["SSP_MMC_TEST_SMALL_DISK"]) as disk:
+        profile = Path(disk, "profile")
+        profile.mkdir()
+        copy = shutil.copyfile(collection, profile / "c.anki2")
+        Path(disk, "filler").write_bytes(bytes(shutil.disk_usage(disk).free - 1024 * spare_kb))
+        command = [sys.executable, "-m", "ssp_mmc", "reschedule", copy, *QUICK_APPLY]
+        done = subprocess.run(command, capture_output=True, encoding="utf-8")
+        shutil.copytree(profile, folder.with_suffix(".left"))
+    return done.stderr
+
+
+@pytest.mark.xdist_group("small disk")
+@pytest.mark.parametrize(
+    "spare_kb", [0, 12, 32, pytest.param(48, marks=pytest.mark.windows_ci), 64, 96]
+)
 def test_a_full_disk_is_named_and_nothing_is_left_behind(collection, tmp_path, spare_kb):
+    on_a_small_disk = on_a_filled_disk if sys.platform == "win32" else on_a_mounted_disk
     assert "disk is full" in on_a_small_disk(collection, tmp_path / "disk", spare_kb)
     assert [path.name for path in (tmp_path / "disk.left").iterdir()] == ["c.anki2"]
     assert cards(tmp_path / "disk.left" / "c.anki2") == cards(collection)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a test cannot mount a disk on Windows")
 def test_a_read_only_disk_is_named(collection, tmp_path):
-    message = on_a_small_disk(collection, tmp_path / "disk", 999, 'mount -o remount,ro "$2"')
+    message = on_a_mounted_disk(collection, tmp_path / "disk", 999, 'mount -o remount,ro "$2"')
     assert "read-only" in message
     assert [path.name for path in (tmp_path / "disk.left").iterdir()] == ["c.anki2"]
 
@@ -304,7 +333,7 @@ def test_a_learner_saved_on_windows_gives_the_same_full_grid(run, tmp_path):
 
 def test_the_referee_finds_a_saving_at_equal_knowledge(shared):
     saved, gained = shared_module("referee").judge(
-        learner_lines("typical")[0], "sm2", f"{sys.executable} -m ssp_mmc"
+        learner_lines("typical")[0], "sm2", shlex.join([sys.executable, "-m", "ssp_mmc"])
     )
     assert saved > 5
     assert gained > -0.3

@@ -1,6 +1,7 @@
 """The built add-on in real Anki, oldest and newest. The scenes are in tests/in_anki."""
 
 import shutil
+import sys
 import time
 import zipfile
 from contextlib import closing
@@ -10,7 +11,9 @@ from functools import cache, partial
 import numpy as np
 import pytest
 
-from real_anki import AnkiHome, RunningAnki, build_for_this_machine
+from earlier_release import RELEASE_2, build_release_2
+from in_anki.quick_votes import FOLDER_VARIABLE
+from real_anki import AnkiHome, RunningAnki, build_for_this_machine, this_platform
 from run import ANKI_VERSIONS, program
 from sample_collection import AT_STABILITY, Row, SampleCollection, learned, random_history
 from ssp_mmc.calibration.bundled import bundled_policy
@@ -31,6 +34,11 @@ from ssp_mmc.storage.phone_script import update_script
 MARKUP = """<img src=x onerror=injected=1>"'`${a}\\</script>*_"""
 
 
+moves_the_clock = pytest.mark.skipif(
+    sys.platform == "win32", reason="a process on Windows cannot change its own time zone"
+)
+
+
 def costly_days():
     return [Row(day, 1, interval=1, taken_ms=300_000 + day) for day in range(8, 0, -1)]
 
@@ -41,7 +49,11 @@ def addon(made_once):
 
 
 # All tests of one version run in one process, so that they can share an Anki that is running.
-VERSIONS = [pytest.param(own, marks=pytest.mark.xdist_group(own)) for own in ANKI_VERSIONS]
+OLDEST, NEWEST = ANKI_VERSIONS
+VERSIONS = [
+    pytest.param(OLDEST, marks=[pytest.mark.xdist_group(OLDEST), pytest.mark.oldest_anki]),
+    pytest.param(NEWEST, marks=pytest.mark.xdist_group(NEWEST)),
+]
 
 
 @pytest.fixture(scope="session", params=VERSIONS)
@@ -158,9 +170,11 @@ def test_scene(play, scene):
         "reviewing.private_name_gone",
         "reviewing.a_button_add_on_that_loads_later",
         "installing.a_broken_numpy_is_passed_over",
-        "syncing.automatic_writes_wait_for_a_sync_that_succeeds",
+        pytest.param(
+            "syncing.automatic_writes_wait_for_a_sync_that_succeeds", marks=moves_the_clock
+        ),
         "syncing.other_reschedulers",
-        "syncing.the_window_stays_open_over_the_rollover",
+        pytest.param("syncing.the_window_stays_open_over_the_rollover", marks=moves_the_clock),
         "windows.closing_during_work",
         "windows.by_keyboard",
     ],
@@ -169,6 +183,7 @@ def test_scene_in_an_anki_of_its_own(home, scene):
     assert home().play(scene) is None
 
 
+@moves_the_clock
 def test_no_change_is_lost_at_random_across_a_rollover_and_a_crash(home):
     anki = home()
     changed = anki.play("syncing.the_day_before_a_crash", seed=0)
@@ -333,6 +348,59 @@ def test_update_over_an_older_build_then_uninstall(home, addon, tmp_path):
         "numpy-2"
     ]
     anki.play("installing.uninstall")
+
+
+def library_files(anki):
+    files = (anki.base / "ssp-mmc-libraries").rglob("*.*")
+    return {path: path.stat().st_size for path in files if path.is_file() and path.suffix != ".pyc"}
+
+
+@pytest.mark.windows_ci
+def test_from_installing_to_deleting_and_installing_again(installed, addon, sample, tmp_path):
+    sample.add_studied(400)
+    anki = installed.copy(tmp_path / "home", sample.close())
+    with closing(RunningAnki(anki)) as running:
+        running.play("windows.first_run", has_cards=True, profile={"welcomed": False})
+        running.play("syncing.an_answer_and_our_dates_reach_a_phone")
+        whole = library_files(anki)
+        running.play("installing.delete_and_install_without_a_restart", addon=addon)
+    assert library_files(anki) == whole
+
+    anki.play("installing.uninstall")
+    # Windows cannot delete a library that is loaded.
+    survivors = {".dll", ".pyd"} if sys.platform == "win32" else set()
+    assert {path.suffix for path in library_files(anki)} == survivors
+    anki.play("installing.install", addon=addon)
+    anki.play("installing.still_on")
+    assert library_files(anki) == whole
+
+
+def test_a_numpy_that_is_half_deleted_or_half_unpacked_is_made_whole(home):
+    anki = home()
+    whole = library_files(anki)
+    for path in whole:
+        if path.suffix == ".py":
+            path.unlink()
+    cut_short = max(whole, key=whole.get)
+    cut_short.unlink()  # Other homes share the file's contents.
+    cut_short.write_bytes(b"MZ")
+    anki.play("windows.look_at_the_forecast")
+    assert library_files(anki) == whole
+
+
+@pytest.mark.windows_ci
+@pytest.mark.parametrize("version", VERSIONS)
+def test_an_installation_of_release_2_updates_whole(addon, sample, tmp_path, version):
+    release_2 = build_release_2(this_platform())
+    if not release_2:
+        pytest.skip(f"needs commit {RELEASE_2} in git's history")
+    sample.add_studied(400)
+    anki = without_add_on(sample, tmp_path, version)
+    anki.play("installing.install", addon=release_2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv(FOLDER_VARIABLE)  # The quick votes fit only today's code.
+        left = anki.play("updating.use_release_2_then_update", addon=addon)
+    assert anki.play("updating.everything_goes_on", **left) is None
 
 
 def without_add_on(sample, folder, version):

@@ -147,8 +147,8 @@ def test_fifty_kills_during_apply(tmp_path, monkeypatch):
     before = sample.cards()
     plan = plan_reschedule(sample.view(), wait_for_room=False)
     sample.close()
-    # Each process is forked from one that has already imported Anki and the add-on.
-    processes = multiprocessing.get_context("forkserver")
+    # Where it can be, each process is forked from one that has imported Anki and the add-on.
+    processes = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
     processes.set_forkserver_preload(["pytest", "sample_collection"])
 
     def start(name):

@@ -31,6 +31,21 @@ def build(platforms: list[str], folder: Path = ROOT / "dist") -> Path:
     return target
 
 
+def bundled_numpy(platform: str) -> bytes:
+    """Returns the archive that the add-on ships, which is numpy's wheel less what never runs."""
+    with zipfile.ZipFile(_wheel("numpy", PINS["numpy"][platform])) as wheel:
+        kept = {n: wheel.read(n) for n in wheel.namelist() if not _NOT_AT_RUNTIME.search(n)}
+    return _zipped(kept)
+
+
+def fetch_wheels() -> None:
+    """Downloads all that a build can need, so that later builds work without a network."""
+    for name in ("plotly", "polib"):
+        _wheel(name, PINS[name])
+    for pin in PINS["numpy"].values():
+        _wheel("numpy", pin)
+
+
 def _contents(platforms: list[str], version: str) -> Iterator[tuple[str, bytes]]:
     manifest = json.loads((ROOT / "manifest.json").read_bytes()) | {"human_version": version}
     yield "manifest.json", json.dumps(manifest, indent=2).encode()
@@ -49,9 +64,7 @@ def _contents(platforms: list[str], version: str) -> Iterator[tuple[str, bytes]]
     for platform in platforms:
         pin = PINS["numpy"][platform]
         python = PINS["python"].replace(".", "")
-        with zipfile.ZipFile(_wheel("numpy", pin)) as wheel:
-            kept = {n: wheel.read(n) for n in wheel.namelist() if not _NOT_AT_RUNTIME.search(n)}
-        yield f"vendor/numpy-{pin['version']}-cp{python}-{platform}.zip", _zipped(kept)
+        yield f"vendor/numpy-{pin['version']}-cp{python}-{platform}.zip", bundled_numpy(platform)
 
 
 def _compiled(catalogue: Path) -> bytes:

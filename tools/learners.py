@@ -5,7 +5,7 @@ import json
 import sys
 from types import ModuleType
 
-from real_anki import SHARED
+from run import SHARED
 from ssp_mmc.cli.learner_file import parse_learner
 from ssp_mmc.memory.learner import Learner
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from build_addon import build
-from run import ANKI_VERSIONS, ROOT, program
+from run import ANKI_VERSIONS, ROOT, SHARED, program
 from ssp_mmc.storage.folder import folder_of
 
-SHARED = ROOT.parent / "shared"
 _PROFILE = "User 1"
 
 
@@ -30,12 +30,14 @@ def _isolation() -> list[str]:
     return command if works else []
 
 
+def this_platform() -> str:
+    system = {"win32": "windows", "darwin": "macos"}.get(sys.platform, sys.platform)
+    is_arm = platform.machine().lower() in ("arm64", "aarch64")
+    return f"{system}-{'arm64' if is_arm else 'x64'}"
+
+
 def build_for_this_machine(folder: Path) -> Path:
-    arm = os.uname().machine in ("arm64", "aarch64")
-    return build(
-        [f"{'macos' if os.uname().sysname == 'Darwin' else 'linux'}-{'arm64' if arm else 'x64'}"],
-        folder,
-    )
+    return build([this_platform()], folder)
 
 
 @dataclass(frozen=True)
@@ -78,42 +80,50 @@ class RunningAnki:
         request = {"scene": scene, "profile": in_profile, "looks": looks, "arguments": arguments}
         request["environment"] = dict(os.environ)
         print(json.dumps(request, default=str), file=process.stdin, flush=True)
-        if not self._replies.readline():
-            self.close()
+        assert process.stdout
+        if process.stdout.readline() != "played\n":
+            self._kill()
         if not result.exists():
-            lines = self._log.read_text(errors="replace").splitlines()
+            lines = self._log.read_text("utf-8", errors="replace").splitlines()
             output = "\n".join(line for line in lines if not line.startswith("Qt warning"))
             raise AssertionError(f"{scene} failed in Anki {self.home.version}:\n{output[-5000:]}")
         return json.loads(result.read_bytes())
 
     def close(self) -> None:
         if self._process:
-            self._process.communicate()
-            self._replies.close()
-            self._process = None
+            assert self._process.stdin and self._process.stdout
+            self._process.stdin.close()
+            self._process.stdout.readline()  # Anki replies once it has closed the collection.
+            self._kill()
+
+    def _kill(self) -> None:
+        assert self._process and self._process.stdout
+        with self._process as process:
+            process.kill()
+            # On Windows we kill only a launcher. The pipe closes once Anki has followed it.
+            self._process.stdout.read()
+        self._process = None
 
     def _start(self) -> "subprocess.Popen[str]":
         self.home.base.mkdir(exist_ok=True)
-        is_root = bool(_isolation()) or os.geteuid() == 0
+        is_root = bool(_isolation()) or (sys.platform != "win32" and os.geteuid() == 0)
         environment = os.environ | {
             "QT_QPA_PLATFORM": "offscreen",
             "QTWEBENGINE_CHROMIUM_FLAGS": "--disable-gpu" + " --no-sandbox" * is_root,
             "PYTHONPATH": "",
+            "PYTHONIOENCODING": "utf-8",
         }
-        reading, writing = os.pipe()
-        options = json.dumps({"isolated": bool(_isolation()), "pipe": writing})
+        options = json.dumps({"isolated": bool(_isolation())})
         driver = ROOT / "tests" / "in_anki" / "driver.py"
         command = [program(f"anki-{self.home.version}"), driver, self.home.base, options]
-        self._replies = os.fdopen(reading)
         self._log = self.home.base / "output.txt"
-        with self._log.open("w") as log, os.fdopen(writing, "w"):
+        with self._log.open("w") as log:
             return subprocess.Popen(
                 [*_isolation(), *map(str, command)],
                 env=environment,
                 stdin=subprocess.PIPE,
-                stdout=log,
+                stdout=subprocess.PIPE,
                 stderr=log,
-                pass_fds=[writing],
                 text=True,
             )
 

@@ -1,6 +1,7 @@
 """Sets up what it needs under .venv, then runs the demo, the tests, the linters or a tool.
 
-    python3 tools/run.py demo | test [PYTEST ARGUMENTS] | lint | TOOL [ARGUMENTS]
+    python3 tools/run.py demo | lint | TOOL [ARGUMENTS]
+    python3 tools/run.py test | test-windows [PYTEST ARGUMENTS]
 
 TOOL is a file in this folder, such as benchmark.
 """
@@ -14,6 +15,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
 ENVIRONMENTS = ROOT / ".venv"
 ANKI_VERSIONS = ("25.7", "26.9.3")  # the oldest that we support, and the newest
 _UV = "uv==0.14.1"
@@ -42,7 +44,8 @@ _DEBIAN_PACKAGES = {
 
 
 def program(environment: str, name: str = "python") -> Path:
-    return ENVIRONMENTS / environment / ("Scripts" if os.name == "nt" else "bin") / name
+    file = f"Scripts/{name}.exe" if os.name == "nt" else f"bin/{name}"
+    return ENVIRONMENTS / environment / file
 
 
 def _call(*command: str | Path) -> None:
@@ -92,6 +95,11 @@ def main(task: str = "", *arguments: str) -> None:
     if task == "demo":
         _set_up("demo", "-e", ".")
         _call(program("demo", "ssp-mmc"), "demo")
+        return
+    if task == "test-windows":
+        _set_up("wine", "-c", "tools/requirements.txt", "pip")
+        os.environ["PYTHONPATH"] = str(ROOT / "tools")
+        _call(program("wine"), "-m", "wine", *arguments)
         return
     if task not in ("test", "lint") and not tool.exists():
         raise SystemExit(__doc__)

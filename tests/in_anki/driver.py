@@ -3,12 +3,12 @@
     python driver.py BASE OPTIONS_AS_JSON
 
 Each line of standard input asks for one scene, in a profile that is opened for it. Its result is
-left in `result.json`, and then a line is written to the pipe that the options name.
+left in `result.json`, and then a line is written to standard output. Whatever Anki prints goes to
+standard error.
 It runs in Anki's own environment, which has neither numpy nor pytest.
 """
 
 import faulthandler
-import fcntl
 import importlib
 import json
 import os
@@ -178,7 +178,7 @@ class Anki:
     def crash(self, result):
         """Ends the scene and the process at once, with the collection still open."""
         Path(self.mw.pm.base, "result.json").write_text(json.dumps(result))
-        os._exit(0)
+        end_at_once()
 
     def _watch(self):
         now = time.perf_counter()
@@ -213,7 +213,22 @@ def make_profile(manager, name, welcomed):
     manager.save()
 
 
+def reply(word):
+    with open(_REPLIES, "w", closefd=False) as replies:
+        print(word, file=replies)
+
+
+def end_at_once():
+    """Asks to be killed, since Qt's web engine can crash or hang if its process ends itself."""
+    sys.__stdout__.flush()
+    reply("ended")
+    time.sleep(60)
+    os._exit(1)
+
+
 def raise_loopback():
+    import fcntl  # Windows has no such module, and no namespaces that would need it.
+
     set_flags = 0x8914
     up_and_running = 0x49
     with socket.socket() as handle:
@@ -247,7 +262,6 @@ def switch_profile(anki, profile, welcomed):
 
 def main(base, options):
     options = json.loads(options)
-    os.set_inheritable(options["pipe"], False)  # It must close when this process ends.
     if options["isolated"]:
         raise_loopback()
     speed_up_once_imported(f"{PACKAGE}.ssp_mmc.operations.solve")
@@ -273,17 +287,18 @@ def main(base, options):
         assert not anki.messages, anki.messages
         Path(base, "result.json").write_text(json.dumps(result))
         faulthandler.cancel_dump_traceback_later()
-        os.write(options["pipe"], b"played\n")
+        reply("played")
     if anki and anki.col:
         anki.col.close()
 
 
 if __name__ == "__main__":
-    code = 0
+    sys.modules["driver"] = sys.modules[__name__]  # The scenes import this module by that name.
+    _REPLIES = os.dup(1)  # No child inherits this copy, so it closes when this process ends.
+    os.dup2(2, 1)
     try:
         main(*sys.argv[1:])
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
-        code = 1
-    sys.__stdout__.flush()
-    os._exit(code)  # Qt's web engine can crash while it shuts down
+        end_at_once()  # The traceback still holds Qt's objects, which are not safe to free.
+    end_at_once()

@@ -1,11 +1,13 @@
 import sys
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 from anki.collection import Collection
 from aqt import gui_hooks
+from aqt.qt import QTimer
 
-from driver import PACKAGE
+from driver import PACKAGE, switch_profile
 
 
 def install(anki, addon):
@@ -56,14 +58,36 @@ def settings_of_release_1_are_taken_over(anki):
     assert '"expires"' in anki.script()
 
 
-def uninstall(anki):
+def delete(anki):
     gui_hooks.addons_dialog_will_delete_addons(None, [PACKAGE])
     anki.mw.addonManager.deleteAddon(PACKAGE)
+
+
+def quit_anki(anki):
+    """Ends Qt's main loop, as Anki does last when the user quits."""
+    QTimer.singleShot(0, lambda: anki.mw.app.exit(0))
+    anki.mw.app.exec()
+
+
+def uninstall(anki):
+    assert "numpy" in sys.modules
+    delete(anki)
     anki.mw.col.decks.id("any change")
     anki.mw.reset()
     anki.settle()
     assert not anki.script()
-    assert not Path(anki.mw.pm.base, "ssp-mmc-libraries").exists()
+    quit_anki(anki)
+
+
+def delete_and_install_without_a_restart(anki, addon):
+    assert "numpy.fft" not in sys.modules
+    delete(anki)
+    install(anki, addon)
+    switch_profile(anki, anki.mw.pm.name, welcomed=True)
+    anki.loaded()
+    still_on(anki)
+    assert import_module("numpy.fft").fft([1, 1]).tolist() == [2, 0]
+    quit_anki(anki)
 
 
 def switch_on_with_fewer_steps(anki):

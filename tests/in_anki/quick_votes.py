@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import sys
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
 from importlib.machinery import PathFinder
 from pathlib import Path
@@ -54,7 +55,8 @@ def _once(inputs, compute):
     if not path.exists():
         unfinished = path.with_suffix(f".{os.getpid()}")
         unfinished.write_text(json.dumps(compute().to_json()))
-        unfinished.replace(path)
+        with suppress(FileExistsError):  # On Windows, this says that another process was quicker.
+            unfinished.rename(path)
     return json.loads(path.read_text())
 
 

@@ -14,6 +14,7 @@ from aqt.operations.deck import update_deck_configs
 from aqt.qt import QMessageBox
 
 from driver import PACKAGE
+from reviewing import labels, press
 from sync_server import full_sync, sync_server
 
 
@@ -107,6 +108,35 @@ def applying_offers_a_sync_until_one_succeeds(anki):
         assert anki.dates() == before
         anki.apply(tab)
         assert anki.dates() != before
+
+
+def an_answer_and_our_dates_reach_a_phone(anki):
+    with with_a_phone(anki) as (phone, sync_phone):
+        anki.review()
+        card = anki.question()
+        anki.mw.reviewer._showAnswer()
+        labels(anki)
+        press(anki, 3)
+        card.load()
+        assert json.loads(card.custom_data) == {"sspIvl": card.ivl}
+        anki.mw.moveToState("deckBrowser")
+        anki.loaded()
+
+        answered = anki.dates()
+        anki.reply = QMessageBox.StandardButton.No
+        tab = anki.tab(anki.open_window(), "CatchUpTab")
+        tab.days.setValue(10)
+        tab.pause.click()
+        anki.settle()
+        anki.apply(tab)
+        anki.told_once("Sync first")
+        anki.settle()
+
+        sync(anki)
+        sync_phone()
+        assert phone.get_card(card.id).custom_data == card.custom_data
+        assert phone.db.all("select id, due, ivl from cards order by id") == anki.dates()
+        assert anki.dates() != answered
 
 
 def automatic_writes_wait_for_a_sync_that_succeeds(anki):

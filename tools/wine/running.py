@@ -1,0 +1,101 @@
+"""Runs one Windows program under Wine, in namespaces that vanish when it ends.
+
+It sees a network with only loopback, since Anki's web engine would otherwise look outside. Its
+processes have a namespace too, so none of them can outlive the run.
+"""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+from run import ROOT, SHARED
+
+from .folders import ENVIRONMENTS, PREFIX, PROJECT_INSIDE, SYSTEM, inside, on_windows
+from .system import HOST_NAME, LOCALE
+
+UNSHARE = ("unshare", "--mount", "--net", "--uts", "--pid", "--kill-child")
+_WINE = "/usr/lib/wine/wine64"
+_SERVER = "/usr/lib/wine/wineserver64"
+# These parts of Wine would open dialogs, write menus, or complain that there is no sound card.
+_SWITCHED_OFF = "mscoree,mshtml,winedbg.exe,winemenubuilder.exe,winealsa.drv,winepulse.drv"
+_VARIABLES = {
+    "PATH": "/usr/bin:/usr/sbin",
+    "HOME": "/tmp",
+    "XDG_RUNTIME_DIR": "/tmp",
+    "LC_ALL": LOCALE,
+    "TZ": "Europe/Berlin",  # One test needs summer time, and cannot choose a zone on Windows.
+    "WINEPREFIX": str(inside(PREFIX)),
+    "WINEDEBUG": "-all",
+    # numpy needs Microsoft's C library, which comes with Python.
+    "WINEDLLOVERRIDES": f"ucrtbase=native,builtin;{_SWITCHED_OFF}=",
+    "SSP_MMC_TEST_SMALL_DISK": r"Z:\small-disk",  # A Windows program cannot mount one itself.
+    "QT_QUICK_BACKEND": "software",
+    "QTWEBENGINE_DISABLE_SANDBOX": "1",  # Wine lacks what Chromium's sandbox is built on.
+}
+
+
+def run_in_wine(*command: str | Path) -> int:
+    """Returns the command's exit code. Each `Path` in it must lie within the project."""
+    words = [on_windows(word) if isinstance(word, Path) else word for word in command]
+    # Wine would draw a console of its own on a terminal, so the output goes through a pipe.
+    with subprocess.Popen(
+        [*UNSHARE, sys.executable, "-m", __name__, *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        bufsize=0,
+    ) as process:
+        assert process.stdout
+        with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as output:
+            shutil.copyfileobj(process.stdout, output)
+    return process.returncode
+
+
+def require_success(*command: str | Path) -> None:
+    if code := run_in_wine(*command):
+        raise subprocess.CalledProcessError(code, command)
+
+
+def _mount(target: os.PathLike[str] | str, *source: str | Path) -> None:
+    point = SYSTEM / Path(target).relative_to("/")
+    subprocess.run(["mount", "--mkdir", *source, point], check=True)
+
+
+def _enter_system() -> None:
+    _mount("/proc", "--types", "proc", "proc")
+    _mount("/tmp", "--types", "tmpfs", "tmpfs")
+    _mount("/small-disk", "--types", "tmpfs", "--options", "size=4m", "tmpfs")
+    _mount("/dev", "--rbind", "/dev")
+    _mount(PROJECT_INSIDE, "--bind", ROOT)
+    _mount(PROJECT_INSIDE / ".venv", "--bind", ENVIRONMENTS)
+    if SHARED.is_dir():
+        _mount(PROJECT_INSIDE.with_name(SHARED.name), "--bind", "--read-only", SHARED)
+    socket.sethostname(HOST_NAME)
+    os.chroot(SYSTEM)
+    os.chdir(PROJECT_INSIDE)
+    os.environ.clear()
+    os.environ.update(_VARIABLES)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+
+
+def _start_screen() -> None:
+    """Under Wine, Anki's web engine needs a screen even when it draws off screen."""
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x1000x24", "-extension", "GLX"]
+    screen = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert screen.stdout
+    os.environ["DISPLAY"] = f":{int(screen.stdout.readline())}"
+
+
+def _main(command: list[str]) -> int:
+    _enter_system()
+    _start_screen()
+    code = subprocess.call([_WINE, *command])
+    subprocess.run([_SERVER, "--kill"], check=False)  # The server saves the registry as it ends.
+    return code
+
+
+if __name__ == "__main__":
+    raise SystemExit(_main(sys.argv[1:]))
