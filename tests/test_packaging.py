@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 import re
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,27 +12,31 @@ import zipfile
 import pytest
 
 from build_addon import PINS, build
-from run import ROOT, program
+from run import ENVIRONMENTS, ROOT, program
 from sample_collection import SCHEDULING, SampleCollection, rows_of
 
 
 def call(*command, cwd):
-    return subprocess.run(command, check=True, capture_output=True, text=True, cwd=cwd).stdout
+    return subprocess.check_output(command, encoding="utf-8", cwd=cwd)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_the_installed_command_reschedules_and_rolls_back(tmp_path, source):
     uv = program("uv", "uv")
-    python = tmp_path / "env" / "bin" / "python"
-    call(uv, "venv", "--python", sys.executable, "env", cwd=tmp_path)
+    if source == "git" and not shutil.which("git"):
+        pytest.skip("needs git")
+    python = tmp_path / "env" / program("dev").relative_to(ENVIRONMENTS / "dev")
+    # Under Wine the tests run on Anki's Python, and this names the newer one of the command.
+    base = os.environ.get("UV_PYTHON", sys.executable)
+    call(uv, "venv", "--python", base, "env", cwd=tmp_path)
     if source == "wheel":
-        call(uv, "build", "--wheel", "--python", sys.executable, "-o", tmp_path, cwd=ROOT)
+        call(uv, "build", "--wheel", "--python", base, "-o", tmp_path, cwd=ROOT)
     wanted = next(tmp_path.glob("*.whl"), f"git+{ROOT.as_uri()}")
     call(uv, "pip", "install", "--python", python, wanted, cwd=tmp_path)
     assert "aqt" not in call(uv, "pip", "list", "--python", python, cwd=tmp_path)
 
     def ssp_mmc(*words):
-        return json.loads(call(python.with_name("ssp-mmc"), *words, "--json", cwd=tmp_path))
+        return json.loads(call(python.with_stem("ssp-mmc"), *words, "--json", cwd=tmp_path))
 
     def tables():
         return [
@@ -73,8 +79,12 @@ def test_the_full_add_on_has_numpy_for_six_platforms(tmp_path):
 
 def test_a_wheel_with_the_wrong_hash_stops_the_build(tmp_path, monkeypatch):
     monkeypatch.setitem(PINS["numpy"]["linux-x64"], "sha256", "0" * 64)
+    downloaded = ROOT / "build" / "wheels" / f"{'0' * 64}.whl"
+    downloaded.parent.mkdir(parents=True, exist_ok=True)
+    downloaded.write_bytes(b"This is not what was pinned.")
     with pytest.raises(SystemExit, match="pinned hash"):
         build(["linux-x64"], tmp_path)
+    assert not downloaded.exists()
 
 
 def test_all_sql_stands_in_one_package():

@@ -18,9 +18,9 @@ ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 ENVIRONMENTS = ROOT / ".venv"
 ANKI_VERSIONS = ("25.7", "26.9.3")  # the oldest that we support, and the newest
-_UV = "uv==0.14.1"
-_PYTHON = (ROOT / ".python-version").read_text().strip()
-_ANKIS_PYTHON = "3.13"  # Official Anki builds run on this version.
+UV = "uv==0.14.1"
+PYTHON = (ROOT / ".python-version").read_text().strip()
+ANKIS_PYTHON = "3.13"  # Official Anki builds run on this version.
 _NUMPY = "numpy==2.6.0"  # The add-on ships this version.
 _NUMPY_FOR_MYPY = "numpy==2.3.5"  # With the types of 2.6, mypy takes many minutes.
 _DEBIAN_PACKAGES = {
@@ -56,11 +56,11 @@ def _call(*command: str | Path) -> None:
         raise SystemExit(code)
 
 
-def _set_up(environment: str, *requirements: str, python: str = _PYTHON) -> None:
+def _set_up(environment: str, *requirements: str, python: str = PYTHON) -> None:
     uv = program("uv", "uv")
     if not uv.exists():
         venv.create(ENVIRONMENTS / "uv", with_pip=True)
-        _call(program("uv"), "-m", "pip", "install", "-q", _UV)
+        _call(program("uv"), "-m", "pip", "install", "-q", UV)
     if not (ENVIRONMENTS / environment).exists():
         _call(uv, "venv", "-q", "--python", _find_python(python), ENVIRONMENTS / environment)
     _call(uv, "pip", "install", "-q", "--python", program(environment), *requirements)
@@ -97,7 +97,8 @@ def main(task: str = "", *arguments: str) -> None:
         _call(program("demo", "ssp-mmc"), "demo")
         return
     if task == "test-windows":
-        _set_up("wine", "-c", "tools/requirements.txt", "pip")
+        os.environ["PIP_NO_CACHE_DIR"] = "true"  # Nothing is written outside the project.
+        _set_up("wine", "--no-cache", "-c", "tools/requirements.txt", "pip")
         os.environ["PYTHONPATH"] = str(ROOT / "tools")
         _call(program("wine"), "-m", "wine", *arguments)
         return
@@ -117,7 +118,7 @@ def main(task: str = "", *arguments: str) -> None:
     _set_up("dev", "-e", ".", "-r", "tools/requirements.txt", _NUMPY)
     _install_system_libraries()
     for version in ANKI_VERSIONS:
-        _set_up(f"anki-{version}", f"aqt[qt]=={version}", python=_ANKIS_PYTHON)
+        _set_up(f"anki-{version}", f"aqt[qt]=={version}", python=ANKIS_PYTHON)
     # Three workers keep two cores busy, since tests in Anki spend much of their time waiting.
     _call(
         program("dev"),

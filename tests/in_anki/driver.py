@@ -60,7 +60,7 @@ class Anki:
         QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
 
-    def until(self, condition, seconds=60):
+    def until(self, condition, seconds=300):
         end = time.time() + seconds
         while not (found := condition()):
             assert not self.errors, self.errors[0]

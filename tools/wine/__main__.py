@@ -12,8 +12,10 @@ from earlier_release import build_release_2
 from .environments import PLATFORM, TESTS_PYTHON, set_up_environments
 from .folders import DOWNLOADS
 from .prefix import set_up_prefix
+from .pythons import set_up_pythons
 from .running import UNSHARE, run_in_wine
 from .system import KEYRING, set_up_system
+from .wheels import set_up_wheels
 
 
 def _unmet_need() -> str | None:
@@ -34,7 +36,9 @@ def _unmet_need() -> str | None:
 def _set_up() -> None:
     set_up_system()
     set_up_prefix()
+    set_up_pythons()
     set_up_environments()
+    set_up_wheels()
     shutil.rmtree(DOWNLOADS, ignore_errors=True)
     # Wine has neither a network nor git, so the tests must find these ready under build/.
     fetch_wheels()

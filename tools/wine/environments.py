@@ -1,7 +1,6 @@
-"""Makes Windows's counterparts of the environments in .venv: one for pytest, one for each Anki."""
+"""Makes Windows's counterparts of the environments in .venv: for pytest, each Anki and uv."""
 
 import io
-import os
 import subprocess
 import sys
 import zipfile
@@ -9,16 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from build_addon import PINS, bundled_numpy
-from run import ANKI_VERSIONS, ROOT, program
+from run import ANKI_VERSIONS, ANKIS_PYTHON, ROOT, UV, program
 
-from .folders import DOWNLOADS, ENVIRONMENTS, PYTHON, make_once, on_windows
+from .folders import DOWNLOADS, ENVIRONMENTS, make_once, on_windows, windows_python
 from .running import require_success
 
 PLATFORM = "windows-x64"
 TESTS_PYTHON = ENVIRONMENTS / "dev" / "Scripts" / "python.exe"
 _REQUIREMENTS = ROOT / "tools" / "requirements.txt"
-# Wine's own C library lacks functions that numpy needs, so we take Microsoft's.
-_PYTHON_PACKAGES = (f"python={PINS['python']}", "ucrt=10.0.26100.0")
 _TEST_PACKAGES = (
     f"anki=={ANKI_VERSIONS[-1]}",
     "babel",
@@ -39,34 +36,31 @@ _QT_PACKAGES = (
 
 
 def set_up_environments() -> None:
-    make_once(PYTHON, _PYTHON_PACKAGES, _install_python)
-    recipe = _PYTHON_PACKAGES, _TEST_PACKAGES, _REQUIREMENTS.read_text(), PINS["numpy"][PLATFORM]
+    recipe = ANKIS_PYTHON, _TEST_PACKAGES, _REQUIREMENTS.read_text(), PINS["numpy"][PLATFORM]
     make_once(ENVIRONMENTS / "dev", recipe, _make_for_tests)
     for version in ANKI_VERSIONS:
         folder = ENVIRONMENTS / f"anki-{version}"
         packages = f"aqt=={version}", *_QT_PACKAGES
-        make_once(folder, (_PYTHON_PACKAGES, packages), partial(_make, folder, *packages))
-
-
-def _install_python() -> None:
-    command = ["micromamba", "create", "--yes", "--quiet", "--platform=win-64"]
-    places = [f"--prefix={PYTHON}", f"--root-prefix={DOWNLOADS / 'conda'}"]
-    channel = ["--override-channels", "--channel=conda-forge"]
-    # micromamba would list the new environment in the user's home folder.
-    variables = os.environ | {"MAMBA_REGISTER_ENVS": "false"}
-    subprocess.run([*command, *places, *channel, *_PYTHON_PACKAGES], check=True, env=variables)
+        make_once(folder, (ANKIS_PYTHON, packages), partial(_make, folder, *packages))
+    make_once(ENVIRONMENTS / "uv", UV, _make_for_uv)
 
 
 def _make(folder: Path, *requirements: str) -> None:
-    require_success(PYTHON / "python.exe", "-m", "venv", "--without-pip", folder)
+    require_success(windows_python(ANKIS_PYTHON), "-m", "venv", "--without-pip", folder)
     command = [str(program("uv", "uv")), "pip", "install", "--quiet", "--only-binary=:all:"]
     places = [f"--target={folder / 'Lib/site-packages'}", f"--cache-dir={DOWNLOADS / 'uv'}"]
     python = [
         f"--python={sys.executable}",
-        f"--python-version={PINS['python']}",
+        f"--python-version={ANKIS_PYTHON}",
         "--python-platform=x86_64-pc-windows-msvc",
     ]
     subprocess.run([*command, *places, *python, *requirements], check=True)
+
+
+def _make_for_uv() -> None:
+    folder = ENVIRONMENTS / "uv"
+    _make(folder, UV)
+    (folder / "Lib/site-packages/bin/uv.exe").rename(folder / "Scripts/uv.exe")
 
 
 def _make_for_tests() -> None:

@@ -9,11 +9,15 @@ from run import ROOT
 HOME = ROOT / "build" / "wine"
 SYSTEM = HOME / "system"  # This is the root folder that Wine sees.
 PREFIX = HOME / "prefix"  # This holds Wine's registry and its drive C.
-PYTHON = HOME / "python"
+WHEELS = HOME / "wheels"
 ENVIRONMENTS = HOME / "environments"  # Under Wine, this takes the place of .venv.
 DOWNLOADS = HOME / "downloads"
 
 PROJECT_INSIDE = PurePosixPath("/project/ssp-mmc")
+
+
+def windows_python(version: str) -> Path:
+    return HOME / f"python-{version}" / "python.exe"
 
 
 def inside(path: Path) -> PurePosixPath:

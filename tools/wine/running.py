@@ -5,15 +5,24 @@ processes have a namespace too, so none of them can outlive the run.
 """
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
-from run import ROOT, SHARED
+from run import PYTHON, ROOT, SHARED
 
-from .folders import ENVIRONMENTS, PREFIX, PROJECT_INSIDE, SYSTEM, inside, on_windows
+from .folders import (
+    ENVIRONMENTS,
+    PREFIX,
+    PROJECT_INSIDE,
+    SYSTEM,
+    WHEELS,
+    inside,
+    on_windows,
+    windows_python,
+)
 from .system import HOST_NAME, LOCALE
 
 UNSHARE = ("unshare", "--mount", "--net", "--uts", "--pid", "--kill-child")
@@ -32,31 +41,44 @@ _VARIABLES = {
     # numpy needs Microsoft's C library, which comes with Python.
     "WINEDLLOVERRIDES": f"ucrtbase=native,builtin;{_SWITCHED_OFF}=",
     "SSP_MMC_TEST_SMALL_DISK": r"Z:\small-disk",  # A Windows program cannot mount one itself.
+    "UV_PYTHON": on_windows(windows_python(PYTHON)),
+    "UV_FIND_LINKS": on_windows(WHEELS),
+    "UV_OFFLINE": "true",
     "QT_QUICK_BACKEND": "software",
     "QTWEBENGINE_DISABLE_SANDBOX": "1",  # Wine lacks what Chromium's sandbox is built on.
 }
 
 
 def run_in_wine(*command: str | Path) -> int:
-    """Returns the command's exit code. Each `Path` in it must lie within the project."""
+    """Shows the command's output as it comes, and returns its exit code."""
+    with _start(*command) as process:
+        assert process.stdout
+        for chunk in iter(partial(process.stdout.read, 4096), b""):
+            sys.stdout.buffer.write(chunk)
+            sys.stdout.flush()
+    return process.returncode
+
+
+def require_success(*command: str | Path) -> None:
+    """Shows the command's output only if it fails."""
+    process = _start(*command)
+    output, _errors = process.communicate()
+    if process.returncode:
+        sys.stderr.buffer.write(output)
+        raise subprocess.CalledProcessError(process.returncode, command)
+
+
+def _start(*command: str | Path) -> subprocess.Popen[bytes]:
+    """Each `Path` in the command must lie within the project."""
     words = [on_windows(word) if isinstance(word, Path) else word for word in command]
     # Wine would draw a console of its own on a terminal, so the output goes through a pipe.
-    with subprocess.Popen(
+    return subprocess.Popen(
         [*UNSHARE, sys.executable, "-m", __name__, *words],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         bufsize=0,
-    ) as process:
-        assert process.stdout
-        with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as output:
-            shutil.copyfileobj(process.stdout, output)
-    return process.returncode
-
-
-def require_success(*command: str | Path) -> None:
-    if code := run_in_wine(*command):
-        raise subprocess.CalledProcessError(code, command)
+    )
 
 
 def _mount(target: os.PathLike[str] | str, *source: str | Path) -> None:
@@ -89,10 +111,18 @@ def _start_screen() -> None:
     os.environ["DISPLAY"] = f":{int(screen.stdout.readline())}"
 
 
+def _wait_for(child: int) -> int:
+    """Returns its exit code. As the namespace's first process, we must collect orphans too."""
+    while True:
+        ended, status = os.wait()
+        if ended == child:
+            return os.waitstatus_to_exitcode(status)
+
+
 def _main(command: list[str]) -> int:
     _enter_system()
     _start_screen()
-    code = subprocess.call([_WINE, *command])
+    code = _wait_for(os.spawnv(os.P_NOWAIT, _WINE, [_WINE, *command]))
     subprocess.run([_SERVER, "--kill"], check=False)  # The server saves the registry as it ends.
     return code
 

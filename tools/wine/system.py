@@ -75,7 +75,7 @@ def _download_packages() -> list[Path]:
 
 def _mirror() -> str:
     query = ["apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"]
-    for line in subprocess.check_output(query, text=True).splitlines():
+    for line in subprocess.check_output([*query, "Component: main"], text=True).splitlines():
         release, address = line.split()
         # The releases for security fixes and updates have a hyphen in their names.
         if release.isalpha() and "debian" in address:
