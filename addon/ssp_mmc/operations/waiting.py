@@ -34,4 +34,5 @@ def _still_waiting(view: CollectionView, record: Record) -> Array:
     has_stayed_on = np.array(
         [own.is_on and max(own.switched_ms[:-1], default=0) < record.id for own in view.presets]
     )
-    return cards.id[(cards.reps == then.reps) & has_stayed_on[view.presets.numbers(cards.deck)]]
+    is_untouched = (cards.reps == then.reps) & (cards.due <= then.new_due)
+    return cards.id[is_untouched & has_stayed_on[view.presets.numbers(cards.deck)]]

@@ -7,7 +7,7 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -131,9 +131,21 @@ def prune_records(folder: Path) -> None:
     records = list_records(folder)
     for automatic in (False, True):
         alike = [record for record in records if record.is_automatic == automatic]
-        for record in alike[MOST_RECORDS:]:
-            remove_if_possible(record.path)
+        too_old = alike[MOST_RECORDS:]
+        # Cards wait for room only while they are on record, so the latest such record stays.
+        needed = (
+            next(filter(_has_waiting_cards, alike), None) if too_old and not automatic else None
+        )
+        for record in too_old:
+            if record != needed:
+                remove_if_possible(record.path)
     remove_unfinished(folder / "rollback")
+
+
+def _has_waiting_cards(record: Record) -> bool:
+    with suppress(UserError):
+        return bool(record.waiting_cards().size)
+    return False
 
 
 def applied_records(col: Collection, folder: Path) -> list[Record]:
