@@ -161,29 +161,38 @@ def everything(anki):
     until_drawn("Roll back, and preview again", window.tab.apply_button.click)
     window.close()
     results["Longest block of the main thread"] = max(blocks.values())
-    results["Added to each review, 95th percentile"] = per_review(anki)
+    results |= per_review(anki)
     anki.mw.moveToState("deckBrowser")
     anki.loaded()
     return results | catch_up(anki) | exam(anki) | after_a_suspension(anki)
 
 
 def per_review(anki):
-    """Our work for a card: its intervals, and the check of the buttons' labels."""
+    """Our work on the main thread for a card, and the wait for its intervals in the background."""
     hooks = anki.module("gui.reviewer")
+    tasks = anki.module("gui.tasks")
     reviewer = anki.mw.reviewer
-    times = []
+    added = []
+    until_ready = []
     anki.col.db.execute("update cards set queue = -1 where queue = 1")
     anki.col.decks.select(anki.view().busiest_preset().deck_ids[0])
     anki.review()
-    while anki.mw.state == "review" and len(times) < 100:
+    while anki.mw.state == "review" and len(added) < 100:
+        parts = []
         start = time.perf_counter()
-        hooks.on_question(reviewer.card)
-        hooks.before_card_shows("", reviewer.card, "reviewAnswer")
-        hooks.show_state_line(reviewer.card)
-        hooks.check_labels(reviewer.card)
-        times.append(time.perf_counter() - start)
+        timed(hooks.on_question, parts)(reviewer.card)
+        anki.until(lambda: not tasks._under_way)  # The user reads the question.
+        until_ready.append(time.perf_counter() - start)
+        timed(hooks.before_card_shows, parts)("", reviewer.card, "reviewAnswer")
+        timed(hooks.show_state_line, parts)(reviewer.card)
+        timed(hooks.check_labels, parts)(reviewer.card)
+        added.append(sum(parts))
 
         reviewer._showAnswer()
         reviewer._answerCard(3)
         anki.settle()
-    return sorted(times)[int(0.95 * len(times))]
+    place = int(0.95 * len(added))
+    return {
+        "Added to each review, 95th percentile": sorted(added)[place],
+        "A card's intervals are ready, 95th percentile": sorted(until_ready)[place],
+    }
