@@ -12,13 +12,16 @@ from anki.collection import Collection
 from ..anki_io.yielding import write
 
 _KEY = "sspMmcSessions"
+_VERSION = 1
 _KEPT_DAYS = 366  # Results covers at most a year before today.
 
 
 def session_days(col: Collection) -> set[int]:
-    """Returns the stored days, or none if they are damaged."""
+    """Returns the stored days, or none if they are damaged or in another format."""
     stored = col.get_config(_KEY, {})
     with suppress(TypeError, KeyError, ValueError):
+        if stored["version"] != _VERSION:
+            return set()
         latest = int(stored["latest"])
         bits = int(stored["bits"], 16)
         return {latest - age for age in range(_KEPT_DAYS) if bits >> age & 1}
@@ -35,5 +38,6 @@ def add_session_days(col: Collection, days: Iterable[int]) -> bool:
         return False
     # Every sync sends the whole config, so each day takes only one bit.
     bits = sum(1 << (latest - day) for day in recent)
-    write(col, lambda: col.set_config(_KEY, {"latest": latest, "bits": f"{bits:x}"}))
+    content = {"version": _VERSION, "latest": latest, "bits": f"{bits:x}"}
+    write(col, lambda: col.set_config(_KEY, content))
     return True
