@@ -38,7 +38,7 @@ def test_apply_is_one_undo_step_on_top_of_earlier_ones(sample, cards):
     sample.col.set_user_flag_for_cards(1, cards[:1])
     earlier = sample.col.undo_status().undo
     before = sample.cards()
-    assert len(sample.reschedule().moves) == 200
+    assert len(sample.reschedule(wait_for_room=False).moves) == 200
     sample.col.undo()
     assert (sample.cards(), sample.col.undo_status().undo) == (before, earlier)
 
@@ -72,7 +72,7 @@ def test_cancelling_leaves_nothing(sample, cards):
 
 
 def test_cards_that_changed_after_the_preview_are_left(sample, cards):
-    plan = plan_reschedule(sample.view())
+    plan = plan_reschedule(sample.view(), wait_for_room=False)
     sample.answer(cards[0], 1)
     sample.col.sched.set_due_date(cards[1:2], "3")
     sample.col.remove_cards_and_orphaned_notes(cards[2:3])
@@ -218,7 +218,7 @@ def test_an_imported_collection_gets_a_backup_of_its_own(sample, cards, tmp_path
 
 def test_what_the_user_does_after_a_write_does_not_yield(sample, cards):
     sample.col.db.execute("update cards set mod = 5000, usn = 1")
-    sample.reschedule()
+    sample.reschedule(wait_for_room=False)
     assert sample.table("cards", "max(mod) < 5000, max(usn)") == [[True, -1]]
     written = sample.table("cards")
     sample.col.undo()
