@@ -35,7 +35,6 @@ _VARIABLES = {
     "HOME": "/tmp",
     "XDG_RUNTIME_DIR": "/tmp",
     "LC_ALL": LOCALE,
-    "TZ": "Europe/Berlin",  # One test needs summer time, and cannot choose a zone on Windows.
     "WINEPREFIX": str(inside(PREFIX)),
     "WINEDEBUG": "-all",
     # numpy needs Microsoft's C library, which comes with Python.

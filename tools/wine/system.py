@@ -14,6 +14,7 @@ KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 HOST_NAME = "localhost"
 # Windows speaks German here, so that nothing can pass by matching the English text of an error.
 LOCALE = "de_DE.UTF-8"
+_TIME_ZONE = "Europe/Berlin"  # One test needs summer time, and cannot choose a zone on Windows.
 _RELEASE = "trixie"
 _PACKAGES = (
     "wine64",
@@ -31,7 +32,7 @@ _APT = DOWNLOADS / "apt"
 
 
 def set_up_system() -> None:
-    make_once(SYSTEM, (_RELEASE, _PACKAGES), _make_system)
+    make_once(SYSTEM, (_RELEASE, _PACKAGES, _TIME_ZONE), _make_system)
 
 
 def _make_system() -> None:
@@ -47,6 +48,7 @@ def _make_system() -> None:
     (SYSTEM / "usr/share/fonts/wine").symlink_to("../wine/fonts")
     # Wine takes its language from the locale's name alone, so the plain locale can stand in.
     (SYSTEM / "usr/lib/locale" / LOCALE).symlink_to("C.utf8")
+    (SYSTEM / "etc/localtime").symlink_to(f"/usr/share/zoneinfo/{_TIME_ZONE}")
     _adopt_zlib()
 
 
