@@ -42,7 +42,9 @@ def test_a_session_from_the_command_counts_and_one_for_an_exam_does_not(sample):
         assert len(session_days(sample.col)) == count
 
 
-@pytest.mark.parametrize("stored", [[], "text", {"latest": 5}, {"latest": 5, "bits": "xyz"}])
+@pytest.mark.parametrize(
+    "stored", [[], "text", {"latest": 5}, {"version": 1, "latest": 5, "bits": "xyz"}]
+)
 def test_damaged_days_are_replaced_and_a_year_is_kept(sample, stored):
     sample.col.set_config("sspMmcSessions", stored)
     assert not session_days(sample.col)
