@@ -160,7 +160,8 @@ def everything(anki):
     until_drawn("Roll back tab", lambda: window.select(anki.module("gui.window").HistoryTab))
     until_drawn("Roll back, and preview again", window.tab.apply_button.click)
     window.close()
-    results["Longest block of the main thread"] = max(blocks.values())
+    for name in sorted(blocks, key=blocks.get)[-3:]:
+        results[f"Longest block of the main thread: {name}"] = blocks[name]
     results |= per_review(anki)
     anki.mw.moveToState("deckBrowser")
     anki.loaded()

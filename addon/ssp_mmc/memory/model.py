@@ -94,7 +94,7 @@ class MemoryModel(ABC):
         """Returns the area under the forgetting curve, from the answer to `days` after it."""
         days, _ = np.broadcast_arrays(days, state[0])
         recalls = self.recall(state, np.multiply.outer(_ROOTS**2, days))
-        return days * np.tensordot(_ROOTS * _ROOT_WEIGHTS, recalls, axes=1)
+        return days * np.einsum("n,n...->...", _ROOTS * _ROOT_WEIGHTS, recalls)
 
     def days_until(self, state: State, recall: Numbers) -> Array:
         """Finds by bisection the days until recall falls to `recall`, up to `MAX_STABILITY`."""

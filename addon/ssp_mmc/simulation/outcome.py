@@ -67,7 +67,7 @@ class Outcome:
     def add_reviews(self, spans: Spans, reviews: Reviews) -> None:
         self._add(spans, reviews, times=reviews.times)
         self.daily_reviews += self._by_day(reviews.day, reviews.times)
-        self._passes += float(reviews.times @ (reviews.grade > AGAIN))
+        self._passes += float(reviews.times[reviews.grade > AGAIN].sum())
 
     def add_ending(self, spans: Spans, firsts: Reviews) -> None:
         self._add(spans, firsts, times=np.ones(len(spans.card)))
@@ -83,7 +83,8 @@ class Outcome:
         self.daily_minutes += self._by_day(answers.day, minutes * answers.seconds)
         self.daily_expected_minutes += self._by_day(answers.day, minutes * answers.expected_seconds)
         earlier = spans.at(spans.start < 0)
-        self._known_days += times @ model.recalled_days(spans.state, spans.end - spans.start)
+        known = model.recalled_days(spans.state, spans.end - spans.start)
+        self._known_days += (times * known).sum()
         self._known_days -= model.recalled_days(earlier.state, -earlier.start).sum(dtype=float)
         if self._target < inf:
             mastered = model.stability(spans.state) >= self._target
