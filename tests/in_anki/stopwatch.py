@@ -142,14 +142,12 @@ def everything(anki):
     anki.settle()
     until_drawn("Forecast follows a cost", lambda: form.failure.setValue(33))
     window.tab.discard()
-    usual = round(
-        anki.module("operations.solve").policy_of(window.view, window.preset).forecast.now.minutes
-    )
+    usual = usual_minutes(anki, window, [window.preset])
     until_drawn("Forecast for a first budget", lambda: form.budget.setValue(usual))
     until_drawn("Forecast follows the budget", lambda: form.budget.setValue(0.8 * usual))
     window.tab.discard()
     anki.tab(window, "BudgetTab")
-    total = usual * len(window.presets.enabled)
+    total = usual_minutes(anki, window, window.view.presets_with_cards())
     until_drawn("The collection's budget is shared", lambda: window.tab.minutes.setValue(total))
     until_drawn("It is shared again", lambda: window.tab.minutes.setValue(total + 5))
     pages = "Results", "Trial", "Costly", "Policy", "Compare", "Memory", "CatchUp", "Exam"
@@ -166,6 +164,11 @@ def everything(anki):
     anki.mw.moveToState("deckBrowser")
     anki.loaded()
     return results | catch_up(anki) | exam(anki) | after_a_suspension(anki)
+
+
+def usual_minutes(anki, window, presets):
+    policy_of = anki.module("operations.solve").policy_of
+    return round(sum(policy_of(window.view, preset).forecast.now.minutes for preset in presets))
 
 
 def per_review(anki):
