@@ -112,7 +112,7 @@ def test_a_life_on_ankis_own_intervals_is_never_credited(tmp_path, monkeypatch, 
     sample.add_studied(300)
     sample.add_new(100)
     sample.switch_on(balance=-0.5)
-    monkeypatch.setattr(AnswerButtons, "intervals", lambda *_arguments: None)
+    monkeypatch.setattr(AnswerButtons, "_intervals", lambda *_arguments: None)
     live(Life(sample), lambda _day, _deck: 3, 14)
     effect = total_effect(sample.view())
     assert (effect.verdict, effect.time_saved) == (Verdict.NO_CHANGE, (0, 0, 0))

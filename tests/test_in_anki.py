@@ -142,6 +142,7 @@ def test_passes_save_the_interval_that_the_button_shows(play, studied, fsrs):
         "rescheduling.stopping_is_whole_under_undo_redo_and_rollback",
         "rescheduling.a_cancelled_stop_changes_nothing",
         "windows.the_forecast_follows_the_settings",
+        "windows.a_cost_shows_an_estimate_and_then_the_forecast",
         "windows.bad_settings_are_explained_and_not_saved",
         "windows.saving_stores_the_settings_and_installs_the_script",
         "reviewing.an_answer_without_the_reviewer_gets_our_interval",

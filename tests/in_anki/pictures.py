@@ -42,6 +42,19 @@ def shoot_window(shoot, anki, window, name):
     window.resize(size)
 
 
+def shoot_first_estimate(shoot, anki, window):
+    form = window.tab.form
+    form.measured.setChecked(False)
+    anki.settle()
+    before = window.page.sections
+    form.failure.setValue(2 * form.failure.value())
+    anki.until(lambda: window.page.sections is not before)
+    shoot(window, "first-estimate")
+    window.tab.discard()
+    window.show_tab()
+    anki.settle()
+
+
 def weeks_later(anki, folder):
     shoot = partial(shoot_into, folder, anki)
     anki.mw.resize(760, 560)
@@ -78,6 +91,8 @@ def everything(anki, folder):
         if name == "Exam":
             tab.scope.box.setCurrentIndex(min(tab.scope.box.count() - 1, 7))
         shoot_window(shoot, anki, window, name.lower())
+        if name == "Settings" and anki.col.card_count():
+            shoot_first_estimate(shoot, anki, window)
         if name == "Settings":
             tab.form.more_button.click()
             tab.form.priorities.add("tag:exam", 2)

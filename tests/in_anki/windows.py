@@ -101,6 +101,25 @@ def the_forecast_follows_the_settings(anki):
     assert anki.page_text(window.page) == usual
 
 
+def a_cost_shows_an_estimate_and_then_the_forecast(anki):
+    window = anki.open_window()
+    form = anki.tab(window, "SettingsTab").form
+    form.measured.setChecked(False)
+    anki.settle()
+    shown = []
+    show_sections = window.page.show_sections
+
+    def note_and_show(sections):
+        shown.append(" ".join(sections[0].paragraphs))
+        show_sections(sections)
+
+    window.page.show_sections = note_and_show
+    form.failure.setValue(77)
+    anki.settle()
+    assert ["first estimate" in text for text in shown] == [True, False]
+    window.tab.discard()
+
+
 def bad_settings_are_explained_and_not_saved(anki):
     window = anki.switch_on()
     tab = window.tab

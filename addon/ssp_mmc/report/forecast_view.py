@@ -31,7 +31,7 @@ def forecast_section(policies: Policies, preset: Preset | None, *, fewer_steps: 
 
 def as_first_estimate(section: Section) -> Section:
     note = _("This is a first estimate. It may change in a few seconds.")
-    return replace(section, notes=[note, *section.notes])
+    return replace(section, paragraphs=[note, *section.paragraphs])
 
 
 def total_section(forecast: Forecast) -> Section:
