@@ -168,7 +168,9 @@ def everything(anki):
 
 def usual_minutes(anki, window, presets):
     policy_of = anki.module("operations.solve").policy_of
-    return round(sum(policy_of(window.view, preset).forecast.now.minutes for preset in presets))
+    minutes = sum(policy_of(window.view, preset).forecast.now.minutes for preset in presets)
+    # The largest collection needs more than a day has, and a field ignores a value beyond its end.
+    return min(round(minutes), anki.module("settings").MOST_MINUTES - 10)
 
 
 def per_review(anki):
