@@ -62,6 +62,7 @@ class Budget:
         return np.maximum(self._minutes(self._unlimited, prices), _LEAST_MINUTES).tolist()
 
     def _simulate_years(self, prices: Array) -> list[YearAhead]:
+        # Each copy gets the minutes that its price needs, as a multiple of one minute.
         minutes = tuple(map(self.minutes_at, prices))
         runs = self._runs(self._cards, DailyLimits(minutes=1, multiple=minutes, new_first=True))
         scheduler = scheduler_at(self._problem, self.choice, prices)
@@ -103,6 +104,7 @@ def common_price(budgets: Sequence[Budget], minutes: float) -> FoundPrice:
         return np.log(np.divide(needed, minutes))
 
     choice = budgets[0].choice
+    # A search stops once it is near. The prices are simulated by then, so a second one is cheap.
     rough = find_price(surplus, guess=choice.matched.price, prices=choice.matrix.prices)
     return find_price(surplus, guess=rough.price, prices=choice.matrix.prices)
 

@@ -132,7 +132,7 @@ class Calibration(NamedTuple):
     def of(
         problem: Problem, cards: SimulatedCards, times: AnswerTimes, vote: Vote
     ) -> "Calibration":
-        """`vote` is that of earlier policies, whose inputs differ only in what follows the vote."""
+        """Reuses an earlier vote. Only settings that apply after a vote may have changed."""
         life = DailyLife(problem, cards)
         variants = _variants(problem, vote)
         return Calibration(
